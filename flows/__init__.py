@@ -1,0 +1,1 @@
+"""The Prefect flows. No other package imports Prefect."""

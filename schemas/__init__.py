@@ -1,0 +1,1 @@
+"""Records, enums, settings and Arrow schemas. Imports nothing else of citewatch."""

@@ -1,0 +1,59 @@
+"""What leaves a citation log. Nothing else of a log is ever kept."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from citewatch.schemas.verdicts import Kind
+
+
+@dataclass(slots=True)
+class LogRow:
+    """One showing of one citation."""
+
+    url: str
+    quote: str | None
+    kind: Kind
+    cited_at: datetime | None  # in UTC
+    source: str  # the file or the configured source, without credentials
+    line: int
+    ref: str | None = None  # the response or trace id
+    labels: dict[str, str] = field(default_factory=dict)  # `opened` is "true" or "false", and absent when unknown
+
+
+@dataclass(slots=True)
+class Reject:
+    """A log row that could not be read. The cause never repeats the row's private content."""
+
+    source: str
+    line: int
+    cause: str
+    row_sha256: str  # tells this row from another that is later written at the same place
+
+    def __str__(self) -> str:
+        return f"{self.source}, line {self.line}: {self.cause}"
+
+
+@dataclass(slots=True)
+class Hint:
+    """Advice about a log, for the person who runs the command."""
+
+    message: str
+
+
+@dataclass(slots=True)
+class Cursor:
+    """How far a configured source has been read. It is committed with the rows that came before it."""
+
+    source: str
+    position: str
+
+
+@dataclass(slots=True)
+class SourceDown:
+    """A configured source that could not be read to its end."""
+
+    source: str
+    cause: str
+
+
+LogItem = LogRow | Reject | Hint | Cursor | SourceDown

@@ -1,0 +1,41 @@
+"""A reply as a reader sees it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+Span = tuple[int, int]
+
+
+class Format(StrEnum):
+    HTML = "html"
+    PDF = "pdf"
+    MARKDOWN = "markdown"
+    TEXT = "text"
+
+
+@dataclass(frozen=True, slots=True)
+class VisibleText:
+    """All that a reader can see, one block a line."""
+
+    text: str = ""
+    inserts: tuple[Span, ...] = ()  # footnote markers, running heads and the like, which a quote may leave out
+    page_starts: tuple[int, ...] = ()  # where each page of a PDF begins
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """Why a reply is not the document."""
+
+    outcome: str
+    rule: str
+    seen: str  # in one line
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    visible: VisibleText = VisibleText()  # a wall has text too
+    unreadable: Unreadable | None = None
+    format: Format | None = None
+    title: str = ""
+    language: str | None = None  # a primary language tag, such as "de"
+    twin_links: tuple[str, ...] = ()  # absolute canonical, AMP and next-page links

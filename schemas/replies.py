@@ -1,0 +1,47 @@
+"""A request for a page, and what came back from the web or from an archive."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+Headers = tuple[tuple[str, str], ...]  # names are in lower case
+
+LIVE = "live"
+
+
+class Purpose(StrEnum):
+    FIRST = "first"
+    RECHECK = "recheck"
+    BACKFILL = "backfill"
+    TWIN = "twin"
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """With an `etag` or `last_modified` the request is conditional, and may be answered by status 304."""
+
+    url: str
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    url: str  # as cited
+    fetched_at: datetime  # for a capture, the time at which the archive made it
+    status: int | None = None  # of the last hop; None when no HTTP reply came
+    headers: Headers = ()  # of the last hop, without cookies
+    body: bytes = b""  # as sent, less its transfer and content codings
+    redirects: tuple[str, ...] = ()  # each URL that we were sent on to, in order
+    failure: str | None = None  # the outcome, when no whole reply came; an HTTP error status is no failure
+    detail: str = ""  # the failure, in one line
+    elapsed_s: float = 0.0
+    attempts: int = 1
+    origin: str = LIVE  # or the WARC file or archive that held the capture
+
+    @property
+    def final_url(self) -> str:
+        return self.redirects[-1] if self.redirects else self.url
+
+    def header(self, name: str) -> str | None:
+        return next((value for key, value in self.headers if key == name), None)

@@ -1,0 +1,1 @@
+"""A generated log and web that reproduce a published audit."""

@@ -1,0 +1,1 @@
+"""Captures from WARC files and web archives."""

@@ -1,0 +1,1 @@
+"""From citation logs to log rows."""

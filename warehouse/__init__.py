@@ -1,0 +1,1 @@
+"""The store: Parquet files, their commit log, and the SQL over them."""
