@@ -103,15 +103,15 @@ class FetchSettings(Section):
     follow_provider_redirects: bool = False
     """Fetch Gemini's grounding links, which are redirects on Google's servers. Check your terms with Google first."""
     outage_sites: NonNegativeInt = 10
-    """When this many sites cannot be reached and none answers, our own network is taken to be down. 0 never infers that."""
+    """When this many sites are out of reach and none answers, we take our own network to be down. 0 infers nothing."""
 
     proxy: Proxy | None = None
     """An HTTP proxy for all requests, as `http://USER:PASSWORD@HOST:PORT`."""
-    site_proxies: dict[HostPattern, Proxy] = {}
+    site_proxies: dict[HostPattern, Proxy] = Field(default_factory=dict)
     """The proxy for a host and those under it, in place of `proxy`. An empty string means none."""
-    site_headers: dict[HostPattern, dict[HeaderName, HeaderValue]] = {}
+    site_headers: dict[HostPattern, dict[HeaderName, HeaderValue]] = Field(default_factory=dict)
     """Headers for a host and those under it, such as the cookie of a subscription. They are never archived."""
-    resolve: dict[HostPattern, Address] = {}
+    resolve: dict[HostPattern, Address] = Field(default_factory=dict)
     """Where to connect for a host, in place of DNS, as in `{"*.test" = "127.0.0.1:8123"}`."""
     ca_file: Path | None = None
     """A PEM file of certificate authorities to trust beside the system's."""

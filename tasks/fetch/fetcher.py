@@ -1,0 +1,164 @@
+"""The fetcher: from a cited URL to a reply, politely and safely."""
+
+import asyncio
+import resource
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Self
+
+from yarl import URL
+
+from citewatch.schemas.replies import Reply, Request
+from citewatch.schemas.settings.fetch import FetchSettings
+from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.fetch import robots
+from citewatch.tasks.fetch.batch import Batch
+from citewatch.tasks.fetch.chain import Chain
+from citewatch.tasks.fetch.failures import Failure, FetchError, one_line
+from citewatch.tasks.fetch.outage import OutageWatch
+from citewatch.tasks.fetch.politeness import Host, Recent, Site, rest_s
+from citewatch.tasks.fetch.refresh import refresh_target
+from citewatch.tasks.fetch.sites import site_of
+from citewatch.tasks.fetch.transport import Answer, Transport
+from citewatch.tasks.fetch.urls import is_provider_redirect, target_of
+
+_FILES_FOR_OTHERS = 96
+_FILES_PER_CONNECTION = 3  # IPv6 and IPv4 may race, and as many connections again may be idle
+
+
+class Fetcher:
+    """An async context manager, for one batch or for days. The limits hold across all its calls.
+
+    `answered_before` are URLs that an earlier run reached. With them, a batch of nothing but dead sites is not taken
+    for our own outage: before it says so, the fetcher tries to connect to the last few of these.
+    """
+
+    def __init__(self, settings: FetchSettings, answered_before: Iterable[str] = ()) -> None:
+        self._settings = settings
+        self._answered_before = answered_before
+        self._token = robots.product_token(settings.user_agent)
+        self._robots = robots.RobotsCache()
+
+    async def __aenter__(self) -> Self:
+        settings = self._settings
+        connections = usable_connections(settings.connections, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+        self._connections = asyncio.Semaphore(connections)
+        sites = Recent(lambda _: Site(settings))
+        self._hosts = Recent(lambda origin: Host(sites[site_of(origin)], settings))
+        self._outage = OutageWatch(settings.outage_sites, lambda url: self._transport.can_connect(url))
+        for url in self._answered_before:
+            with suppress(FetchError):
+                self._outage.add_witness(target_of(url))
+        self._transport: Transport = Transport(settings, connections, self._outage.note_reached)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._transport.close()
+
+    async def fetch(self, request: Request) -> Reply:
+        """Never raises for what a URL or a server does: that is the reply's `failure`."""
+        chain = Chain(self._settings, request, self._settings.max_redirects, self._settings.max_size_bytes)
+        answer = await self._follow(chain)
+        failure = answer.failure
+        return Reply(
+            url=request.url,
+            fetched_at=datetime.now(UTC),
+            status=answer.status,
+            headers=chain.archivable(answer.headers),
+            body=b"" if failure else answer.body,  # half a page is never judged
+            redirects=tuple(chain.redirects),
+            failure=str(failure.outcome) if failure else None,
+            detail=one_line(failure.detail) if failure else "",
+            elapsed_s=chain.elapsed_s,
+            attempts=1 + chain.retries,
+        )
+
+    def fetch_all(self, requests: Iterable[Request]) -> AsyncGenerator[Reply, None]:
+        """One reply a request, as they finish. Fetching pauses while replies go unread; `aclose` cancels it."""
+        return Batch(self.fetch, self._connections, self._settings.per_site).replies(requests)
+
+    async def _follow(self, chain: Chain) -> Answer:
+        """The answer at the end of the redirects."""
+        try:
+            url = target_of(chain.request.url)
+            while True:
+                answer = await self._visit(url, chain)
+                onward = _onward(answer, url, chain)
+                if onward is None:
+                    return answer
+                if len(chain.redirects) >= chain.max_redirects:
+                    raise FetchError(Outcome.TOO_MANY_REDIRECTS, f"still redirected after {chain.max_redirects} hops")
+                chain.keep_cookies(url, answer.headers)
+                chain.redirects.append(str(onward))
+                url = onward
+        except FetchError as error:
+            return Answer(failure=error.failure)
+
+    async def _visit(self, url: URL, chain: Chain) -> Answer:
+        if is_provider_redirect(url) and not self._settings.follow_provider_redirects:
+            detail = "a search provider's redirect; the setting fetch.follow_provider_redirects would follow it"
+            raise FetchError(Outcome.PROVIDER_REDIRECT, detail)
+        origin = f"{url.scheme}://{url.raw_authority}"
+        host = self._hosts[origin]
+        if chain.is_page and self._settings.robots:
+            rules = self._robots.get(origin) or await self._fetch_robots(origin, host)
+            if refusal := rules.refusal(url, self._token):
+                return Answer(failure=refusal)
+            host.crawl_delay_s = min(rules.crawl_delay_s(self._token), self._settings.max_crawl_delay_s)
+        return await self._ask(url, host, chain)
+
+    async def _ask(self, url: URL, host: Host, chain: Chain) -> Answer:
+        """One hop, with its retries."""
+        if chain.time_left_s <= 0:
+            detail = f"the redirects took over {self._settings.total_timeout_s:g} s in all"
+            return Answer(failure=Failure(Outcome.TIMEOUT, detail))
+        answer = None
+        while True:
+            async with host.turn(self._connections) as rest:
+                if rest and answer is None:
+                    return Answer(failure=rest)
+                if rest and answer is not None:
+                    break
+                chain.retries += answer is not None
+                limit_s = min(self._settings.timeout_s, chain.time_left_s)
+                answer = await self._transport.get(url, chain.headers_for(url), limit_s, chain.max_size_bytes)
+                wait_s = host.wait_before_retry_s(answer, chain.retries)
+            chain.elapsed_s += answer.elapsed_s
+            if answer.failure:
+                self._outage.note_failure(url, answer.failure)
+            if wait_s is None or chain.time_left_s <= 0:
+                break
+            await asyncio.sleep(wait_s)
+        if answer.failure:
+            answer.failure = await self._outage.assess(url, answer.failure)
+        host.note_result(answer)
+        return answer
+
+    async def _fetch_robots(self, origin: str, host: Host) -> robots.Robots:
+        async with host.robots_lock:
+            if rules := self._robots.get(origin):
+                return rules
+            request = Request(f"{origin}/robots.txt")
+            chain = Chain(self._settings, request, robots.MAX_REDIRECTS, robots.MAX_SIZE_BYTES, is_page=False)
+            rules = robots.read_robots(await self._follow(chain))
+            host.robots_failures = host.robots_failures + 1 if rules.unreachable else 0
+            if rules.unreachable is None:
+                self._robots.put(origin, rules, robots.KEEP_S)
+            elif host.robots_failures > 1:  # one bad moment must not cost all the host's pages
+                self._robots.put(origin, rules, rest_s(rules.unreachable))
+            return rules
+
+
+def _onward(answer: Answer, url: URL, chain: Chain) -> URL | None:
+    if answer.failure:
+        return None
+    if answer.location is not None:
+        return target_of(answer.location, url)
+    return refresh_target(answer, url) if chain.is_page else None
+
+
+def usable_connections(wanted: int, open_files_limit: int) -> int:
+    if open_files_limit == resource.RLIM_INFINITY:
+        return wanted
+    return max(1, min(wanted, (open_files_limit - _FILES_FOR_OTHERS) // _FILES_PER_CONNECTION))

@@ -1,0 +1,163 @@
+"""When a site may be asked: how many at once, how often, and how long a struggling host is left alone."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from citewatch.schemas.settings.fetch import FetchSettings
+from citewatch.schemas.verdicts import Outcome, http_outcome
+from citewatch.tasks.fetch.failures import Failure
+from citewatch.tasks.fetch.transport import Answer
+
+Item = TypeVar("Item")
+
+_TRANSIENT_STATUSES = frozenset({408, 429, *range(500, 600)}) - {501, 505}
+_FAILURES_TO_STOP_RETRYING = 3
+_FAILURES_TO_REST = 8
+_REST_S = 60
+_REST_IN_OUTAGE_S = 5
+_LONGEST_REST_S = 3600
+
+
+class Recent(Generic[Item]):
+    """One item a key. It is forgotten only when it is neither in use nor among the most recent."""
+
+    def __init__(self, make: Callable[[str], Item], size: int = 10_000) -> None:
+        self._make = make
+        self._size = size
+        self._alive: WeakValueDictionary[str, Item] = WeakValueDictionary()
+        self._recent: OrderedDict[str, Item] = OrderedDict()
+
+    def __getitem__(self, key: str) -> Item:
+        item = self._recent.pop(key, None) or self._alive.get(key)
+        if item is None:
+            item = self._alive[key] = self._make(key)
+        self._recent[key] = item
+        if len(self._recent) > self._size:
+            self._recent.popitem(last=False)
+        return item
+
+
+class Site:
+    """A site's limit and pace."""
+
+    def __init__(self, settings: FetchSettings) -> None:
+        self.seats = asyncio.Semaphore(settings.per_site)
+        self.delay_s = settings.delay_s
+        self.next_start_at = 0.0
+
+
+class Host:
+    """How one scheme, host and port has been answering."""
+
+    def __init__(self, site: Site, settings: FetchSettings) -> None:
+        self.crawl_delay_s = 0.0
+        self.robots_lock = asyncio.Lock()
+        self.robots_failures = 0
+        self._site = site
+        self._settings = settings
+        self._last_start_at = float("-inf")
+        self._held_until = 0.0
+        self._failures = 0  # URLs in a row
+        self._rest: Failure | None = None
+        self._rest_until = 0.0
+
+    @asynccontextmanager
+    async def turn(self, connections: asyncio.Semaphore) -> AsyncIterator[Failure | None]:
+        """Waits until a request may start; or gives the reason why the host is not to be asked.
+
+        None of `connections` is held while waiting for the site, so a slow site holds up no other.
+        """
+        while not (rest := self._resting()):
+            if (wait_s := self._held_until - time.monotonic()) > 0:  # the site's other hosts may go meanwhile
+                await asyncio.sleep(wait_s)
+                continue
+            async with self._site.seats:
+                while not self._is_stopped():
+                    if (wait_s := self._pace_wait_s()) > 0:
+                        await asyncio.sleep(wait_s)
+                        continue
+                    async with connections:
+                        if self._pace_wait_s() <= 0 and not self._is_stopped():  # either may have changed by now
+                            self._last_start_at = time.monotonic()
+                            self._site.next_start_at = self._last_start_at + self._site.delay_s
+                            yield None
+                            return
+        yield rest
+
+    def wait_before_retry_s(self, answer: Answer, retries_made: int) -> float | None:
+        """None when there is to be no retry. A request to slow down is noted for the whole host either way."""
+        if not is_transient(answer):
+            return None
+        wait_s = self._settings.backoff_s * 2.0 ** min(retries_made, 6)
+        asked_s = retry_after_s(answer.header("retry-after"), answer.header("date"))
+        if answer.status and asked_s is not None and asked_s > self._settings.max_retry_after_s:
+            reason = Failure(http_outcome(answer.status), f"the host asked for a pause of {asked_s:,.0f} s")
+            self._start_rest(reason, min(asked_s, _LONGEST_REST_S))
+            return None
+        if asked_s is not None or answer.status == 429:
+            self._held_until = max(self._held_until, time.monotonic() + (wait_s if asked_s is None else asked_s))
+        if retries_made >= self._settings.retries or self._failures >= _FAILURES_TO_STOP_RETRYING:
+            return None
+        return wait_s
+
+    def note_result(self, answer: Answer) -> None:
+        """After a URL's last attempt. A host that keeps costing us time for nothing is given a rest."""
+        failure = answer.failure
+        if not is_transient(answer) and not (failure and failure.outcome == Outcome.TIMEOUT):
+            self._failures = 0
+            return
+        self._failures += 1
+        if failure is None and answer.status and (answer.status == 429 or answer.header("retry-after")):
+            failure = Failure(http_outcome(answer.status), f"status {answer.status}")
+        if failure and failure.outcome != Outcome.CUT_OFF and self._failures >= _FAILURES_TO_REST:
+            detail = f"the host's last {self._failures} pages failed ({failure.detail})"
+            self._start_rest(replace(failure, detail=detail), rest_s(failure))
+
+    def _start_rest(self, reason: Failure, seconds: float) -> None:
+        if time.monotonic() + seconds > self._rest_until:
+            self._rest = Failure(reason.outcome, f"not asked: {reason.detail}")
+            self._rest_until = time.monotonic() + seconds
+
+    def _resting(self) -> Failure | None:
+        return self._rest if time.monotonic() < self._rest_until else None
+
+    def _is_stopped(self) -> bool:
+        return time.monotonic() < max(self._held_until, self._rest_until)
+
+    def _pace_wait_s(self) -> float:
+        return max(self._site.next_start_at, self._last_start_at + self.crawl_delay_s) - time.monotonic()
+
+
+def is_transient(answer: Answer) -> bool:
+    return answer.failure.transient if answer.failure else answer.status in _TRANSIENT_STATUSES
+
+
+def rest_s(failure: Failure) -> float:
+    """How long a host's failure stands for its other pages too."""
+    return _REST_IN_OUTAGE_S if failure.outcome == Outcome.OWN_OUTAGE else _REST_S
+
+
+def retry_after_s(value: str, server_date: str = "") -> float | None:
+    """A date is read against the server's own clock, where it gave that."""
+    value = value.strip()
+    if value.isascii() and value.replace(".", "", 1).isdigit():
+        return min(float(value), 1e9)
+    if (then := _http_date(value)) is None:
+        return None
+    return max((then - (_http_date(server_date) or datetime.now(UTC))).total_seconds(), 0)
+
+
+def _http_date(text: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,64 @@
+"""Tells a page that only sends its reader on from one that merely reloads."""
+
+import re
+
+from yarl import URL
+
+from citewatch.tasks.fetch.failures import FetchError
+from citewatch.tasks.fetch.transport import Answer
+from citewatch.tasks.fetch.urls import target_of
+
+_LONGEST_WAIT_S = 1
+_ARTICLE_BYTES = 900  # in UTF-8, so that dense scripts count for more
+# A forwarding page is small. The bounds keep parsing, which runs on the event loop, short.
+_LARGEST_PAGE_BYTES = 128 * 1024
+_MOST_TAGS = 3000
+
+_HINT = re.compile(rb"""http-equiv\s*=\s*["']?\s*refresh""")
+_CONTENT = re.compile(r"\s*([0-9]+(?:\.[0-9]*)?)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
+# Removed as text: the parser, which runs no scripts, would let tags escape from a <noscript> in the head.
+_NEVER_ACTIVE = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(noscript|script|style|template)\b.*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL
+)
+
+
+def refresh_target(answer: Answer, url: URL) -> URL | None:
+    """Where a meta refresh or a Refresh header leads, if it counts as a redirect."""
+    if answer.status != 200 or len(answer.body) > _LARGEST_PAGE_BYTES:
+        return None
+    header = answer.header("refresh")
+    if not header and not _HINT.search(answer.body.lower()):
+        return None
+    content_type = answer.header("content-type").lower()
+    if (content_type and "html" not in content_type) or answer.body.count(b"<") > _MOST_TAGS:
+        return None
+
+    from selectolax.lexbor import LexborHTMLParser
+    from w3lib.encoding import html_to_unicode
+
+    tree = LexborHTMLParser(_NEVER_ACTIVE.sub("", html_to_unicode(content_type, answer.body)[1]))
+    contents = [
+        meta.attributes.get("content") or ""
+        for meta in tree.css("meta[http-equiv]")
+        if (meta.attributes.get("http-equiv") or "").strip().lower() == "refresh"
+    ]
+    tree.strip_tags(["nav", "header", "footer"])
+    if tree.body is not None and len(" ".join(tree.body.text().split()).encode()) >= _ARTICLE_BYTES:
+        return None
+    return _target_in(header or next(iter(contents), ""), url)
+
+
+def _target_in(content: str, url: URL) -> URL | None:
+    found = _CONTENT.match(content)
+    if not found or float(found[1]) > _LONGEST_WAIT_S:
+        return None
+    address = found[2].strip()
+    if address.startswith(("'", '"')):
+        address = address[1:].partition(address[0])[0]
+    if address.lower() == "url=":
+        return None
+    try:
+        target = target_of(address, url)
+    except FetchError:  # such as an app's own scheme: the page stands as it is
+        return None
+    return target if target != url else None

@@ -1,0 +1,103 @@
+"""robots.txt, by RFC 9309."""
+
+import re
+import time
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from yarl import URL
+
+from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.fetch.failures import Failure
+from citewatch.tasks.fetch.transport import Answer
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+MAX_SIZE_BYTES = 512 * 1024
+MAX_REDIRECTS = 5
+KEEP_S = 24 * 3600
+
+_CACHE_BYTES = 8 * 2**20
+_LEAST_WEIGHT_BYTES = 512
+_NAMES_AN_AGENT = re.compile(rb"user.?agent", re.IGNORECASE)
+# With these the file is "unavailable", which allows everything. Any other failure leaves it "unreachable".
+_UNAVAILABLE = frozenset(
+    {
+        Outcome.BAD_ENCODING,
+        Outcome.BAD_URL,
+        Outcome.PRIVATE_ADDRESS,
+        Outcome.PROVIDER_REDIRECT,
+        Outcome.TOO_MANY_REDIRECTS,
+    }
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Robots:
+    """What one host's robots.txt means for us."""
+
+    rules: "Protego | None" = None
+    size_bytes: int = 0
+    unreachable: Failure | None = None  # stands for each of the host's pages
+
+    def refusal(self, url: URL, token: str) -> Failure | None:
+        if self.rules is not None and not self.rules.can_fetch(str(url), token):
+            return Failure(Outcome.ROBOTS_DISALLOWED, f"{url.origin()}/robots.txt does not allow this page")
+        return self.unreachable
+
+    def crawl_delay_s(self, token: str) -> float:
+        return (self.rules is not None and self.rules.crawl_delay(token)) or 0.0
+
+
+def read_robots(answer: Answer) -> Robots:
+    body, failure = answer.body, answer.failure
+    if failure and failure.outcome == Outcome.TOO_LARGE:
+        body = body[: max(body.rfind(b"\n"), body.rfind(b"\r"), 0)]  # half a rule would cover too much
+    elif failure and failure.outcome in _UNAVAILABLE:
+        return Robots()
+    elif failure:
+        return Robots(unreachable=Failure(failure.outcome, f"{failure.detail} (asking for robots.txt)"))
+
+    status = answer.status or 0
+    if status >= 500:
+        detail = f"robots.txt answered with status {status}, which forbids the whole host for now"
+        return Robots(unreachable=Failure(Outcome.ROBOTS_DISALLOWED, detail))
+    if status >= 300 or not _NAMES_AN_AGENT.search(body):
+        return Robots()
+    from protego import Protego
+
+    return Robots(Protego.parse(body.decode("utf-8-sig", errors="replace")), len(body))
+
+
+def product_token(user_agent: str) -> str:
+    """Our name in robots.txt: `acme` for `acme/1.0`, and for `Mozilla/5.0 (compatible; acme/1.0)`."""
+    found = re.search(r"compatible; *([\w-]+)", user_agent) or re.search(r"([\w-]+)", user_agent)
+    return found[1] if found else user_agent
+
+
+class RobotsCache:
+    """By origin, and bounded by the size of the files."""
+
+    def __init__(self) -> None:
+        self._entries: OrderedDict[str, tuple[Robots, float]] = OrderedDict()
+        self._weight_bytes = 0
+
+    def get(self, origin: str) -> Robots | None:
+        robots, expires_at = self._entries.get(origin, (None, 0.0))
+        if time.time() >= expires_at:  # the monotonic clock stands still while a machine sleeps
+            return None
+        self._entries.move_to_end(origin)
+        return robots
+
+    def put(self, origin: str, robots: Robots, keep_s: float) -> None:
+        self._drop(origin)
+        self._entries[origin] = robots, time.time() + keep_s
+        self._weight_bytes += _LEAST_WEIGHT_BYTES + robots.size_bytes
+        while self._weight_bytes > _CACHE_BYTES:
+            self._drop(next(iter(self._entries)))
+
+    def _drop(self, origin: str) -> None:
+        if entry := self._entries.pop(origin, None):
+            self._weight_bytes -= _LEAST_WEIGHT_BYTES + entry[0].size_bytes
