@@ -1,0 +1,13 @@
+"""Every table of the store."""
+
+from citewatch.schemas.tables import backfill, derived, monitoring, observed, retention, reviews, twins
+
+TABLES = (
+    *observed.TABLES,
+    *derived.TABLES,
+    *twins.TABLES,
+    *backfill.TABLES,
+    *monitoring.TABLES,
+    *reviews.TABLES,
+    *retention.TABLES,
+)

@@ -1,0 +1,123 @@
+"""The numbered log that says which files count."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+from citewatch.schemas.errors import CitewatchError
+from citewatch.warehouse.storage import Folder
+
+FORMAT = 1
+CHECKPOINT_EVERY = 100
+_LOG_FILE = re.compile(r"(\d{10})\.(checkpoint\.)?json")
+
+
+@dataclass(frozen=True, slots=True)
+class DataFile:
+    path: str
+    table: str
+    rows: int
+    size_bytes: int
+    sha256: str
+    ranges: Mapping[str, list[Any]]  # the least and greatest `sample` and `day`, so that queries can pass it by
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The store as of one commit."""
+
+    number: int = 0
+    files: Mapping[str, DataFile] = field(default_factory=dict)
+    cursors: Mapping[str, str] = field(default_factory=dict)
+
+    def files_of(self, table: str) -> list[DataFile]:
+        return [file for file in self.files.values() if file.table == table]
+
+
+def commit_name(number: int) -> str:
+    return f"log/{number:010}.json"
+
+
+def checkpoint_name(number: int) -> str:
+    return f"log/{number:010}.checkpoint.json"
+
+
+def read_log(folder: Folder, known: Snapshot) -> Snapshot:
+    """The newest snapshot. Only the entries after `known`, or after a later checkpoint, are read."""
+    entries = [match for name in folder.names_in("log") if (match := _LOG_FILE.fullmatch(name))]
+    newest = max((int(entry[1]) for entry in entries), default=0)
+    checkpoint = max((int(entry[1]) for entry in entries if entry[2]), default=0)
+    if checkpoint > known.number:
+        known = replay(folder, Snapshot(), [checkpoint_name(checkpoint)])
+    return replay(folder, known, [commit_name(number) for number in range(known.number + 1, newest + 1)])
+
+
+def replay(folder: Folder, start: Snapshot, names: list[str]) -> Snapshot:
+    if not names:
+        return start
+    number, files, cursors = start.number, dict(start.files), dict(start.cursors)
+    for name in names:
+        try:
+            entry = read_entry(folder, name)
+            for path in entry["remove"]:
+                del files[path]
+            files.update((file["path"], DataFile(**file)) for file in entry["add"])
+            cursors.update(entry["cursors"])
+            number = entry["number"]
+        except (orjson.JSONDecodeError, KeyError, TypeError) as error:
+            raise CitewatchError(f"{folder.url(name)} is damaged. Restore it from a backup.") from error
+    return Snapshot(number, files, cursors)
+
+
+def read_entry(folder: Folder, name: str) -> dict[str, Any]:
+    try:
+        entry: dict[str, Any] = orjson.loads(folder.read(name))
+    except FileNotFoundError as error:
+        raise CitewatchError(f"{folder.url(name)} is missing from the commit log. Restore it from a backup.") from error
+    if entry["format"] > FORMAT:
+        raise CitewatchError(
+            f"{folder.location} is a store of format {entry['format']}, and this citewatch reads up to "
+            f"format {FORMAT}. Upgrade citewatch to open it."
+        )
+    return entry
+
+
+def append(
+    folder: Folder,
+    after: Snapshot,
+    operation: str,
+    add: Iterable[DataFile],
+    remove: Iterable[str],
+    cursors: Mapping[str, str],
+) -> bool:
+    """Writes the commit that follows `after`. False means that another writer took the number."""
+    number = after.number + 1
+    name, entry = commit_name(number), _entry(number, operation, add, remove, cursors)
+    # A client that repeats a write whose answer was lost is told that the name is taken, by its own entry.
+    if not folder.create(name, entry) and folder.read(name) != entry:
+        return False
+    if number % CHECKPOINT_EVERY == 0:
+        state = replay(folder, after, [name])
+        folder.create(checkpoint_name(number), _entry(number, "checkpoint", state.files.values(), (), state.cursors))
+    return True
+
+
+def _entry(
+    number: int, operation: str, add: Iterable[DataFile], remove: Iterable[str], cursors: Mapping[str, str]
+) -> bytes:
+    return orjson.dumps(
+        {
+            "format": FORMAT,
+            "number": number,
+            "committed_at": datetime.now(UTC),
+            "operation": operation,
+            "add": list(add),
+            "remove": list(remove),
+            "cursors": dict(cursors),
+        },
+        option=orjson.OPT_APPEND_NEWLINE,
+    )

@@ -1,0 +1,66 @@
+"""Writes a table's rows as one Parquet file."""
+
+import uuid
+from collections.abc import Iterable
+from datetime import date
+from hashlib import sha256
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from citewatch.schemas.tables.table import Table
+from citewatch.warehouse.commit_log import DataFile
+from citewatch.warehouse.storage import Folder
+
+_RANGED_COLUMNS = ("sample", "day")
+_BULKY_COLUMNS = ("body", "text", "quote", "passage", "passage_link", "diff")
+
+
+class _HashingFile:
+    closed = False
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.hash = sha256()
+        self.size_bytes = 0
+
+    def write(self, data: bytes) -> int:
+        self.hash.update(data)
+        self.size_bytes += len(data)
+        return self._file.write(data)
+
+
+def write_data_file(folder: Folder, table: Table, batches: Iterable[pa.RecordBatch]) -> DataFile | None:
+    """Each batch becomes a row group. The file counts only once it is committed. No rows, no file."""
+    filled = (batch for batch in batches if batch.num_rows)
+    batch = next(filled, None)
+    if batch is None:
+        return None
+    path = f"data/{table.name}/{uuid.uuid4().hex}.parquet"
+    indexed = [name for name in table.schema.names if name not in _BULKY_COLUMNS]
+    rows = 0
+    ranges: dict[str, list[Any]] = {}
+    with folder.writing(path) as file:
+        sink = _HashingFile(file)
+        options = {"compression": "zstd", "use_dictionary": indexed, "write_statistics": indexed, "store_schema": False}
+        with pq.ParquetWriter(sink, table.schema, **options) as writer:
+            while batch is not None:
+                writer.write_batch(batch.select(table.schema.names).cast(table.schema))
+                rows += batch.num_rows
+                _widen(ranges, batch)
+                batch = next(filled, None)
+    return DataFile(path, table.name, rows, sink.size_bytes, sink.hash.hexdigest(), ranges)
+
+
+def _widen(ranges: dict[str, list[Any]], batch: pa.RecordBatch) -> None:
+    for name in _RANGED_COLUMNS:
+        if name in batch.schema.names:
+            seen = [range_value(value) for value in batch[name].unique().drop_null().to_pylist()] + ranges.get(name, [])
+            if seen:
+                ranges[name] = [min(seen), max(seen)]
+
+
+def range_value(value: int | date) -> int | str:
+    """A value as the commit log holds it."""
+    return value.isoformat() if isinstance(value, date) else value

@@ -1,0 +1,2 @@
+-- 16 bytes for each archived body, so that years of them fit in memory.
+CREATE TEMP TABLE archived AS SELECT md5_number(body_sha256) AS body_key FROM bodies;

@@ -1,0 +1,1 @@
+SELECT count(*) AS citations FROM earliest_rows;

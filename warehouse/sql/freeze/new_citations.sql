@@ -1,0 +1,2 @@
+SELECT $sample AS sample, e.citation_id, s.day, e.kind, s.url, s.quote, s.cited_at, s.time_logged, s.host, s.site
+FROM spool AS s JOIN earliest_rows AS e USING (position);

@@ -1,0 +1,33 @@
+-- One end of the Wilson interval of a share p in n trials: the lower for a negative z, the upper for a positive.
+CREATE MACRO wilson(p, n, z) AS
+    CASE WHEN p IS NOT NULL THEN
+        CASE
+            WHEN (p = 0 AND z < 0) OR (p = 1 AND z > 0) THEN p
+            ELSE (p + z * z / (2 * n) + z * sqrt(p * (1 - p) / n + z * z / (4 * n * n))) / (1 + z * z / n)
+        END
+    END;
+
+-- The macros below aggregate rows that each hold one site's k hits in n trials.
+CREATE MACRO share(k, n) AS sum(k)::DOUBLE / nullif(sum(n), 0);
+
+-- How much wider the share varies than it would if citations were independent: the variance between sites over the
+-- binomial variance. It is at least 1, and it is 1 where it cannot be estimated (one site, or a share of 0 or 1).
+CREATE MACRO design_effect(k, n) AS
+    greatest(
+        1,
+        count_if(n > 0) / nullif(count_if(n > 0) - 1, 0)
+        * (sum(k * k) - 2 * share(k, n) * sum(k * n) + share(k, n) ** 2 * sum(n * n))
+        / nullif(sum(n) * share(k, n) * (1 - share(k, n)), 0)
+    );
+
+CREATE MACRO clustered_bound(k, n, z) AS wilson(share(k, n), sum(n) / design_effect(k, n), z);
+
+-- A share with its 95% interval.
+CREATE MACRO rate(k, n) AS {
+    'count': coalesce(sum(k), 0)::BIGINT,
+    'of': coalesce(sum(n), 0)::BIGINT,
+    'share': share(k, n),
+    'low': clustered_bound(k, n, -1.959963984540054::DOUBLE),
+    'high': clustered_bound(k, n, 1.959963984540054::DOUBLE),
+    'design_effect': design_effect(k, n)
+};

@@ -1,0 +1,1 @@
+SELECT * FROM judgements ORDER BY url, citation_id;

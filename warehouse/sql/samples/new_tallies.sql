@@ -1,0 +1,1 @@
+SELECT $now AS tallied_at, * FROM counts ORDER BY ALL;

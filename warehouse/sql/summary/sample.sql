@@ -1,0 +1,1 @@
+SELECT sample, sample_sha256, run_day AS day, citations, duplicates, rejected FROM samples;

@@ -1,0 +1,127 @@
+"""An in-memory DuckDB over one snapshot of the store."""
+
+import glob
+import tempfile
+from collections.abc import Iterator
+from datetime import date
+from typing import Any, Self
+
+import duckdb
+import pyarrow as pa
+
+from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.tables import TABLES
+from citewatch.schemas.tables.table import Table
+from citewatch.warehouse.commit_log import DataFile, Snapshot
+from citewatch.warehouse.data_files import range_value
+from citewatch.warehouse.statements import statement, statements_in
+from citewatch.warehouse.storage import Folder
+
+MEMORY_LIMIT = "400MB"  # larger work spills to a temporary folder
+MAX_THREADS = 4  # each thread needs its share of that memory
+
+Row = dict[str, Any]
+
+
+class Views:
+    """Every table and view by its name. `samples` and `days` are inclusive bounds.
+
+    They narrow each table that has such a column, and spare the reading of all other files. So a query about one
+    night costs the same in a store of any age.
+    """
+
+    def __init__(
+        self,
+        folder: Folder,
+        snapshot: Snapshot,
+        samples: tuple[int, int] | None = None,
+        days: tuple[date, date] | None = None,
+    ) -> None:
+        self.snapshot = snapshot
+        self._folder = folder
+        self._spill = tempfile.TemporaryDirectory(prefix="citewatch-")
+        self.connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "memory_limit": MEMORY_LIMIT,
+                "temp_directory": self._spill.name,
+            }
+        )
+        self.connection.execute(statement("session"), {"max_threads": MAX_THREADS})
+        if not folder.is_local:
+            self.connection.register_filesystem(folder.fs)
+        bounds = {name: pair for name, pair in (("sample", samples), ("day", days)) if pair}
+        try:
+            for table in TABLES:
+                self._define_table(table, {name: bounds[name] for name in bounds if name in table.schema.names})
+            for name in (*statements_in("macros"), *statements_in("views")):
+                self.connection.execute(statement(name))
+        except duckdb.Error as error:
+            self.__exit__(None, error, None)
+            raise self._damaged(error) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        self.connection.close()
+        self._spill.cleanup()
+        if isinstance(error, duckdb.IOException | duckdb.InvalidInputException):
+            raise self._damaged(error) from error
+
+    def lift_limits(self) -> None:
+        """For work that someone waits on, and that has the machine to itself."""
+        self.execute("lift_limits")
+
+    def execute(self, name: str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
+        """Runs `sql/<name>.sql`."""
+        return self.connection.execute(statement(name), parameters)
+
+    def rows(self, name: str, /, **parameters: object) -> list[Row]:
+        return list(self.stream(name, **parameters))
+
+    def row(self, name: str, /, **parameters: object) -> Row:
+        (only,) = self.rows(name, **parameters)
+        return only
+
+    def stream(self, name: str, /, **parameters: object) -> Iterator[Row]:
+        """The rows, in bounded memory. Another query on these views ends the stream."""
+        return rows_of(self.execute(name, **parameters))
+
+    def batches(self, name: str, /, **parameters: object) -> pa.RecordBatchReader:
+        return self.connection.sql(statement(name), params=parameters).to_arrow_reader(50_000)
+
+    def _define_table(self, table: Table, bounds: dict[str, Any]) -> None:
+        files = [file for file in self.snapshot.files_of(table.name) if _overlaps(file, bounds)]
+        if files:
+            # DuckDB takes every path for a pattern, and folders named like `a=b` for columns.
+            paths = [glob.escape(self._folder.url(file.path)) for file in files]
+            relation = self.connection.read_parquet(paths, hive_partitioning=False)
+        else:
+            relation = self.connection.from_arrow(pa.Table.from_batches([], table.schema))
+        for name, (least, greatest) in bounds.items():
+            within = duckdb.ColumnExpression(name).between(*map(duckdb.ConstantExpression, (least, greatest)))
+            relation = relation.filter(within)
+        relation.create_view(table.name)
+
+    def _damaged(self, error: BaseException) -> CitewatchError:
+        location, cause = self._folder.location, str(error).partition("\n")[0]
+        return CitewatchError(f"Cannot read {location}: {cause}\nCheck it with: citewatch verify --store {location}")
+
+
+def rows_of(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:
+    names = [column[0] for column in result.description or ()]
+    while names and (rows := result.fetchmany(2048)):
+        for row in rows:
+            yield dict(zip(names, row, strict=True))
+
+
+def _overlaps(file: DataFile, bounds: dict[str, Any]) -> bool:
+    return all(
+        name in file.ranges
+        and file.ranges[name][0] <= range_value(greatest)
+        and range_value(least) <= file.ranges[name][1]
+        for name, (least, greatest) in bounds.items()
+    )
