@@ -1,0 +1,7 @@
+"""Settings of the alerts."""
+
+from citewatch.schemas.settings.base import Section
+
+
+class AlertSettings(Section):
+    pass

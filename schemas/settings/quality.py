@@ -1,0 +1,7 @@
+"""Settings of the quality gate."""
+
+from citewatch.schemas.settings.base import Section
+
+
+class QualitySettings(Section):
+    pass

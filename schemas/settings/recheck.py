@@ -1,0 +1,7 @@
+"""Settings of the re-checks."""
+
+from citewatch.schemas.settings.base import Section
+
+
+class RecheckSettings(Section):
+    pass
