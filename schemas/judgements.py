@@ -1,8 +1,10 @@
 """What the judge says of a quote."""
 
 from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
 
-from citewatch.schemas.verdicts import Verdict
+from citewatch.schemas.verdicts import Kind, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,3 +21,36 @@ class Finding:
     pdf_page: int | None = None
     diff: str | None = None  # JSON: a list of [the page's words, the quote's words], equal where they agree
     note: str | None = None  # one line: what differs, or what was seen instead of the page
+
+
+class Display(StrEnum):
+    """What a product should do with a citation."""
+
+    VERIFIED = "verified"
+    DISCARD = "discard"
+    UNVERIFIED = "unverified"  # show it as "search index only", with the outcome as the reason
+
+
+_DISPLAY_OF = {Verdict.ON_PAGE: Display.VERIFIED, Verdict.NOT_ON_PAGE: Display.DISCARD}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Judgement(Finding):
+    """A finding with the citation and the page that it is about."""
+
+    citation_id: str
+    day: date
+    kind: Kind
+    url: str
+    quote: str | None
+    fetched_at: datetime
+    judge_version: str
+    page_chars: int
+    page_sha256: str | None
+    page_unreadable: str | None  # why the page could not be read, for a refused citation too
+    page_format: str | None
+    language: str | None
+
+    @property
+    def display(self) -> Display:
+        return _DISPLAY_OF.get(self.verdict, Display.UNVERIFIED)

@@ -1,9 +1,24 @@
+import os
+
 import pytest
 
 from citewatch.demo.web import Web
+from citewatch.warehouse.store import Store
+
+
+@pytest.fixture(autouse=True)
+def no_outside_settings(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("CITEWATCH_", "PREFECT_")):
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture
 def web():
     with Web() as running:
         yield running
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "store")

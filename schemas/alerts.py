@@ -1,0 +1,20 @@
+"""What the alert rules decide."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Standing(StrEnum):
+    """How a not-on-page rate stands against the threshold."""
+
+    NO_DATA = "no_data"
+    UNDER = "under"
+    OVER_UNPROVEN = "over_unproven"  # over it, without enough evidence
+    OVER = "over"
+
+
+@dataclass(frozen=True, slots=True)
+class Alert:
+    key: str  # the rule and its subject
+    title: str
+    body: str

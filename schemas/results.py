@@ -1,0 +1,45 @@
+"""What `run` and `check` return."""
+
+from dataclasses import dataclass, field
+
+from citewatch.schemas.alerts import Alert, Standing
+from citewatch.schemas.judgements import Judgement
+from citewatch.schemas.log_rows import SourceDown
+from citewatch.schemas.quality import GateResult
+from citewatch.schemas.summaries import Summary
+from citewatch.schemas.verdicts import Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunResult(Summary):
+    """The figures of the newest sample, and what the run did."""
+
+    is_new: bool  # False when nothing was new, and the last sample is reported again
+    threshold: float
+    standing: Standing
+    gate: list[GateResult]
+    dashboard: str | None  # the path or URL of its first page
+    alerts: list[Alert]  # raised by this run
+    sources_down: list[SourceDown]
+    unfetched_urls: int  # left for the next run, because our own network was down
+
+    @property
+    def exit_status(self) -> int:
+        if any(result.hard and not result.passed for result in self.gate):
+            return 3
+        if self.sources_down or self.unfetched_urls:
+            return 4
+        return 1 if self.standing == Standing.OVER else 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Summary):
+    judgements: list[Judgement] = field(repr=False)
+    threshold: float | None
+    standing: Standing | None  # None without a threshold
+
+    @property
+    def exit_status(self) -> int:
+        if self.standing == Standing.OVER or (self.threshold is None and self.verdicts[Verdict.NOT_ON_PAGE]):
+            return 1
+        return 4 if all(judgement.page_unreadable for judgement in self.judgements) else 0

@@ -1,0 +1,65 @@
+"""The figures of one sample."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from citewatch.schemas.verdicts import Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """A share with its 95% interval, which allows for clustering by site. Without data, the fractions are None."""
+
+    count: int = 0
+    of: int = 0
+    share: float | None = None
+    low: float | None = None
+    high: float | None = None
+    design_effect: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class KindRates:
+    not_on_page: Rate = Rate()
+    without_artefacts: Rate = Rate()
+    unreadable: Rate = Rate()
+    at_least: float | None = None  # the not-on-page share if every unreadable page has its quote
+    at_most: float | None = None  # and if none has
+
+
+@dataclass(frozen=True, slots=True)
+class AgeBucket:
+    from_days: int
+    to_days: int | None
+    on_page: Rate
+
+
+@dataclass(frozen=True, slots=True)
+class OpenedRates:
+    """Over the citations whose log tells whether the model opened the page."""
+
+    never_opened: Rate
+    not_on_page_if_opened: Rate
+    not_on_page_if_not_opened: Rate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    sample: int
+    sample_sha256: str
+    day: date
+    citations: int
+    duplicates: int
+    rejected: int
+    verdicts: dict[str, int]
+    outcomes: dict[str, int]
+    kind: Kind  # of the headline
+    not_on_page_rate: Rate  # the headline
+    rates: dict[str, KindRates]  # by kind
+    by_age: list[AgeBucket]
+    opened: OpenedRates
+    link_health: dict[str, int]  # bare links: "readable", or the reason why not
+
+    @property
+    def headline(self) -> KindRates:
+        return self.rates.get(self.kind, KindRates())

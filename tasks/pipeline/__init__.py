@@ -1,0 +1,1 @@
+"""Replies in, committed judgements out: fetching, reading and writing overlap through bounded queues."""

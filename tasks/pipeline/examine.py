@@ -1,0 +1,39 @@
+"""Reads replies and judges their quotes. Every command's verdicts come from here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from citewatch.schemas.judgements import Finding
+from citewatch.schemas.pages import Page
+from citewatch.schemas.replies import Reply
+from citewatch.schemas.settings.read import ReadSettings
+from citewatch.tasks.judge.version import JUDGE_VERSION
+
+Question = tuple[Reply, Sequence[str | None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Examined:
+    page: Page
+    body_sha256: str | None
+    findings: list[Finding]  # one for each quote
+
+
+def examine(questions: Sequence[Question], settings: ReadSettings) -> list[Examined]:
+    # The process that only hands out work has no use for the parsers.
+    from citewatch.tasks.judge.judge import Case, judge_pages
+    from citewatch.tasks.read.page import read_page
+
+    cases = [Case(reply.url, read_page(reply, settings), quotes) for reply, quotes in questions]
+    return [
+        Examined(case.page, sha256(reply.body).hexdigest() if reply.body else None, findings)
+        for (reply, _), case, findings in zip(questions, cases, judge_pages(cases), strict=True)
+    ]
+
+
+def judge_version(settings: ReadSettings) -> str:
+    """Names the code and the settings that a verdict depends on."""
+    if settings.min_page_chars == ReadSettings.model_fields["min_page_chars"].default:
+        return str(JUDGE_VERSION)
+    return f"{JUDGE_VERSION}+floor{settings.min_page_chars}"

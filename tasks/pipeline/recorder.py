@@ -1,0 +1,111 @@
+"""Gathers examined replies, and commits each fetch together with its body and its judgements."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Self
+
+import pyarrow as pa
+
+from citewatch.schemas.tables.derived import ALL_JUDGEMENTS, PAGES
+from citewatch.schemas.tables.observed import BODIES, FETCHES
+from citewatch.tasks.pipeline.examine import Examined
+from citewatch.tasks.pipeline.jobs import Job, fetch_row, judgement_rows, page_row
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row, Views
+
+_COMMIT_BYTES = 128 << 20
+_COMMIT_JUDGEMENTS = 20_000
+_ROW_GROUP_BYTES = 16 << 20  # to read one body is to decompress its row group
+
+
+@dataclass
+class _Pending:
+    fetches: list[Row] = field(default_factory=list)
+    pages: list[Row] = field(default_factory=list)
+    judgements: list[Row] = field(default_factory=list)
+    bodies: dict[str, bytes] = field(default_factory=dict)
+    size_bytes: int = 0
+
+
+class Recorder:
+    """Safe to call from several threads. Without `archive`, only the judgements are kept."""
+
+    def __init__(self, store: Store, judge_version: str, *, archive: bool = True) -> None:
+        self._store = store
+        self._judge_version = judge_version
+        self._archive = archive
+        self._pending = _Pending()
+        self._adding = threading.Lock()
+        self._committing = threading.Lock()
+        self._resources = ExitStack()
+        self._earlier_bodies: Views | None = None
+        self._own_bodies: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Commits what is gathered, so that an interrupted run loses nothing that it judged."""
+        with self._resources:
+            self.commit()
+
+    @property
+    def is_full(self) -> bool:
+        return self._pending.size_bytes >= _COMMIT_BYTES or len(self._pending.judgements) >= _COMMIT_JUDGEMENTS
+
+    def add(self, job: Job, examined: Examined) -> None:
+        with self._adding:
+            pending = self._pending
+            pending.judgements += judgement_rows(job, examined, self._judge_version)
+            if not self._archive:
+                return
+            pending.pages.append(page_row(job, examined, self._judge_version))
+            pending.size_bytes += len(examined.page.visible.text)
+            if job.archived:
+                return
+            pending.fetches.append(fetch_row(job, examined))
+            if examined.body_sha256:
+                pending.bodies[examined.body_sha256] = job.reply.body
+                pending.size_bytes += len(job.reply.body)
+
+    def commit(self, *, only_if_full: bool = False) -> None:
+        with self._committing:
+            if only_if_full and not self.is_full:
+                return
+            with self._adding:
+                pending, self._pending = self._pending, _Pending()
+            new_hashes = self._unarchived(pending.bodies)
+            files = [
+                self._store.write(BODIES, _body_batches(new_hashes, pending.bodies)),
+                self._store.write_rows(FETCHES, pending.fetches),
+                self._store.write_rows(PAGES, pending.pages),
+                self._store.write_rows(ALL_JUDGEMENTS, pending.judgements),
+            ]
+            self._store.commit("judge", files)
+            self._own_bodies.update(new_hashes)
+
+    def _unarchived(self, hashes: Iterable[str]) -> list[str]:
+        offered = [body_sha256 for body_sha256 in hashes if body_sha256 not in self._own_bodies]
+        if not offered:
+            return []
+        if self._earlier_bodies is None:
+            self._earlier_bodies = self._resources.enter_context(self._store.views())
+            self._earlier_bodies.execute("archive/remember_bodies")
+        rows = self._earlier_bodies.rows("archive/new_bodies", hashes=" ".join(offered))
+        return sorted(row["body_sha256"] for row in rows)
+
+
+def _body_batches(hashes: list[str], bodies: dict[str, bytes]) -> Iterator[pa.RecordBatch]:
+    """Frees each body as it is written."""
+    rows: list[Row] = []
+    size_bytes = 0
+    for body_sha256 in hashes:
+        body = bodies.pop(body_sha256)
+        rows.append({"body_sha256": body_sha256, "body": body})
+        size_bytes += len(body)
+        if size_bytes >= _ROW_GROUP_BYTES:
+            yield pa.RecordBatch.from_pylist(rows, BODIES.schema)
+            rows, size_bytes = [], 0
+    yield pa.RecordBatch.from_pylist(rows, BODIES.schema)

@@ -1,0 +1,24 @@
+"""A sample is open from when it is frozen until its counts are published."""
+
+from datetime import UTC, datetime
+
+from citewatch.schemas.tables.derived import ALL_TALLIES
+from citewatch.warehouse.store import Store
+
+
+def open_samples(store: Store) -> list[int]:
+    with store.views() as views:
+        return [row["sample"] for row in views.rows("samples/open")]
+
+
+def newest_live_sample(store: Store) -> int | None:
+    with store.views() as views:
+        sample: int | None = views.row("samples/newest")["live_sample"]
+    return sample
+
+
+def publish_counts(store: Store, sample: int) -> None:
+    """Closes the sample, or restates a closed one."""
+    with store.views(sample) as views:
+        tallies = store.write(ALL_TALLIES, views.batches("samples/new_tallies", now=datetime.now(UTC)))
+    store.commit("tally", [tallies])

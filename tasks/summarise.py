@@ -1,0 +1,37 @@
+"""Works out a sample's figures, in SQL."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from citewatch.schemas.summaries import AgeBucket, KindRates, OpenedRates, Rate, Summary
+from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row
+
+
+def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summary:
+    with store.views(sample) as views:
+        outcomes = views.rows("summary/outcomes")
+        rates = {row.pop("kind"): KindRates(**with_rates(row)) for row in views.rows("summary/rates")}
+        kind = Kind.SNIPPET if set(rates) == {Kind.SNIPPET} else Kind.QUOTE
+        verdicts = Counter({verdict.value: 0 for verdict in Verdict})
+        for row in outcomes:
+            verdicts[row["verdict"]] += row["citations"]
+        ages = views.rows("summary/by_age", kind=kind.value, edges=list(age_edges_days))
+        return Summary(
+            **views.row("summary/sample"),
+            verdicts=dict(verdicts),
+            outcomes={row["outcome"]: row["citations"] for row in outcomes},
+            kind=kind,
+            not_on_page_rate=rates.get(kind, KindRates()).not_on_page,
+            rates=rates,
+            by_age=[AgeBucket(**with_rates(row)) for row in ages],
+            opened=OpenedRates(**with_rates(views.row("summary/by_opened", kind=kind.value))),
+            link_health={row["health"]: row["links"] for row in views.rows("summary/link_health")},
+        )
+
+
+def with_rates(row: Row) -> dict[str, Any]:
+    """Turns each value that the SQL macro `rate` made into a Rate."""
+    return {name: Rate(**value) if isinstance(value, dict) else value for name, value in row.items()}

@@ -1,0 +1,52 @@
+"""Builds stores through the real steps, without the time that Prefect takes to start."""
+
+import json
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+
+from citewatch.schemas.log_rows import LogRow
+from citewatch.schemas.settings import Settings
+from citewatch.schemas.verdicts import Kind
+from citewatch.tasks.ingest.freeze import freeze
+from citewatch.tasks.pipeline.examine import examine, judge_version
+from citewatch.tasks.pipeline.first_fetch import fetch_and_judge
+from citewatch.tasks.pipeline.recorder import Recorder
+from citewatch.tasks.samples import publish_counts
+
+DAY = date(2026, 8, 1)
+
+
+def settings_for(store, web=None, **changes):
+    fetch = {"fetch": web.fetch_settings()} if web else {}
+    return Settings(**{"store": store.folder.location} | fetch | changes)
+
+
+def log_row(url, quote, day=DAY, *, kind=None, ref=None, line=1, **labels):
+    cited_at = day and datetime.combine(day, time(12), UTC)
+    return LogRow(url, quote, kind or (Kind.QUOTE if quote else Kind.LINK), cited_at, "log.jsonl", line, ref, labels)
+
+
+def write_log(path, pairs, timestamp="2026-08-01T12:00:00Z"):
+    rows = (json.dumps({"url": url, "quote": quote, "timestamp": timestamp}) + "\n" for url, quote in pairs)
+    Path(path).write_text("".join(rows))
+    return str(path)
+
+
+def night(store, settings, rows, day=DAY):
+    """Freezes the rows, fetches and judges their pages, and publishes the counts. Returns the sample's number."""
+    sample = freeze(store, rows, day).sample
+    fetch_and_judge(store, settings, sample)
+    publish_counts(store, sample)
+    return sample
+
+
+def record(store, settings, jobs):
+    """Judges and commits replies that the test made itself, at any time that it likes, in this process."""
+    with Recorder(store, judge_version(settings.read)) as recorder:
+        for job, examined in zip(jobs, examine([job.question for job in jobs], settings.read), strict=True):
+            recorder.add(job, examined)
+
+
+def query(store, sql, *parameters):
+    with store.views() as views:
+        return views.connection.execute(sql, parameters).fetchall()
