@@ -1,0 +1,51 @@
+"""citewatch tells you how often a cited quote is really on the cited page.
+
+Every function takes `config` (a settings file, or a `Settings`) and any setting by name, such as `store="…"`,
+`allow_private=True` or `fetch={"timeout_s": 5}`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from citewatch.api.checking import check as check
+    from citewatch.api.checking import freeze as freeze
+    from citewatch.api.querying import connect as connect
+    from citewatch.api.querying import sql as sql
+    from citewatch.api.running import run as run
+
+# Each name is imported when first used, so that `import citewatch` and `--help` cost nothing.
+_NAMES_BY_MODULE = {
+    "api.checking": ("check", "freeze"),
+    "api.running": ("run",),
+    "api.querying": ("connect", "sql"),
+    "api.reporting": ("report", "export"),
+    "api.reviewing": ("review", "record_reviews"),
+    "api.backfilling": ("backfill",),
+    "api.rechecking": ("recheck",),
+    "api.rejudging": ("rejudge", "compare"),
+    "api.maintaining": ("verify", "prune"),
+    "api.operating": ("init", "doctor", "schedule"),
+    "api.demonstrating": ("run_demo",),
+    "api.checker": ("Checker",),
+    "schemas.alerts": ("Standing",),
+    "schemas.errors": ("BadInputError", "CitewatchError"),
+    "schemas.judgements": ("Display", "Judgement"),
+    "schemas.results": ("CheckResult", "RunResult"),
+    "schemas.settings": ("Settings",),
+    "schemas.summaries": ("Rate", "Summary"),
+    "schemas.verdicts": ("Kind", "Outcome", "Verdict"),
+    "tasks.configuration": ("load_settings",),
+}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULE_OF)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,146 @@
+"""Lets a flow run in this process, with no server to set up. It must be entered before Prefect is imported."""
+
+import gc
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import urllib.request
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.settings import Settings
+from citewatch.tasks.configuration import load_settings
+from citewatch.warehouse.storage import Folder
+
+_START_TIMEOUT_S = 180
+_UNLESS_SET = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
+    "PREFECT_LOGGING_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_ROOT_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
+    "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
+}
+
+# Prefect stores a flow's parameters, and settings hold secrets. So they are handed over beside the call.
+_handed_settings: ContextVar[Settings | None] = ContextVar("handed_settings", default=None)
+
+
+def settings_of_run(config: str | None, **parameters: Any) -> Settings:
+    """The caller's settings when the flow runs in its process. Under a worker, those of the file and environment."""
+    return load_settings(_handed_settings.get() or config, **parameters)
+
+
+@contextmanager
+def prefect_runtime(
+    settings: Settings, *, scheduling: bool = False, meanwhile: Callable[[], object] = lambda: None
+) -> Iterator[None]:
+    """Uses the server at `PREFECT_API_URL`, or else starts one. `meanwhile` runs while that one starts."""
+    with ExitStack() as stack:
+        stack.callback(_handed_settings.reset, _handed_settings.set(settings))
+        stack.enter_context(_environment({name: os.environ.get(name, value) for name, value in _UNLESS_SET.items()}))
+        if not os.environ.get("PREFECT_API_URL"):
+            own_database = _own_database(settings, stack)
+            api_url = stack.enter_context(_local_server(own_database, scheduling))
+            stack.enter_context(_environment({"PREFECT_API_URL": api_url}))
+            stack.enter_context(_client_of(api_url, meanwhile))
+        yield
+
+
+def _own_database(settings: Settings, stack: ExitStack) -> Path | None:
+    """Prefect's state goes beside the store, unless the user gave it a place."""
+    if any(os.environ.get(name) for name in ("PREFECT_HOME", "PREFECT_API_DATABASE_CONNECTION_URL")):
+        return None
+    store = Folder(settings.store)
+    home = Path(f"{store.root}.prefect")
+    try:
+        if not store.is_local:
+            raise OSError
+        home.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError:
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="citewatch-", ignore_cleanup_errors=True)))
+    stack.enter_context(_environment({"PREFECT_HOME": str(home)}))
+    return home / f"prefect-{version('prefect')}.db"  # one for each version, so it is never migrated
+
+
+@contextmanager
+def _local_server(own_database: Path | None, scheduling: bool) -> Iterator[str]:
+    environment = {"PREFECT_UI_ENABLED": "false", "PREFECT_API_BLOCKS_REGISTER_ON_START": "false"} | dict(os.environ)
+    if own_database:
+        environment |= {
+            "_CITEWATCH_PREFECT_DATABASE": str(own_database),
+            "PREFECT_API_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{own_database}",
+            "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
+        }
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [sys.executable, "-P", "-m", "citewatch.flows.local_server", str(listener.fileno())]
+        server = subprocess.Popen(
+            [*command, *(["--scheduling"] if scheduling else [])],
+            env=environment,
+            pass_fds=[listener.fileno()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            process_group=0,  # a Ctrl-C must leave it time to record that the run was stopped
+        )
+        port = listener.getsockname()[1]
+    try:
+        yield f"http://127.0.0.1:{port}/api"
+    finally:
+        server.communicate()
+
+
+@contextmanager
+def _client_of(api_url: str, meanwhile: Callable[[], object]) -> Iterator[None]:
+    with _collector_paused():
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+        from prefect.settings import PREFECT_API_URL, temporary_settings
+
+        meanwhile()
+    try:
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{api_url}/health", timeout=_START_TIMEOUT_S)
+    except OSError as error:
+        raise CitewatchError(f"The local Prefect server did not start: {error}") from error
+    no_proxy = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy") or os.environ.get("NO_PROXY")]))
+    with _environment({"no_proxy": no_proxy}), temporary_settings({PREFECT_API_URL: api_url}):
+        try:
+            yield
+        finally:  # these send in the background, and would otherwise wait for the server when Python exits
+            EventsWorker.drain_all(timeout=5)
+            APILogWorker.drain_all(timeout=5)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Large imports take a third less time without the garbage collector."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value

@@ -1,0 +1,3 @@
+from citewatch.cli import main
+
+main()

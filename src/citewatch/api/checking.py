@@ -1,0 +1,94 @@
+"""`freeze` and `check`: the nightly run's own steps, on a scratch store and without Prefect."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any
+
+from citewatch.api.arguments import Config, Day, Logs, StrPath, day_of, log_names
+from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.judgements import Judgement
+from citewatch.schemas.log_rows import LogItem
+from citewatch.schemas.results import CheckResult
+from citewatch.schemas.settings import Settings
+from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.tasks.configuration import load_settings
+from citewatch.tasks.ingest.freeze import Frozen
+from citewatch.tasks.ingest.freeze import freeze as freeze_into
+from citewatch.tasks.ingest.logs import read_logs
+from citewatch.tasks.ingest.records import rows_of
+from citewatch.tasks.publish.json_lines import check_writable, write_json_lines
+from citewatch.tasks.summarise import summarise
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row
+
+_ONLY_SAMPLE = 1
+_JUDGEMENT_FIELDS = [field.name for field in fields(Judgement)]
+
+
+def freeze(logs: Logs, out: StrPath, *, day: Day = None, config: Config = None, **settings: Any) -> Frozen:
+    """Writes the logs' distinct citations to `out` as JSON Lines, and gives their hash. Nothing is fetched."""
+    chosen = load_settings(config, **settings)
+    check_writable(out)
+    with _scratch_sample(read_logs(log_names(logs), chosen.logs), day) as (store, frozen), store.views() as views:
+        write_json_lines(out, views.stream("freeze/frozen_rows"))
+    return frozen
+
+
+def check(
+    logs: Logs = (),
+    *,
+    url: str | None = None,
+    quote: str | None = None,
+    out: StrPath | None = None,
+    day: Day = None,
+    config: Config = None,
+    **settings: Any,
+) -> CheckResult:
+    """Fetches and judges the citations of the logs, or one `url` and `quote`, now. Nothing is stored."""
+    from citewatch.tasks.pipeline.first_fetch import fetch_and_judge
+
+    chosen = load_settings(config, **settings)
+    check_writable(out)
+    threshold = chosen.threshold if "threshold" in chosen.model_fields_set else None
+    with _scratch_sample(_items(log_names(logs), url, quote, chosen), day) as (store, _):
+        fetch_and_judge(store, chosen, _ONLY_SAMPLE, archive=False)
+        with store.views() as views:
+            rows = views.rows("samples/judgements")
+        if out:
+            write_json_lines(out, rows)
+        standing = None
+        if threshold is not None:
+            from citewatch.tasks.alert.standing import standing_of
+
+            standing = standing_of(store, chosen, _ONLY_SAMPLE)
+        return CheckResult(
+            **vars(summarise(store, _ONLY_SAMPLE, chosen.drift.age_edges_days)),
+            judgements=[_judgement(row) for row in rows],
+            threshold=threshold,
+            standing=standing,
+        )
+
+
+def _items(logs: list[str], url: str | None, quote: str | None, settings: Settings) -> Iterable[LogItem]:
+    if bool(logs) == (url is not None) or (logs and quote is not None):
+        raise BadInputError("Give either a LOG, or --url with --quote.")
+    if logs:
+        return read_logs(logs, settings.logs)
+    return rows_of({"url": url, "quote": quote}, type(settings.logs)())
+
+
+@contextmanager
+def _scratch_sample(items: Iterable[LogItem], day: Day) -> Iterator[tuple[Store, Frozen]]:
+    with tempfile.TemporaryDirectory(prefix="citewatch-") as folder:
+        store = Store(folder)
+        frozen = freeze_into(store, items, day_of(day))
+        if frozen.sample is None:
+            raise BadInputError("There is no citation to check.")
+        yield store, frozen
+
+
+def _judgement(row: Row) -> Judgement:
+    values = {name: row[name] for name in _JUDGEMENT_FIELDS}
+    return Judgement(**values | {"verdict": Verdict(row["verdict"]), "kind": Kind(row["kind"])})

@@ -1,0 +1,34 @@
+"""The options that commands share. One that is not given is None, so that it overrides no setting."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+logs = click.argument("logs", nargs=-1, metavar="[LOG]...", type=click.Path(allow_dash=True))
+config = click.option("--config", type=click.Path(), metavar="FILE", help="Settings file. [default: citewatch.toml]")
+store = click.option("--store", type=click.Path(), metavar="DIR", help="The store. [default: citewatch-store]")
+day = click.option("--day", metavar="YYYY-MM-DD", help="The day of the run. [default: today, in UTC]")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+out = click.option("--out", type=click.Path(), metavar="FILE", help="Write the judgements as JSON Lines.")
+allow_private = click.option(
+    "--allow-private", is_flag=True, default=None, help="Fetch from non-public addresses too, such as 127.0.0.1."
+)
+
+_LOG_READING = (
+    click.option("--format", metavar="NAME", help="The logs' format. [default: by their content]"),
+    click.option("--quote-field", metavar="PATH", help="The column or nested path of the quote."),
+    click.option("--url-field", metavar="PATH", help="The column or nested path of the URL."),
+    click.option("--time-field", metavar="PATH", help="The column or nested path of the time."),
+    click.option("--timezone", metavar="ZONE", help="The zone of times that name none. [default: UTC]"),
+    click.option("--date-order", metavar="dmy|mdy|ymd", help="How to read a date such as 01/02/2026."),
+    click.option("--quotes-in-answers", is_flag=True, default=None, help="Read the quotations in answers too."),
+)
+
+
+def log_reading(command: Command) -> Command:
+    for option in reversed(_LOG_READING):
+        command = option(command)
+    return command

@@ -1,0 +1,70 @@
+"""`run`."""
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import citewatch
+from citewatch.cli import options
+from citewatch.cli.terminal import coloured, inert, say
+
+if TYPE_CHECKING:
+    from citewatch.schemas.results import RunResult
+
+
+@click.command()
+@options.logs
+@options.store
+@options.day
+@options.out
+@options.as_json
+@click.option("--threshold", type=float, metavar="SHARE", help="Alert over this not-on-page rate. [default: 0.10]")
+@click.option("--notify", multiple=True, metavar="URL", help="Send alerts to this apprise URL. May be repeated.")
+@options.allow_private
+@options.log_reading
+@options.config
+def run(logs: tuple[str, ...], as_json: bool, notify: tuple[str, ...], **given: Any) -> int:
+    """Run the nightly flow: freeze, fetch, judge, validate, publish and alert.
+
+    LOG is a file, a folder, a glob or - for standard input. Without one, the configured sources are pulled.
+
+    \b
+    Examples:
+      citewatch run citations.jsonl --store citewatch-store
+      citewatch run --threshold 0.05 --notify json://127.0.0.1:8080/hook --json
+    """
+    from citewatch.tasks.publish.json_lines import to_json
+
+    result = citewatch.run(logs, notify=notify or None, **given)
+    if as_json:
+        click.echo(to_json(vars(result) | {"exit_status": result.exit_status}), nl=False)
+    else:
+        say(*result_lines(result), file=sys.stderr if given["out"] == "-" else sys.stdout)
+    return result.exit_status
+
+
+def result_lines(result: "RunResult") -> Iterator[str]:
+    from citewatch.cli.summary_text import standing_line, summary_lines
+
+    stopped = [check for check in result.gate if check.hard and not check.passed]
+    if stopped:
+        yield coloured("The quality gate stopped publication:", "red", bold=True)
+        yield from (f"  {inert(check.message)}" for check in stopped)
+    elif result.unfetched_urls:
+        yield coloured(f"Our own network is down: {result.unfetched_urls:,} pages were not fetched.", "red", bold=True)
+        yield "The sample stays open and unpublished. The next run fetches them."
+    elif not result.citations:
+        yield "No citations have arrived yet."
+    else:
+        if not result.is_new:
+            yield f"Nothing is new. This is the sample of {result.day} again.\n"
+        yield from summary_lines(result)
+        yield from ("", standing_line(result.standing, result.threshold))
+    warnings = [check.message for check in result.gate if not (check.hard or check.passed)]
+    warnings += [f"The source {down.source} is down: {down.cause}" for down in result.sources_down]
+    yield from (coloured(f"Warning: {inert(warning)}", "yellow") for warning in warnings)
+    yield from (f"Alert: {inert(alert.title)}" for alert in result.alerts)
+    if result.dashboard:
+        yield f"Dashboard: {result.dashboard}"

@@ -1,0 +1,105 @@
+"""Text for people: results on standard output; progress, warnings and errors on standard error."""
+
+import logging
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+if TYPE_CHECKING:
+    import rich.progress
+
+    from citewatch.tasks.progress import Progress
+
+_PLAIN_LINE_EVERY_S = 10
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def inert(text: str) -> str:
+    """Text from a log or a page cannot move the cursor, set a colour or turn the line around."""
+    return _CONTROLS.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    return inert(" ".join(text.split()))
+
+
+def coloured(text: str, colour: str | None = None, *, bold: bool = False) -> str:
+    """click drops the colour again where the output is no terminal."""
+    return text if os.environ.get("NO_COLOR") else click.style(text, fg=colour, bold=bold or None)
+
+
+def say(*lines: str, file: TextIO | None = None) -> None:
+    """Each line must be `inert` already, where it holds outside text."""
+    stream = file or sys.stdout
+    encoding = stream.encoding or "utf-8"
+    click.echo("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+
+def complain(message: str) -> None:
+    say(f"{coloured('citewatch:', 'red', bold=True)} {inert(message)}", file=sys.stderr)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    log = logging.getLogger("citewatch")
+    handler = _Bars() if sys.stderr.isatty() else _PlainLines()
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG)
+    log.propagate = False
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        handler.stop()
+
+
+class _PlainLines(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._last_line_at = time.monotonic()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno > logging.DEBUG or time.monotonic() - self._last_line_at >= _PLAIN_LINE_EVERY_S:
+            self._last_line_at = time.monotonic()
+            line = inert(record.getMessage())
+            say(coloured(line, "yellow") if record.levelno >= logging.WARNING else line, file=sys.stderr)
+
+    def stop(self) -> None:
+        pass
+
+
+class _Bars(_PlainLines):
+    """A bar for the work under way. It gives way to each plain line."""
+
+    _bar: "rich.progress.Progress | None" = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        progress: Progress | None = getattr(record, "progress", None)
+        if progress is None or progress.finished:
+            self.stop()
+            super().emit(record)
+            return
+        bar = self._bar = self._bar or _new_bar(progress)
+        bar.update(bar.task_ids[0], description=inert(str(progress)), total=progress.total, completed=progress.done)
+
+    def stop(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+
+def _new_bar(progress: "Progress") -> "rich.progress.Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False)
+    bar.add_task(inert(str(progress)), total=progress.total)
+    bar.start()
+    return bar
