@@ -20,6 +20,7 @@ class VisibleText:
     text: str = ""
     inserts: tuple[Span, ...] = ()  # footnote markers, running heads and the like, which a quote may leave out
     page_starts: tuple[int, ...] = ()  # where each page of a PDF begins
+    seams: tuple[int, ...] = ()  # where two elements touch inside a word, and a style sheet may set them apart
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,18 +1,117 @@
-"""The text that a browser shows of an HTML page."""
+"""The text that a browser shows of an HTML page, with scripts off."""
 
-from selectolax.lexbor import LexborHTMLParser
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewatch.schemas.pages import VisibleText
+from citewatch.tasks.read.marked_text import INSERT_END, INSERT_START, LINE_BREAK, SEAM, settle
+from citewatch.tasks.read.superscripts import NOTE_MARKER, marked_superscript
 
-_BLOCKS = "p,div,li,br,td,th,tr,h1,h2,h3,h4,h5,h6,section,article,header,footer,nav,aside,blockquote,pre,dd,dt,figcaption"
+
+def _tag_ids(names: str) -> frozenset[int]:
+    document = LexborHTMLParser("")
+    return frozenset(document.create_node(name).tag_id for name in names.split())
+
+
+_NEVER_SHOWN = _tag_ids("script style template title iframe noembed noframes datalist rp video audio desc")
+_BLOCKS = _tag_ids(
+    "address article aside blockquote button caption center dd details dialog dir div dl dt fieldset figcaption figure"
+    " footer form h1 h2 h3 h4 h5 h6 header hgroup legend li listing main menu nav ol optgroup p plaintext pre search"
+    " section select summary table textarea ul xmp"
+)
+_LINE_STARTS = _tag_ids("br hr option td th")  # nothing but another of these, or a block's end, can follow their text
+_INSERTS = _tag_ids("aside button figcaption figure nav noscript rt svg")
+_SUPERSCRIPT, _MATH, _TEMPLATE = _tag_ids("sup"), _tag_ids("math"), _tag_ids("template")
+_OF_INTEREST = _NEVER_SHOWN | _BLOCKS | _LINE_STARTS | _INSERTS | _SUPERSCRIPT | _MATH
+
+# A reader may unfold hidden text, so it is on the page; but a quote may pass over it.
+_MAYBE_INSERTS = "[hidden],[aria-hidden=true],[style*=none],[role=doc-noteref],[role=tooltip],span[class],a[href^='#']"
+_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_INSERT_CLASS = re.compile(
+    r"sr-only|screen-?reader|visually-?hidden|(?<![\w-])hid(?:den|e)(?![\w-])|tooltip-?(?:text|content)"
+    r"|(?:foot|side|margin)-?note|noteref",
+    re.IGNORECASE,
+)
+
+_BETWEEN_NODES = "\0"  # the parser lets no NUL into a text node
+_SEAM_IN_WORD = re.compile(r"\0(?=\w)(?:(?<=[^\W\d]\0)|(?<=\d\0)(?!\d))")
+_MOST_SHADOW_DEPTH = 8
 
 
 def visible_text(tree: LexborHTMLParser) -> VisibleText:
-    if tree.body is None:
+    """Removes from the tree what is never shown, and adds marks to its text. All other elements stay."""
+    body = tree.body
+    if body is None:
         return VisibleText()
-    tree.body.strip_tags(["script", "style", "template", "iframe", "rt", "rp"])
-    for block in tree.body.css(_BLOCKS):
-        block.insert_before("\u2029")
-        block.insert_after("\u2029")
-    lines = (" ".join(line.split()) for line in tree.body.text().split("\u2029"))
-    return VisibleText("\n".join(filter(None, lines)))
+    _mark_elements(body, _MOST_SHADOW_DEPTH)
+    for node in body.css(_MAYBE_INSERTS):
+        if _is_insert(node):
+            _mark_insert(node)
+    return settle(_SEAM_IN_WORD.sub(SEAM, body.text(separator=_BETWEEN_NODES)).replace(_BETWEEN_NODES, ""))
+
+
+def _mark_elements(root: LexborNode, shadow_depth: int) -> None:
+    line_break = LINE_BREAK.encode()
+    unseen = []
+    for node in [node for node in root.traverse() if node.tag_id in _OF_INTEREST]:
+        tag = node.tag_id
+        if tag in _BLOCKS:
+            node.insert_before(line_break)
+            node.insert_after(line_break)
+        elif tag in _LINE_STARTS:
+            node.insert_before(line_break)
+        elif tag in _NEVER_SHOWN:
+            if tag in _TEMPLATE and shadow_depth and "shadowrootmode" in node.attrs:
+                _show_shadow_root(node, shadow_depth - 1)
+            unseen.append(node)
+        elif tag in _SUPERSCRIPT:
+            _mark_superscript(node)
+        elif tag in _MATH:
+            unseen += node.css("annotation,annotation-xml")
+        if tag in _INSERTS:
+            _mark_insert(node)
+    for node in reversed(unseen):
+        node.decompose()
+
+
+def _show_shadow_root(template: LexborNode, shadow_depth: int) -> None:
+    """A browser shows this one kind of template without a script."""
+    shadow = LexborHTMLParser((template.html or "").partition(">")[2].removesuffix("</template>")).body
+    if shadow is not None:
+        _mark_elements(shadow, shadow_depth)
+        template.insert_before(shadow.text())
+
+
+def _mark_insert(node: LexborNode) -> None:
+    if node.first_child is not None:
+        node.insert_before(INSERT_START)
+        node.insert_after(INSERT_END)
+
+
+def _mark_superscript(node: LexborNode) -> None:
+    raised = node.text()
+    is_link = node.css_first("a") is not None or (node.parent is not None and node.parent.tag == "a")
+    marked = marked_superscript(raised, _text_before(node))
+    if is_link or marked.startswith(INSERT_START):
+        _mark_insert(node)
+    elif marked != raised:
+        node.inner_html = marked
+
+
+def _is_insert(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if "hidden" in attributes or attributes.get("aria-hidden") == "true":
+        return True
+    if attributes.get("role") in ("doc-noteref", "tooltip"):
+        return True
+    if _HIDING_STYLE.search(attributes.get("style") or "") or _INSERT_CLASS.search(attributes.get("class") or ""):
+        return True
+    # A bare number that links within the page is a note only if it clings to a word: not so in "see section 3".
+    return "href" in attributes and bool(NOTE_MARKER.fullmatch(node.text())) and _text_before(node)[-1:].strip() != ""
+
+
+def _text_before(node: LexborNode) -> str:
+    while node.prev is None and node.parent is not None:
+        node = node.parent
+    return node.prev.text()[-8:] if node.prev is not None else ""

@@ -1,22 +1,128 @@
-"""The text layer of a PDF."""
+"""The text layer of a PDF, unless it is absent, partial or garbled: then a miss would prove nothing."""
 
+import re
 import threading
-from itertools import accumulate
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from citewatch.schemas.pages import Unreadable, VisibleText
 from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.read.pdf_layout import laid_out
 
-_PDFIUM_LOCK = threading.Lock()
+if TYPE_CHECKING:
+    from citewatch.tasks.read.pdf_lines import Line
+
+_PDFIUM_LOCK = threading.Lock()  # pdfium is not thread-safe, even across documents
+
+_LEAST_PAGE_CHARS = 100  # a scanned page may carry a stamp or a page number as text
+_SCAN_SHARE_OF_PAGE = 0.5
+_LEAST_OUTLINED_LETTERS = 500
+_MOST_BAD_PAGES_SHARE = 0.25
+_MOST_BAD_CHARS_SHARE = 0.05
+_MOST_BAD_WORDS_SHARE = 0.03
+_LEAST_ALPHANUMERIC_SHARE = 0.5
+
+_UNMAPPED_CHAR = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+_ONLY_AT_WORD_END = "ةىךםןףץ"
+_LATIN_1_RUN = re.compile("[\xa1-\xff]{4,}")  # another script, read with the wrong code page
+
+
+@dataclass(frozen=True, slots=True)
+class _PdfPage:
+    lines: list["Line"]
+    is_picture: bool  # it shows something in place of text
+    is_recognised: bool  # its text is an invisible guess at a scan
+
+
+@dataclass(frozen=True, slots=True)
+class _Rule:
+    id: str
+    seen: str
+    applies: Callable[[list[_PdfPage], str], bool]
+
+
+def _many(flags: list[bool]) -> bool:
+    return sum(flags) > _MOST_BAD_PAGES_SHARE * len(flags)
+
+
+def _is_garbled(text: str) -> bool:
+    words = text.split()
+    chars = "".join(re.sub(r"[._\-·…]{4,}", "", text).split())  # without the leaders of forms and lists of contents
+    unmapped = len(_UNMAPPED_CHAR.findall(chars)) + sum(map(len, _LATIN_1_RUN.findall(text)))
+    readable = sum(char.isalnum() or unicodedata.category(char)[0] == "M" for char in chars[:: 1 + len(chars) // 5000])
+    # No word begins with a vowel sign or a final letter, unless its glyphs were stored in the order of drawing.
+    misordered = sum(word[0] in _ONLY_AT_WORD_END or unicodedata.category(word[0]) in ("Mc", "Mn") for word in words)
+    return (
+        unmapped > _MOST_BAD_CHARS_SHARE * len(chars)
+        or readable < _LEAST_ALPHANUMERIC_SHARE * len(chars[:: 1 + len(chars) // 5000])
+        or misordered > _MOST_BAD_WORDS_SHARE * len(words)
+    )
+
+
+_RULES = (
+    _Rule("pdf_no_text", "a PDF without a text layer", lambda pages, text: not text),
+    _Rule(
+        "pdf_partial_text",
+        "a PDF in which over a quarter of the pages are pictures without text",
+        lambda pages, text: _many([page.is_picture for page in pages]),
+    ),
+    _Rule(
+        "pdf_recognised_text",
+        "a scanned PDF whose text is only a machine's reading of the pictures",
+        lambda pages, text: _many([page.is_recognised for page in pages]),
+    ),
+    _Rule("pdf_garbled_text", "a PDF whose text layer is garbled", lambda pages, text: _is_garbled(text)),
+)
 
 
 def pdf_text(body: bytes) -> VisibleText | Unreadable:
     import pypdfium2
 
     try:
-        with _PDFIUM_LOCK, pypdfium2.PdfDocument(body) as document:
-            pages = [page.get_textpage().get_text_range().replace("\r", "") + "\n" for page in document]
+        with _PDFIUM_LOCK:
+            document = pypdfium2.PdfDocument(body)
+            try:
+                pages = [_read(page) for page in document]
+            finally:
+                document.close()
     except pypdfium2.PdfiumError as error:
-        return Unreadable(Outcome.PDF_WITHOUT_TEXT, "pdf_broken", str(error))
-    if not "".join(pages).strip():
-        return Unreadable(Outcome.PDF_WITHOUT_TEXT, "pdf_no_text", "a PDF without a text layer")
-    return VisibleText("".join(pages), page_starts=tuple(accumulate(map(len, pages[:-1]), initial=0)))
+        if getattr(error, "err_code", None) == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            return Unreadable(Outcome.PDF_WITHOUT_TEXT, "pdf_locked", "a PDF that needs a password")
+        return Unreadable(Outcome.PDF_WITHOUT_TEXT, "pdf_broken", "a PDF that is too damaged to open")
+    visible = laid_out([page.lines for page in pages])
+    rule = next((rule for rule in _RULES if rule.applies(pages, visible.text)), None)
+    return Unreadable(Outcome.PDF_WITHOUT_TEXT, rule.id, rule.seen) if rule else visible
+
+
+def _read(page: Any) -> _PdfPage:
+    """Closes the page: left to the garbage collector, that could happen outside the lock."""
+    from pypdfium2 import raw as pdfium
+
+    from citewatch.tasks.read.pdf_lines import lines_of
+
+    try:
+        text_page = page.get_textpage()
+        lines = lines_of(text_page)
+        count = text_page.count_chars()
+        probes = filter(None, (pdfium.FPDFText_GetTextObject(text_page, at) for at in range(0, count, 1 + count // 20)))
+        invisible = [pdfium.FPDFTextObj_GetTextRenderMode(it) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE for it in probes]
+        is_picture = count < _LEAST_PAGE_CHARS and _shows_a_picture(page)
+        return _PdfPage(lines, is_picture, is_recognised=sum(invisible) > len(invisible) / 2)
+    finally:
+        page.close()
+
+
+def _shows_a_picture(page: Any) -> bool:
+    """A scan, or letters that were turned into outlines."""
+    from pypdfium2 import raw as pdfium
+
+    width, height = page.get_size()
+    image_area, paths = 0.0, 0
+    for drawn in page.get_objects():
+        if drawn.type == pdfium.FPDF_PAGEOBJ_IMAGE:
+            left, bottom, right, top = drawn.get_bounds()
+            image_area += (right - left) * (top - bottom)
+        paths += drawn.type == pdfium.FPDF_PAGEOBJ_PATH
+    return bool(image_area > _SCAN_SHARE_OF_PAGE * width * height or paths > _LEAST_OUTLINED_LETTERS)

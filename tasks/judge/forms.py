@@ -1,0 +1,139 @@
+"""The two normal forms in which quotes and pages are compared.
+
+The strict form evens out Unicode, whitespace, quote marks and dashes. The loose form is the words, numbers and
+signs alone, without case, one space between them. In scripts without spaces each character is a word of its own.
+So `f" {quote} " in f" {page} "` on loose forms is a match at word and number edges.
+"""
+
+import re
+import string
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+HAN = "\u2e80-\u2fdf\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+KANA = "\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9d"
+UNSPACED_ALPHABETS = "\u0e01-\u0eff\u0f40-\u0fbc\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Tibetan, Burmese, Khmer
+UNSPACED = HAN + KANA + UNSPACED_ALPHABETS
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
+
+_PLAIN_PUNCTUATION = {
+    **dict.fromkeys("‘’‚‛‹›′ʼʻ´`｀", "'"),
+    **dict.fromkeys("“”„‟«»″「」『』｢｣〝〞〟", '"'),
+    **dict.fromkeys("‐‑‒–—―−⁃﹘﹣－⸺⸻", "-"),
+    **dict.fromkeys("⁄∕", "/"),
+}
+# NFKC would turn 10² into 102, and 1½ into 11/2.
+_KEPT_DECOMPOSITIONS = ("<super>", "<sub>", "<fraction>", "<circle>")
+_INVISIBLE = re.compile("[\u034f\u0640\u180b-\u180f\ufe00-\ufe0f\ufffc\ufffe\uffff\U000e0100-\U000e01ef]")
+_VOWEL_POINT = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u064b-\u0652\u0670]")
+_UNSPACED_CHAR = re.compile(f"[{UNSPACED}]")
+_ORNAMENTS = "|→←⇒∙⋅∣"  # Unicode calls them mathematical; pages use them as separators
+
+# Marks that belong to a number hide as control characters while the other punctuation is cleared away.
+_NUMBER_MARKS, _HIDDEN_MARKS = ".,:/*^'-", "\x01\x02\x03\x04\x05\x06\x07\x08"
+_HIDE = dict(zip(_NUMBER_MARKS + "·٫٬", _HIDDEN_MARKS + "\x01\x01\x02", strict=True))
+_NUMBER_MARK = re.compile(
+    rf"""[-.,:/*^'·٫٬] (?=[-.]?\d) (?:
+        (?<=\d[^-]) (?=\d)                                     # 3.5  10:30  1/2
+      | (?<=\d\^)                                              # 10^-2
+      | (?<=[-.]) (?<![^\s\0(\[{{=<>≈≤≥~:;/|*_^"'$€£¥{UNSPACED}].)   # -5  .5
+      | (?<=-\.) (?<!\w..)                                     # -.5
+    )""",
+    re.VERBOSE,
+)
+_SIGN_BEFORE_CURRENCY = re.compile(r"-(?<![^\s\0(\[=:*_|].)([$€£¥₹])(?=\.?\d)")
+_EXPONENT = re.compile(rf"(?<=[0-9])[{SUPERSCRIPTS}₀-₉]+")
+_ASCII_SIGNS = "$%&+<=>~"
+_ASCII_PUNCTUATION = "".join(sorted(set(string.punctuation + string.whitespace) - set(_ASCII_SIGNS)))
+_ASCII_TO_LOOSE = bytes.maketrans(
+    (string.ascii_uppercase + _HIDDEN_MARKS + _ASCII_PUNCTUATION).encode(),
+    (string.ascii_lowercase + _NUMBER_MARKS + " " * len(_ASCII_PUNCTUATION)).encode(),
+)
+_PLAIN_ASCII = bytes(code for code in range(128) if chr(code) in string.printable and chr(code) != "`") + b"\0"
+_MOST_REPLACE_PASSES = 60  # beyond this, one `str.translate` is faster
+
+
+def strict_form(text: str) -> str:
+    spaced = _fold(text.replace("\0", "")).replace("\n", " ")
+    return spaced.strip() if "  " not in spaced and spaced.isprintable() else " ".join(spaced.split())
+
+
+def loose_form(text: str) -> str:
+    return _loosen(text.replace("\0", ""))
+
+
+def loose_forms(texts: Iterable[str]) -> list[str]:
+    """The loose form of each of one or more texts, at the cost of one call."""
+    return [form.strip() for form in _loosen("\0".join([text.replace("\0", "") for text in texts])).split("\0")]
+
+
+def squeezed(loose: str) -> str:
+    """A loose form without its word edges."""
+    return loose.replace(" ", "")
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", _replace(text, _unusual_chars(text), _strict_char))
+
+
+def _loosen(text: str) -> str:
+    """NULs pass through, so that they can part several texts."""
+    chars = _unusual_chars(text)
+    if (folded := unicodedata.normalize("NFC", _replace(text, chars, _strict_char))) is not text:
+        text, chars = folded, _unusual_chars(folded)
+    if any(_EXPONENT.search("0" + char) for char in chars if not char.isalpha()):
+        text = _EXPONENT.sub(lambda found: "^" + _fold(unicodedata.normalize("NFKC", found[0])), text)
+    text = _NUMBER_MARK.sub(lambda found: _HIDE[found[0]], _SIGN_BEFORE_CURRENCY.sub(r"\1-", text))
+    text = _replace(text, chars, _loose_char)
+    for sign in _ASCII_SIGNS:
+        if sign in text:
+            text = text.replace(sign, f" {sign} ")
+    return b" ".join(text.encode().translate(_ASCII_TO_LOOSE).split()).decode()
+
+
+def _unusual_chars(text: str) -> set[str]:
+    """Most of a page is plain ASCII, which bytes can drop much faster than a set can."""
+    return set(text.encode(errors="surrogatepass").translate(None, _PLAIN_ASCII).decode(errors="surrogatepass"))
+
+
+def _replace(text: str, chars: set[str], replacement: Callable[[str], str]) -> str:
+    changes = {char: new for char in chars if (new := replacement(char)) != char}
+    if len(changes) > _MOST_REPLACE_PASSES:
+        return text.translate(str.maketrans(changes))
+    for char, new in changes.items():
+        text = text.replace(char, new)
+    return text
+
+
+@lru_cache(maxsize=1 << 16)
+def _strict_char(char: str) -> str:
+    if char.isspace():
+        return " "
+    if char in _PLAIN_PUNCTUATION:
+        return _PLAIN_PUNCTUATION[char]
+    if unicodedata.category(char) in ("Cc", "Cf", "Cs") or _INVISIBLE.match(char):
+        return ""
+    if unicodedata.decomposition(char).startswith(_KEPT_DECOMPOSITIONS):
+        return char
+    compatible = unicodedata.normalize("NFKC", char)
+    return char if compatible == char else "".join(map(_strict_char, compatible))
+
+
+@lru_cache(maxsize=1 << 16)
+def _loose_char(char: str) -> str:
+    category, compatible = unicodedata.category(char), _fold(unicodedata.normalize("NFKC", char))
+    if category == "Nd":
+        return str(unicodedata.digit(char))
+    if category == "No" and not unicodedata.decomposition(char).startswith(("<super>", "<sub>")):
+        return f" {compatible.rstrip('/').replace('/', _HIDE['/'])} "
+    if _VOWEL_POINT.match(char):
+        return ""
+    if category[0] in "LMN":
+        if compatible != char:
+            return "".join(part if part.isascii() else _loose_char(part) for part in compatible)
+        return f" {char} " if _UNSPACED_CHAR.match(char) else "i" if char == "İ" else _fold(char.casefold())
+    if char == "٪":
+        return "%"
+    is_sign = category in ("Sc", "Sm") or char in "°‰‱"
+    return f" {char} " if is_sign and char not in _ORNAMENTS and compatible == char else " "

@@ -1,0 +1,22 @@
+"""Raised text is a note's marker, which a quote may leave out, or a power, which it may not."""
+
+import re
+
+from citewatch.tasks.read.marked_text import INSERT_END, INSERT_START
+
+NOTE_MARKER = re.compile(r"\s*(?:[\[(].{1,30}[\])]|[*∗†‡§¶]+|[a-d]|[ivx]{1,5}|\d{1,3}(?:\s?[-–,]\s?\d{1,3})*\)?)[\s,]*")
+
+_POWER = re.compile(r"[-−+]?\d+")
+_ENDS_IN_NUMBER = re.compile(r"\d$(?<!\b(?:1[5-9]|20)\d\d)")  # but not in a year
+_ENDS_IN_UNIT = re.compile(r"(?:\b|\d)(?:[a-zA-Zµμм]|[kcdmnµμ]m|ft|yd|mi|mc|км|см|мм)$")
+_RAISE = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+
+
+def marked_superscript(raised: str, before: str) -> str:
+    """Raised text as the page's text holds it. Ten squared is neither 10 nor 102."""
+    if _POWER.fullmatch(raised):
+        if _ENDS_IN_NUMBER.search(before):
+            return raised.translate(_RAISE)
+        if _ENDS_IN_UNIT.search(before):
+            return raised
+    return f"{INSERT_START}{raised}{INSERT_END}" if NOTE_MARKER.fullmatch(raised) else raised
