@@ -12,6 +12,7 @@ _BUFFER_BYTES = 32 * 2**20
 _LEAST_WEIGHT_BYTES = 32 * 1024
 _MOST_LANES = 4096
 
+Fetch = Callable[[Request, Callable[[], None]], Awaitable[Reply]]  # calls back when redirected to another site
 Copies = list[Request]  # they differ in the fragment at most, and share one fetch
 
 
@@ -22,14 +23,12 @@ class Batch:
     begun, and their connections are reused; and slow sites, however many, cannot shut the others out.
     """
 
-    def __init__(
-        self, fetch: Callable[[Request], Awaitable[Reply]], connections: asyncio.Semaphore, per_site: int
-    ) -> None:
+    def __init__(self, fetch: Fetch, connections: asyncio.Semaphore, per_site: int) -> None:
         self._fetch = fetch
         self._connections = connections
         self._per_site = per_site
         self._lanes: set[asyncio.Task[None]] = set()
-        self._free_lanes = asyncio.Semaphore(_MOST_LANES)
+        self._lane_closed = asyncio.Event()
         self._done: asyncio.Queue[tuple[Reply, Copies] | BaseException] = asyncio.Queue()
         self._buffered_bytes = 0
         self._has_room = asyncio.Event()
@@ -59,19 +58,33 @@ class Batch:
             async with self._connections:
                 pass
             await self._has_room.wait()
+            while len(self._lanes) >= _MOST_LANES:
+                self._lane_closed.clear()
+                await self._lane_closed.wait()
             for _ in range(min(self._per_site, len(queue))):
-                await self._free_lanes.acquire()
-                lane = asyncio.create_task(self._work_through(queue))
-                self._lanes.add(lane)
-                lane.add_done_callback(self._close_lane)
+                self._open_lane(queue)
             await asyncio.sleep(0)  # the new lanes take their connections before we look for a spare one
 
+    def _open_lane(self, queue: deque[Copies]) -> None:
+        lane = asyncio.create_task(self._work_through(queue))
+        self._lanes.add(lane)
+        lane.add_done_callback(self._close_lane)
+
     async def _work_through(self, queue: deque[Copies]) -> None:
-        while queue:
+        relieved = False
+
+        def hand_over() -> None:
+            """A link shortener's other URLs need not wait for the site that this one leads to."""
+            nonlocal relieved
+            if queue and not relieved and len(self._lanes) < _MOST_LANES // 2:
+                relieved = True
+                self._open_lane(queue)
+
+        while queue and not relieved:
             copies = queue.popleft()
             while not self._has_room.is_set():
                 await self._has_room.wait()
-            self._deliver(await self._fetch(copies[0]), copies)
+            self._deliver(await self._fetch(copies[0], hand_over), copies)
 
     def _deliver(self, reply: Reply, copies: Copies) -> None:
         self._account(_weight(reply))
@@ -79,7 +92,7 @@ class Batch:
 
     def _close_lane(self, lane: asyncio.Task[None]) -> None:
         self._lanes.discard(lane)
-        self._free_lanes.release()
+        self._lane_closed.set()
         if not lane.cancelled() and (error := lane.exception()):
             self._done.put_nowait(error)
 

@@ -1,5 +1,6 @@
 """What is carried from hop to hop on the way to one URL's page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import aiohttp
@@ -7,10 +8,14 @@ from yarl import URL
 
 from citewatch.schemas.replies import Headers, Request
 from citewatch.schemas.settings.fetch import FetchSettings
-from citewatch.tasks.fetch.sites import entry_for
+from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.fetch import robots
+from citewatch.tasks.fetch.failures import FetchError
+from citewatch.tasks.fetch.sites import entry_for, site_of
 from citewatch.tasks.fetch.urls import host_in
 
 _SHORTEST_SECRET = 8
+_LONGEST_ARCHIVED = 8192
 _NEVER_ARCHIVED = frozenset({"set-cookie", "set-cookie2", "cookie", "authorization", "proxy-authorization"})
 
 
@@ -18,8 +23,7 @@ _NEVER_ARCHIVED = frozenset({"set-cookie", "set-cookie2", "cookie", "authorizati
 class Chain:
     settings: FetchSettings
     request: Request
-    max_redirects: int
-    max_size_bytes: int
+    on_leaving_site: Callable[[], None] | None = None
     is_page: bool = True  # or else robots.txt
     redirects: list[str] = field(default_factory=list)
     retries: int = 0
@@ -30,6 +34,27 @@ class Chain:
     @property
     def time_left_s(self) -> float:
         return self.settings.total_timeout_s - self.elapsed_s
+
+    @property
+    def has_time_to_retry(self) -> bool:
+        return self.time_left_s >= min(self.settings.timeout_s, self.settings.total_timeout_s) / 2
+
+    @property
+    def max_size_bytes(self) -> int:
+        return self.settings.max_size_bytes if self.is_page else robots.MAX_SIZE_BYTES
+
+    def for_robots(self, origin: str) -> "Chain":
+        """A side trip, which may not take a site's headers anywhere that this chain may not."""
+        return Chain(self.settings, Request(f"{origin}/robots.txt"), is_page=False, _entrusted=self._entrusted)
+
+    def redirect(self, url: URL, headers: Headers, onward: URL) -> None:
+        """Notes that `url` answered with these headers and sent us onward."""
+        if len(self.redirects) >= (self.settings.max_redirects if self.is_page else robots.MAX_REDIRECTS):
+            raise FetchError(Outcome.TOO_MANY_REDIRECTS, f"still redirected after {len(self.redirects)} hops")
+        self.redirects.append(str(onward))
+        self._keep_cookies(url, headers)
+        if self.on_leaving_site and site_of(self.redirects[-1]) != site_of(self.request.url):
+            self.on_leaving_site()
 
     def headers_for(self, url: URL) -> dict[str, str]:
         validators = {"if-none-match": self.request.etag, "if-modified-since": self.request.last_modified}
@@ -44,21 +69,21 @@ class Chain:
                 headers["cookie"] = "; ".join([headers["cookie"], *pairs] if "cookie" in headers else pairs)
         return {name.title(): value for name, value in headers.items()}
 
-    def keep_cookies(self, url: URL, headers: Headers) -> None:
+    def _keep_cookies(self, url: URL, headers: Headers) -> None:
         if lines := [value for name, value in headers if name == "set-cookie" and value.isprintable()]:
             if self._cookies is None:
                 self._cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # unsafe: for IP literals too
             self._cookies.update_cookies_from_headers(lines, url)
 
     def archivable(self, headers: Headers) -> Headers:
-        """Without cookies, and without our own secrets where the server echoes them."""
+        """Without cookies, outsize values, or our own secrets where the server echoes them."""
         own = (self._entrusted and entry_for(host_in(self._entrusted), self.settings.site_headers)) or {}
         names = _NEVER_ARCHIVED.union(name.lower() for name in own)
         secrets = [value.get_secret_value() for value in own.values() if len(value) >= _SHORTEST_SECRET]
         return tuple(
             (name, value)
             for name, value in headers
-            if name not in names and not any(secret in value for secret in secrets)
+            if name not in names and len(value) <= _LONGEST_ARCHIVED and not any(secret in value for secret in secrets)
         )
 
 

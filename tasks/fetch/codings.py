@@ -179,7 +179,8 @@ class Decoder:
 
     def steps(self, chunk: bytes) -> Iterator[None]:
         """`feed`, pausing after each little piece of output, for a caller that rations memory."""
-        return self._pass_on(chunk, 0)
+        for start in range(0, len(chunk), _STEP_BYTES):
+            yield from self._pass_on(chunk[start : start + _STEP_BYTES], 0)
 
     def finish(self) -> bytes:
         for depth, layer in enumerate(self._layers):

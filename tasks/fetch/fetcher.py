@@ -2,7 +2,7 @@
 
 import asyncio
 import resource
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Self
@@ -17,7 +17,7 @@ from citewatch.tasks.fetch.batch import Batch
 from citewatch.tasks.fetch.chain import Chain
 from citewatch.tasks.fetch.failures import Failure, FetchError, one_line
 from citewatch.tasks.fetch.outage import OutageWatch
-from citewatch.tasks.fetch.politeness import Host, Recent, Site, rest_s
+from citewatch.tasks.fetch.politeness import REST_S, Host, Recent, Site, is_transient, rest_s
 from citewatch.tasks.fetch.refresh import refresh_target
 from citewatch.tasks.fetch.sites import site_of
 from citewatch.tasks.fetch.transport import Answer, Transport
@@ -58,7 +58,14 @@ class Fetcher:
 
     async def fetch(self, request: Request) -> Reply:
         """Never raises for what a URL or a server does: that is the reply's `failure`."""
-        chain = Chain(self._settings, request, self._settings.max_redirects, self._settings.max_size_bytes)
+        return await self._fetch(request)
+
+    def fetch_all(self, requests: Iterable[Request]) -> AsyncGenerator[Reply, None]:
+        """One reply a request, as they finish. Fetching pauses while replies go unread; `aclose` cancels it."""
+        return Batch(self._fetch, self._connections, self._settings.per_site).replies(requests)
+
+    async def _fetch(self, request: Request, on_leaving_site: Callable[[], None] | None = None) -> Reply:
+        chain = Chain(self._settings, request, on_leaving_site)
         answer = await self._follow(chain)
         failure = answer.failure
         return Reply(
@@ -74,10 +81,6 @@ class Fetcher:
             attempts=1 + chain.retries,
         )
 
-    def fetch_all(self, requests: Iterable[Request]) -> AsyncGenerator[Reply, None]:
-        """One reply a request, as they finish. Fetching pauses while replies go unread; `aclose` cancels it."""
-        return Batch(self.fetch, self._connections, self._settings.per_site).replies(requests)
-
     async def _follow(self, chain: Chain) -> Answer:
         """The answer at the end of the redirects."""
         try:
@@ -87,10 +90,7 @@ class Fetcher:
                 onward = _onward(answer, url, chain)
                 if onward is None:
                     return answer
-                if len(chain.redirects) >= chain.max_redirects:
-                    raise FetchError(Outcome.TOO_MANY_REDIRECTS, f"still redirected after {chain.max_redirects} hops")
-                chain.keep_cookies(url, answer.headers)
-                chain.redirects.append(str(onward))
+                chain.redirect(url, answer.headers, onward)
                 url = onward
         except FetchError as error:
             return Answer(failure=error.failure)
@@ -102,7 +102,7 @@ class Fetcher:
         origin = f"{url.scheme}://{url.raw_authority}"
         host = self._hosts[origin]
         if chain.is_page and self._settings.robots:
-            rules = self._robots.get(origin) or await self._fetch_robots(origin, host)
+            rules = self._robots.get(origin) or await self._fetch_robots(origin, host, chain.for_robots(origin))
             if refusal := rules.refusal(url, self._token):
                 return Answer(failure=refusal)
             host.crawl_delay_s = min(rules.crawl_delay_s(self._token), self._settings.max_crawl_delay_s)
@@ -116,10 +116,8 @@ class Fetcher:
         answer = None
         while True:
             async with host.turn(self._connections) as rest:
-                if rest and answer is None:
-                    return Answer(failure=rest)
-                if rest and answer is not None:
-                    break
+                if rest:
+                    return answer if answer and answer.status else Answer(failure=rest)
                 chain.retries += answer is not None
                 limit_s = min(self._settings.timeout_s, chain.time_left_s)
                 answer = await self._transport.get(url, chain.headers_for(url), limit_s, chain.max_size_bytes)
@@ -127,7 +125,7 @@ class Fetcher:
             chain.elapsed_s += answer.elapsed_s
             if answer.failure:
                 self._outage.note_failure(url, answer.failure)
-            if wait_s is None or chain.time_left_s <= 0:
+            if wait_s is None or not chain.has_time_to_retry or (answer.failure and self._outage.is_declared):
                 break
             await asyncio.sleep(wait_s)
         if answer.failure:
@@ -135,16 +133,15 @@ class Fetcher:
         host.note_result(answer)
         return answer
 
-    async def _fetch_robots(self, origin: str, host: Host) -> robots.Robots:
+    async def _fetch_robots(self, origin: str, host: Host, chain: Chain) -> robots.Robots:
         async with host.robots_lock:
             if rules := self._robots.get(origin):
                 return rules
-            request = Request(f"{origin}/robots.txt")
-            chain = Chain(self._settings, request, robots.MAX_REDIRECTS, robots.MAX_SIZE_BYTES, is_page=False)
-            rules = robots.read_robots(await self._follow(chain))
+            answer = await self._follow(chain)
+            rules = robots.read_robots(answer)
             host.robots_failures = host.robots_failures + 1 if rules.unreachable else 0
             if rules.unreachable is None:
-                self._robots.put(origin, rules, robots.KEEP_S)
+                self._robots.put(origin, rules, REST_S if is_transient(answer) else robots.KEEP_S)
             elif host.robots_failures > 1:  # one bad moment must not cost all the host's pages
                 self._robots.put(origin, rules, rest_s(rules.unreachable))
             return rules

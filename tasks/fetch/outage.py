@@ -27,6 +27,7 @@ class OutageWatch:
         self._witnesses: dict[str, URL] = {}  # by site, the newest last
         self._reached_at = float("-inf")
         self._unreached: dict[str, tuple[Blame, float]] = {}  # by site, since we last reached any
+        self.is_declared = False  # and nothing was reached since
         self._probing = asyncio.Lock()
         self._probe_failed_at = float("-inf")
 
@@ -38,8 +39,7 @@ class OutageWatch:
             del self._witnesses[next(iter(self._witnesses))]
 
     def note_reached(self, url: URL) -> None:
-        self._reached_at = time.monotonic()
-        self._unreached.clear()
+        self._note_network_works()
         self.add_witness(url)
 
     def note_failure(self, url: URL, failure: Failure) -> None:
@@ -47,7 +47,7 @@ class OutageWatch:
             site = site_of_host(host_in(url))
             self._unreached.pop(site, None)
             self._unreached[site] = failure.blame, time.monotonic()
-            if len(self._unreached) > self._outage_sites:
+            if len(self._unreached) > max(self._outage_sites, _SITES_WITHOUT_DNS):
                 del self._unreached[next(iter(self._unreached))]
 
     async def assess(self, url: URL, failure: Failure) -> Failure:
@@ -62,16 +62,21 @@ class OutageWatch:
         evidence = self._evidence(site_of_host(host_in(url))) if failed_at > self._reached_at else None
         if evidence is None:
             return failure
+        self.is_declared = True
         detail = f"our network seems to be down: {evidence} ({failure.detail})"
         return Failure(Outcome.OWN_OUTAGE, detail, transient=True, blame=Blame.US)
+
+    def _note_network_works(self) -> None:
+        self._reached_at = time.monotonic()
+        self._unreached.clear()
+        self.is_declared = False
 
     async def _probe(self) -> None:
         probes = [asyncio.ensure_future(self._can_connect(url)) for url in self._witnesses.values()]
         try:
             for probe in asyncio.as_completed(probes):
                 if await probe:
-                    self._reached_at = time.monotonic()
-                    self._unreached.clear()
+                    self._note_network_works()
                     return
             self._probe_failed_at = time.monotonic()
         finally:

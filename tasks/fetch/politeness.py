@@ -18,11 +18,13 @@ from citewatch.tasks.fetch.transport import Answer
 
 Item = TypeVar("Item")
 
+REST_S = 60
+
 _TRANSIENT_STATUSES = frozenset({408, 429, *range(500, 600)}) - {501, 505}
 _FAILURES_TO_STOP_RETRYING = 3
 _FAILURES_TO_REST = 8
-_REST_S = 60
 _REST_IN_OUTAGE_S = 5
+_FORGIVE_AFTER_S = 600
 _LONGEST_REST_S = 3600
 
 
@@ -66,6 +68,7 @@ class Host:
         self._last_start_at = float("-inf")
         self._held_until = 0.0
         self._failures = 0  # URLs in a row
+        self._last_failure_at = float("-inf")
         self._rest: Failure | None = None
         self._rest_until = 0.0
 
@@ -114,7 +117,9 @@ class Host:
         if not is_transient(answer) and not (failure and failure.outcome == Outcome.TIMEOUT):
             self._failures = 0
             return
-        self._failures += 1
+        now = time.monotonic()
+        self._failures = 1 + (self._failures if now - self._last_failure_at < _FORGIVE_AFTER_S else 0)
+        self._last_failure_at = now
         if failure is None and answer.status and (answer.status == 429 or answer.header("retry-after")):
             failure = Failure(http_outcome(answer.status), f"status {answer.status}")
         if failure and failure.outcome != Outcome.CUT_OFF and self._failures >= _FAILURES_TO_REST:
@@ -142,7 +147,7 @@ def is_transient(answer: Answer) -> bool:
 
 def rest_s(failure: Failure) -> float:
     """How long a host's failure stands for its other pages too."""
-    return _REST_IN_OUTAGE_S if failure.outcome == Outcome.OWN_OUTAGE else _REST_S
+    return _REST_IN_OUTAGE_S if failure.outcome == Outcome.OWN_OUTAGE else REST_S
 
 
 def retry_after_s(value: str, server_date: str = "") -> float | None:

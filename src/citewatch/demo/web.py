@@ -106,11 +106,10 @@ class Web:
         listener = socket.create_server(("127.0.0.1", self.port), backlog=1024)
         self.port = listener.getsockname()[1]
         self._loop = asyncio.new_event_loop()
-        self._server = self._loop.run_until_complete(
-            asyncio.start_server(self._converse, sock=listener, ssl=self._tls, backlog=1024)
-        )
         self._thread = threading.Thread(target=self._loop.run_forever, name="citewatch-web", daemon=True)
         self._thread.start()
+        starting = asyncio.start_server(self._converse, sock=listener, ssl=self._tls, backlog=1024)
+        self._server = asyncio.run_coroutine_threadsafe(starting, self._loop).result()
         return self
 
     def __exit__(self, *_: object) -> None:
