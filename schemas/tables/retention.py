@@ -1,5 +1,23 @@
 """What was pruned or erased."""
 
-from citewatch.schemas.tables.table import Table
+from citewatch.schemas.tables.table import BODY_SHA256, COUNT, TEXT, TIME, column, table
 
-TABLES: tuple[Table, ...] = ()
+ALL_TOMBSTONES = table(
+    "all_tombstones",
+    "One row for each body that was removed on purpose.",
+    BODY_SHA256,
+    column("removed_at", TIME, "When it was removed."),
+    column("reason", TEXT, "`retention` or `erasure`."),
+)
+
+ERASURES = table(
+    "erasures",
+    "One row for each request to erase what was archived of a URL or a site.",
+    column("erased_at", TIME, "When it was carried out."),
+    column("url", TEXT, "The URL, if one was named."),
+    column("host", TEXT, "The site or host, if one was named. Hosts under it are included."),
+    column("fetches", COUNT, "How many fetches it reached."),
+    column("bodies", COUNT, "How many bodies it removed."),
+)
+
+TABLES = (ALL_TOMBSTONES, ERASURES)
