@@ -1,0 +1,8 @@
+"""`review`."""
+
+import click
+
+
+@click.command()
+def review() -> None:
+    """Audit the judge."""
