@@ -1,28 +1,73 @@
 """Reads a reply: its text, and whether it is the document at all."""
 
-from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_to_unicode
+import re
+from dataclasses import replace
 
-from citewatch.schemas.pages import Format, Page, Unreadable
+from selectolax.lexbor import LexborHTMLParser
+
+from citewatch.schemas.pages import Format, Page, Unreadable, VisibleText
 from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings.read import ReadSettings
-from citewatch.schemas.verdicts import Outcome, http_outcome
+from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.read.charsets import decode
+from citewatch.tasks.read.formats import media_type, sniff_format
+from citewatch.tasks.read.head import Head, read_head
 from citewatch.tasks.read.html_text import visible_text
+from citewatch.tasks.read.language import page_language
+from citewatch.tasks.read.markdown_text import markdown_text
 from citewatch.tasks.read.pdf_text import pdf_text
+from citewatch.tasks.read.statuses import refusal
+from citewatch.tasks.read.walls.document import Document
+from citewatch.tasks.read.walls.rules import FLOOR, find_wall
+
+_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\f")
 
 
 def read_page(reply: Reply, settings: ReadSettings) -> Page:
+    """Decides from the reply alone, and changes no shared state."""
     if reply.failure:
         return Page(unreadable=Unreadable(reply.failure, "fetch_failed", reply.detail))
-    if reply.status is not None and reply.status >= 300:
-        return Page(unreadable=Unreadable(http_outcome(reply.status), "http_status", f"HTTP {reply.status}"))
-    if reply.body.startswith(b"%PDF-"):
-        text = pdf_text(reply.body)
-        return Page(unreadable=text, format=Format.PDF) if isinstance(text, Unreadable) else Page(text, None, Format.PDF)
-    if (reply.header("content-type") or "").startswith("image/"):
-        return Page(unreadable=Unreadable(Outcome.UNSUPPORTED_TYPE, "unsupported_type", "an image"))
-    visible = visible_text(LexborHTMLParser(html_to_unicode(reply.header("content-type"), reply.body)[1]))
-    if len(visible.text) < settings.min_page_chars:
-        seen = f"{len(visible.text)} characters of text"
-        return Page(visible, Unreadable(Outcome.TOO_LITTLE_TEXT, "too_little_text", seen), Format.HTML)
-    return Page(visible, None, Format.HTML)
+    page = _read_body(reply, settings)
+    refused = refusal(reply, page)
+    return replace(page, unreadable=refused) if refused else page
+
+
+def _read_body(reply: Reply, settings: ReadSettings) -> Page:
+    if not reply.body or reply.body.isspace():
+        return Page(unreadable=Unreadable(Outcome.TOO_LITTLE_TEXT, "empty_body", "the reply has no body"))
+    page_format = sniff_format(reply)
+    if page_format is None:
+        seen = f"{len(reply.body):,} bytes that are no text document, sent as {media_type(reply)[:80] or 'no type'}"
+        return Page(unreadable=Unreadable(Outcome.UNSUPPORTED_TYPE, "unsupported_type", seen))
+    if page_format is Format.PDF:
+        return _read_pdf(reply, settings)
+
+    source = decode(reply.body, reply.header("content-type"))
+    if page_format is Format.HTML:
+        tree = LexborHTMLParser(source)
+        head = read_head(tree, reply.final_url)
+        document = Document(reply, settings, visible_text(tree), head, source, tree)
+    else:
+        visible = markdown_text(source) if page_format is Format.MARKDOWN else _plain_text(source)
+        document = Document(reply, settings, visible, _first_line_as_head(visible))
+    visible, head = document.visible, document.head
+    language = page_language(head.language or reply.header("content-language"), visible.text)
+    return Page(visible, find_wall(document), page_format, head.title, language, head.twin_links)
+
+
+def _read_pdf(reply: Reply, settings: ReadSettings) -> Page:
+    visible = pdf_text(reply.body)
+    if isinstance(visible, Unreadable):
+        return Page(unreadable=visible, format=Format.PDF)
+    language = page_language(reply.header("content-language"), visible.text)
+    return Page(visible, FLOOR.apply(Document(reply, settings, visible, Head())), Format.PDF, language=language)
+
+
+def _plain_text(source: str) -> VisibleText:
+    paragraphs = (" ".join(paragraph.split()) for paragraph in _PARAGRAPH_BREAK.split(source))
+    return VisibleText("\n".join(filter(None, paragraphs)))
+
+
+def _first_line_as_head(visible: VisibleText) -> Head:
+    line = visible.text[:200].partition("\n")[0]
+    return Head(title=line if len(line) < 200 else "")

@@ -1,0 +1,127 @@
+"""Signs that the cited page is gone: soft 404s, parked domains and servers' own pages."""
+
+import re
+from urllib.parse import SplitResult, urlsplit
+
+from citewatch.tasks.read.walls.document import Document
+from citewatch.tasks.read.walls.lines import heading_signs
+from citewatch.tasks.read.walls.phrases import Sign
+from citewatch.tasks.read.walls.sizes import ARTICLE, NOTE, SHORT_ARTICLE
+
+_FRONT_PAGE = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|default|home|main|start)(?:\.\w+)?)?/*", re.I)
+_ERROR_PATH = re.compile(
+    r"/(?:(?:error|page)?[-_]?404(?:[-_]\D*)?|(?:page|file)?[-_]?not[-_]?found|error)(?:\.\w+)?/?$", re.I
+)
+_SLUG = re.compile(r"/.+/.*[-_\d]")
+_ERROR_TEMPLATE = re.compile(r"<body[^>]{0,500}[\"' ](?:error-?404|page-404|page-not-found)[\"' ]")
+_PARKING_SERVICES = (
+    "sedoparking.com",
+    "parkingcrew.net",
+    "bodis.com",
+    "parklogic.com",
+    "/parking-lander/",
+    "/adsense/domains/caf.js",
+    "window.park ",
+    "data-adblockkey",
+)
+
+
+def redirect_to_front_page(page: Document) -> str | None:
+    if not page.reply.redirects:
+        return None
+    cited, final = _parts(page.reply.url), _parts(page.reply.final_url)
+    if _FRONT_PAGE.fullmatch(cited.path) or not _FRONT_PAGE.fullmatch(final.path):
+        return None
+    if final.fragment or re.search(r"(?:^|&)(?:p|q|v|page|title|\w*id)=", final.query):
+        return None  # these can name a page
+    # Link shorteners and projects that moved lead to another site's front page in good faith.
+    moved_away = _host(cited) != _host(final) and not _SLUG.match(cited.path[:500])
+    return None if moved_away else f"sent on to the front page, {page.reply.final_url}"
+
+
+def error_address(page: Document) -> str | None:
+    addresses = (*page.reply.redirects[-1:], page.head.canonical or "")
+    address = next((url for url in addresses if _ERROR_PATH.search(_parts(url).path[-100:])), None)
+    if address and address != page.reply.url and page.prose_under(SHORT_ARTICLE):
+        return f"its address is that of an error page, {address}"
+    return None
+
+
+def error_template(page: Document) -> str | None:
+    if page.may_be_under(SHORT_ARTICLE) and _ERROR_TEMPLATE.search(page.html) and page.prose_under(SHORT_ARTICLE):
+        return "the site's template for missing pages"
+    return None
+
+
+def not_found_heading(page: Document) -> str | None:
+    heading = page.heading(Sign.MISSING, 8) or page.heading(Sign.STATUS_404)
+    if not heading:
+        return None
+    limit = ARTICLE if _not_found_notice(page) else SHORT_ARTICLE
+    # Error pages often list other articles, which add up to much prose but to no long run of it.
+    only_excerpts = page.may_be_under(limit) and page.own.longest_run_chars < NOTE and not page.has("pre, code")
+    return f"headed “{heading}”" if only_excerpts or page.prose_under(limit) else None
+
+
+def error_heading(page: Document) -> str | None:
+    heading = page.heading(Sign.ERROR)
+    if heading and page.prose_under(ARTICLE if _not_found_notice(page) else NOTE):
+        return f"headed “{heading}”"
+    return None
+
+
+def not_found_notice(page: Document) -> str | None:
+    if not page.may_be_under(SHORT_ARTICLE):
+        return None
+    if (notice := _not_found_notice(page, headings_too=True)) is None:
+        return None
+    sure = heading_signs(notice).get(Sign.MISSING) == 0
+    return f"it says “{notice}”" if page.prose_under(SHORT_ARTICLE if sure else NOTE) else None
+
+
+def parking_service(page: Document) -> str | None:
+    services = page.codes_among(_PARKING_SERVICES) if page.may_be_under(NOTE) else []
+    return f"a parking service's code ({services[0].strip()})" if services and page.prose_under(NOTE) else None
+
+
+def parked_notice(page: Document) -> str | None:
+    heading, notice = page.heading(Sign.PARKED, 30), page.notice(Sign.PARKED)
+    if (heading or notice) and page.prose_under(ARTICLE if heading and notice else NOTE):
+        return f"it says “{heading or notice}”"
+    return None
+
+
+def server_heading(page: Document) -> str | None:
+    if stock := page.heading(Sign.WELCOME, 4):
+        return f"headed “{stock}”" if page.main_under(2 * ARTICLE) else None  # these explain themselves at length
+    heading = page.heading(Sign.SERVER, 16) or page.heading(Sign.PLACEHOLDER)
+    if heading and page.prose_under(
+        SHORT_ARTICLE if page.heading(Sign.SERVER, 4) or page.notice(Sign.SERVER) else NOTE
+    ):
+        return f"headed “{heading}”"
+    return None
+
+
+def server_notice(page: Document) -> str | None:
+    notice = page.may_be_under(NOTE) and page.notice(Sign.SERVER)
+    return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
+
+
+def _not_found_notice(page: Document, headings_too: bool = False) -> str | None:
+    for signs in ((Sign.MISSING,), (Sign.THING, Sign.GONE)):
+        if page.whole.notices(*signs):
+            lines = (page.own.lines[number] for number in page.own.notices(*signs))
+            if notice := next((line for line in lines if headings_too or line not in page.headings), None):
+                return notice
+    return None
+
+
+def _parts(url: str) -> SplitResult:
+    try:
+        return urlsplit(url)
+    except ValueError:
+        return urlsplit("")
+
+
+def _host(url: SplitResult) -> str:
+    return (url.hostname or "").removeprefix("www.").removeprefix("m.")

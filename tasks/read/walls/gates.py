@@ -1,0 +1,138 @@
+"""Signs that something stands before the page: a bot challenge, a login, a consent form or a script."""
+
+import re
+
+from citewatch.tasks.read.language import weighted_chars
+from citewatch.tasks.read.walls.document import Document
+from citewatch.tasks.read.walls.phrases import Sign
+from citewatch.tasks.read.walls.sizes import ARTICLE, NOTE, SCRAP, SHORT_ARTICLE
+
+# Code that challenge pages have. The scripts that these vendors add to ordinary pages are not here.
+_CHALLENGE_CODE = {
+    "Cloudflare": ("_cf_chl_opt", "cf-browser-verification", 'id="cf-error-details"', "jschl_answer"),
+    "DataDome": ("captcha-delivery.com/",),
+    "HUMAN": ('id="px-captcha"',),
+    "Imperva": ("_Incapsula_Resource?CWUDNSAI", "_Incapsula_Resource?SWUDNSAI", "distil_r_captcha"),
+    "Akamai": ("sec-if-cpt-container", "bm-verify=", "errors&#46;edgesuite&#46;net"),
+    "AWS WAF": ("window.gokuProps",),
+    "Azure": ("azure_waf_js_challenge", "/.azwaf/"),
+    "Anubis": ('id="anubis_challenge"',),
+    "Sucuri": ("sucuri_cloudproxy_js",),
+    "DDoS-Guard": ("/.well-known/ddos-guard/js-challenge",),
+    "SiteGround": ("/.well-known/sgcaptcha/",),
+    "Radware": ("captcha.perfdrive.com",),
+    "Queue-it": ("queueViewModel",),
+}
+_VENDOR_OF = {code: vendor for vendor, codes in _CHALLENGE_CODE.items() for code in codes}
+_LOGIN_ADDRESS = re.compile(
+    r"[/.](?:log[-_]?[io]n|sign[-_]?[io]n|sign[-_]?up|sso|authwall|authorize|servicelogin)\b", re.I
+)
+_CONSENT_ADDRESS = re.compile(r"//(?:consent|guce|myprivacy)\.|/(?:\w*consent|cookie-?wall|zustimmung)/?$", re.I)
+_APP_ROOT = "#root:empty, #app:empty, #__next:empty, #__nuxt:empty, #react-root:empty, app-root, [ng-view], [ui-view]"
+_PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,80}\}\}")
+
+
+def challenge_code(page: Document) -> str | None:
+    codes = page.codes_among(tuple(_VENDOR_OF)) if page.may_be_under(SHORT_ARTICLE) else []
+    if codes and codes[0] not in page.visible.text and page.prose_under(SHORT_ARTICLE):
+        return f"a challenge by {_VENDOR_OF[codes[0]]}"
+    return None
+
+
+def challenge_heading(page: Document) -> str | None:
+    heading = page.heading(Sign.CHALLENGE, 8) or page.heading(Sign.BLOCKED)
+    if heading and page.prose_under(ARTICLE if page.notice(Sign.CHALLENGE) else NOTE):
+        return f"headed “{heading}”"
+    return None
+
+
+def challenge_notice(page: Document) -> str | None:
+    notice = page.may_be_under(NOTE) and (page.notice(Sign.CHALLENGE) or page.heading(Sign.CHALLENGE, 60))
+    return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
+
+
+def login_address(page: Document) -> str | None:
+    address = _sent_to(page, _LOGIN_ADDRESS)
+    return f"sent on to {address}" if address and page.prose_under(SHORT_ARTICLE) else None
+
+
+def login_heading(page: Document) -> str | None:
+    heading = page.heading(Sign.LOGIN, 24)
+    if not heading:
+        return None
+    if page.heading(Sign.LOGIN):
+        limit = ARTICLE if _asks_for_password(page) else NOTE
+    else:
+        limit = NOTE if _asks_for_password(page) else 0
+    return f"headed “{heading}”" if limit and page.prose_under(limit) else None
+
+
+def login_notice(page: Document) -> str | None:
+    notice = page.may_be_under(NOTE) and (page.notice(Sign.LOGIN_NEEDED) or page.heading(Sign.LOGIN_NEEDED, 30))
+    return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
+
+
+def login_form(page: Document) -> str | None:
+    """A page whose own text has little besides the form. A box in a menu or a sidebar is not its own."""
+    if not page.may_be_under(NOTE) or not _asks_for_password(page):
+        return None
+    if page.layout.asks_for_password and page.own_chars < SHORT_ARTICLE and page.prose_under(SCRAP):
+        return "a password form, and next to no prose"
+    return None
+
+
+def consent_address(page: Document) -> str | None:
+    address = _sent_to(page, _CONSENT_ADDRESS)
+    return f"sent on to {address}" if address and page.prose_under(ARTICLE) else None
+
+
+def consent_form(page: Document) -> str | None:
+    """Banners lie over most pages, so what counts is that nothing lies under this one."""
+    whole = page.whole
+    asks = [whole.lines[number] for number, signs in whole.signs.items() if Sign.CONSENT in signs]
+    if not asks or not whole.notices(Sign.ACCEPT):
+        return None
+    if (heading := page.heading(Sign.CONSENT_HEADING, 24)) and page.prose_under(ARTICLE if len(asks) > 2 else NOTE):
+        return f"headed “{heading}”"
+    mostly_consent = sum(map(weighted_chars, asks)) > max(whole.prose_chars, page.chars / 4)
+    is_policy = any(Sign.CONSENT in signs or Sign.SMALL_PRINT in signs for signs in page.headings.values())
+    if mostly_consent and not is_policy and page.prose_under(NOTE):
+        return f"it says “{max(asks, key=len)}”"
+    return None
+
+
+def script_notice(page: Document) -> str | None:
+    notices = page.whole.notices(Sign.SCRIPT)
+    return f"it says “{page.whole.lines[notices[0]]}”" if notices and _is_bare(page) else None
+
+
+def empty_app(page: Document) -> str | None:
+    if page.chars < SCRAP / 3 and "<script" in page.html:
+        return f"scripts, and {len(page.visible.text)} characters of text"
+    if page.may_be_under(NOTE) and page.has(_APP_ROOT) and _is_bare(page):
+        return "an empty frame for a script to fill"
+    return None
+
+
+def unfilled_template(page: Document) -> str | None:
+    if page.visible.text.count("{{") >= 5 and page.prose_under(NOTE) and not page.has("pre, code") and page.html:
+        placeholders = _PLACEHOLDER.findall(page.layout.own_text)
+        if len(placeholders) >= 5:
+            return f"placeholders such as {placeholders[0]} where the text should be"
+    return None
+
+
+def _is_bare(page: Document) -> bool:
+    return page.may_be_under(NOTE) and page.own_chars < NOTE and page.main_under(NOTE)
+
+
+def _asks_for_password(page: Document) -> bool:
+    return page.has("input[type=password i]")
+
+
+def _sent_to(page: Document, address: re.Pattern[str]) -> str | None:
+    """The final or canonical address, if it is of this kind and the cited one is not."""
+    if address.search(page.reply.url.partition("?")[0]):
+        return None
+    urls = (url.partition("?")[0] for url in (*page.reply.redirects[-1:], page.head.canonical or ""))
+    return next((url for url in urls if address.search(url)), None)

@@ -1,0 +1,52 @@
+"""What a page's markup says about its parts. Only a page in doubt needs this, and it costs a parse of its own."""
+
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from citewatch.tasks.read.html_text import visible_text
+from citewatch.tasks.read.language import weighted_chars
+
+_NO_TEXT = "script, style, template, svg, iframe"
+_HIDDEN = (
+    '[hidden], [style*="display:none" i], [style*="display: none" i], dialog:not([open]), .modal, .hidden, .hide, '
+    ".d-none, .is-hidden"
+)
+_SURROUNDINGS = (
+    "nav, aside, footer, select, button, label, textarea, [role=navigation], [role=contentinfo], [role=dialog], "
+    '#footer, .footer, #sidebar, [id*=cookie i], [class*="cookie-" i], [id*=consent i], [id^=onetrust]'
+)
+_CORE = "h1, main, article, [role=main]"
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    shown_text: str  # without what stays hidden until a script shows it
+    own_text: str  # without menus, footers, form controls and banners either
+    link_chars: int = 0  # how much of the own text is links
+    asks_for_password: bool = False  # in its own part
+
+
+def read_layout(html: str) -> Layout:
+    tree = LexborHTMLParser(html)
+    for node in tree.css(_NO_TEXT):
+        node.decompose(recursive=False)
+    _remove_parts(tree, _HIDDEN)
+    shown = visible_text(tree.clone()).text
+    _remove_parts(tree, _SURROUNDINGS)
+    link_chars = sum(weighted_chars(" ".join(link.text().split())) + 1 for link in tree.css("a[href]"))
+    asks_for_password = tree.css_first("input[type=password i]:not(header *)") is not None
+    return Layout(shown, visible_text(tree).text, link_chars, asks_for_password)
+
+
+def _remove_parts(tree: LexborHTMLParser, selector: str) -> None:
+    """Spares whatever holds the page's core: a tag left open, or a class on a wrapper, can take in everything."""
+    spared = {node.mem_id for node in (tree.root, tree.body) if node}
+    for core in tree.css(_CORE):
+        ancestor: LexborNode | None = core
+        while ancestor is not None and ancestor.mem_id not in spared:
+            spared.add(ancestor.mem_id)
+            ancestor = ancestor.parent
+    for node in tree.css(selector):
+        if node.mem_id not in spared:
+            node.decompose(recursive=False)

@@ -1,0 +1,97 @@
+"""A text as the wall rules see it: which lines are prose, and which are notices to the reader."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+
+from citewatch.tasks.read.language import weighted_chars
+from citewatch.tasks.read.walls.phrases import Sign, find_phrases, fold
+
+_HEADING_ONLY = {
+    Sign.FILLER,
+    Sign.STATUS_404,
+    Sign.WELCOME,
+    Sign.ERROR,
+    Sign.BLOCKED,
+    Sign.LOGIN,
+    Sign.PLACEHOLDER,
+    Sign.CONSENT_HEADING,
+}
+_LINE_SIGNS = frozenset(Sign) - _HEADING_ONLY
+_ALL_SIGNS = frozenset(Sign)
+_BOILERPLATE = frozenset({Sign.CONSENT, Sign.SMALL_PRINT, Sign.LOCKED, Sign.OFFER})
+
+_MIN_PROSE_CHARS = 60
+_MAX_NOTICE_CHARS = 320
+_MAX_BOILERPLATE_CHARS = 1500
+_MAX_HEADING_CHARS = 120
+
+_SENTENCE_END = re.compile(r"[.!?…:][\s\"'”’“»)]|\.\[|[.!?…:]$|[。！？।؟۔\u0e01-\u0e2e]")  # Thai has no stops
+_CUT_SHORT = re.compile(r"(?:\.\.\.|…)[\])]?$")
+_HEADING_SEPARATOR = re.compile(r"\s[-/]\s|[|:–—―·•»«｜：_]")
+
+
+class Lines:
+    def __init__(self, text: str) -> None:
+        self.lines = text.split("\n")
+        self.signs = _signs_by_line(text)
+        self.prose = {  # line number → weighted length
+            number: chars
+            for number, line in enumerate(self.lines)
+            if len(line) * 3 >= _MIN_PROSE_CHARS
+            and _SENTENCE_END.search(line)
+            and (chars := weighted_chars(line)) >= _MIN_PROSE_CHARS
+            and not self.is_boilerplate(number)
+        }
+        self.prose_chars = sum(self.prose.values())
+        self.longest_run_chars = max(self._runs(), default=0)
+
+    def is_boilerplate(self, number: int) -> bool:
+        signs = self.signs.get(number)
+        return bool(signs and signs & _BOILERPLATE) and len(self.lines[number]) <= _MAX_BOILERPLATE_CHARS
+
+    def is_cut_short(self, number: int) -> bool:
+        return bool(_CUT_SHORT.search(self.lines[number][-4:]))
+
+    def notices(self, *signs: Sign) -> list[int]:
+        """The numbers of the short lines that have all these signs."""
+        return sorted(
+            number
+            for number, found in self.signs.items()
+            if found.issuperset(signs) and weighted_chars(self.lines[number]) <= _MAX_NOTICE_CHARS
+        )
+
+    def _runs(self) -> Iterator[int]:
+        """Paragraphs that follow each other, with at most a subheading between; lists of excerpts do not."""
+        chars, last = 0, 0
+        for number, line_chars in self.prose.items():
+            if not self.is_cut_short(number):
+                chars = line_chars + (chars if number - last <= 2 else 0)
+                last = number
+                yield chars
+
+
+def heading_signs(heading: str) -> dict[Sign, int]:
+    """For each sign in a heading, the fewest other letters that stand with it in one part of the heading.
+
+    "Sorry, page not found | Shop" has `MISSING` with 0; "Why page not found errors cost sales" has it with 18.
+    """
+    spare: dict[Sign, int] = {}
+    for part in _HEADING_SEPARATOR.split(fold(heading)):
+        hits = list(find_phrases(part, _ALL_SIGNS)) if len(part) <= _MAX_HEADING_CHARS else []
+        for sign in {hit.sign for hit in hits} - {Sign.FILLER}:
+            covered = {at for hit in hits if hit.sign in (sign, Sign.FILLER) for at in range(hit.start, hit.end)}
+            others = weighted_chars("".join(c for at, c in enumerate(part) if c.isalnum() and at not in covered))
+            spare[sign] = min(others, spare.get(sign, others))
+    return spare
+
+
+def _signs_by_line(text: str) -> dict[int, set[Sign]]:
+    folded = fold(text)
+    ends = list(accumulate(len(line) + 1 for line in folded.split("\n")))
+    signs: dict[int, set[Sign]] = defaultdict(set)
+    for hit in find_phrases(folded, _LINE_SIGNS):
+        signs[bisect_right(ends, hit.start)].add(hit.sign)
+    return dict(signs)

@@ -1,0 +1,193 @@
+"""Signs that a page holds only the start of its article.
+
+Many paid articles are sent whole, with a script to cover them up. So no sign of a paywall counts until the prose is
+seen to be short, or to stop at it.
+"""
+
+from citewatch.tasks.read.language import weighted_chars
+from citewatch.tasks.read.walls.document import Document
+from citewatch.tasks.read.walls.lines import Lines
+from citewatch.tasks.read.walls.phrases import Sign
+from citewatch.tasks.read.walls.sizes import ARTICLE, LONG_TEASER, NOTE, SHORT_ARTICLE
+
+_MAX_LINES_TO_NOTICE = 8
+_MAX_NOTICES = 20
+_MAX_BUTTON_CHARS = 45
+_MAX_PURCHASE_CHARS = 160
+_MAX_PREVIEW_CHARS = 25_000  # a journal's preview has snippets of each section, and the references
+_MIN_DECLARED_WORDS = 150
+_WHOLE_SHARE, _TEASER_SHARE = 0.9, 0.6  # of the declared words
+
+# Classes of the boxes that membership software puts in place of the rest, and never on an open article.
+_MEMBERSHIP_BOXES = (
+    "gh-post-upgrade-cta",
+    "pmpro_content_message",
+    "mepr-unauthorized-message",
+    "wc-memberships-content-restricted-message",
+    "leaky_paywall_message_wrap",
+    "rcp_paid_only",
+    "swpm-more-tag-not-logged-in",
+    "wp-block-premium-content-logged-out-view",
+    "jetpack-subscriber-paywall",
+)
+_PAYWALL_BOX = (
+    ":is(div, section, aside)"
+    ":is([class*=paywall i], [id*=paywall i], [data-testid*=paywall i], [class*=regwall i], [class*=paid-content i])"
+    ":not([class*=no-paywall i], [class*=non-paywall i], nav *, header *, footer *)"
+)
+_SCRAMBLED = ":is([class*=obfuscated], [class*=scrambled], [class*=blurred], [class*=text-blur])"
+_SCHOLARLY = "meta[name^=citation_ i], meta[name='dc.identifier' i], meta[name^='prism.' i]"
+
+
+def paywall_notice(page: Document) -> str | None:
+    for number in _locks(page.whole)[:_MAX_NOTICES]:
+        notice = page.whole.lines[number]
+        if not page.whole.prose and Sign.LOGIN_NEEDED in page.whole.signs[number]:
+            continue  # with no teaser, it is a login wall
+        if _is_whole(page) or _prose_after(page, number) >= SHORT_ARTICLE:
+            continue
+        sure, paid = notice in page.shown.lines and not page.declared_free, page.declared_free is False
+        follows = _follows_article(page, number)
+        if page.main_under(SHORT_ARTICLE) and (sure or paid or follows):
+            return f"it says “{notice}”"
+        stops = follows and _prose_after(page, number) < NOTE and not _is_paragraph(page, notice)
+        if stops and (sure or (paid and page.main_under(ARTICLE))):
+            return f"the text stops at “{notice}”"
+    return None
+
+
+def membership_box(page: Document) -> str | None:
+    for name in page.codes_among(_MEMBERSHIP_BOXES):
+        if page.has(f".{name}") and not _is_whole(page):
+            return f"the text stops at a membership box ({name})"
+    return None
+
+
+def journal_preview(page: Document) -> str | None:
+    lines = (page.whole.lines[number] for number in page.whole.notices(Sign.PURCHASE)[:_MAX_NOTICES])
+    offers = [line for line in lines if len(line) < _MAX_PURCHASE_CHARS]
+    if offers and page.whole.prose_chars < _MAX_PREVIEW_CHARS and page.has(_SCHOLARLY):
+        return next((f"a journal's preview, which says “{line}”" for line in offers if line in page.shown.lines), None)
+    return None
+
+
+def declared_teaser(page: Document) -> str | None:
+    if page.declared_free is not False:
+        return None
+    if _lacks_words(page):
+        return f"declared as paid for and as {_declared_words(page):,} words long, and most of them are not here"
+    if not page.may_be_under(ARTICLE) or _is_whole(page):
+        return None
+    paid_chars = _paid_part_chars(page)
+    if paid_chars == 0 or _ends_at_offer(page) or _breaks_off(page):
+        limit = ARTICLE
+    else:
+        limit = LONG_TEASER if paid_chars is None or paid_chars < NOTE else SHORT_ARTICLE
+    return f"declared as paid for, with {page.main_chars:,} characters of prose" if page.main_under(limit) else None
+
+
+def scrambled_text(page: Document) -> str | None:
+    if page.declared_free is False:
+        paragraphs = page.select(f"{_SCRAMBLED} p, p{_SCRAMBLED}")
+        if sum(len(paragraph.text()) for paragraph in paragraphs) > NOTE:
+            return "declared as paid for, and the text is scrambled or blurred"
+    return None
+
+
+def cut_at_offer(page: Document) -> str | None:
+    whole = page.whole
+    if not page.may_be_under(SHORT_ARTICLE) or not any(map(whole.is_cut_short, whole.prose)):
+        return None
+    boxed = _has_paywall_box(page)
+    if not (boxed or whole.notices(Sign.OFFER)) or page.declared_free or not page.main_under(LONG_TEASER):
+        return None
+    if (ending := _breaks_off(page)) and (boxed or _ends_at_offer(page)) and not _is_whole(page):
+        return f"the text breaks off at “{ending[-60:]}”, before an offer to subscribe"
+    return None
+
+
+def paywall_box(page: Document) -> str | None:
+    if not page.may_be_under(NOTE) or page.declared_free or not _has_paywall_box(page):
+        return None
+    short = page.main_under(NOTE) and (page.whole.notices(Sign.OFFER) or page.own_chars < SHORT_ARTICLE)
+    if short or _lacks_words(page):
+        return f"a paywall's box, with {page.main_chars:,} characters of prose"
+    return None
+
+
+def _locks(text: Lines) -> list[int]:
+    """Lines that tell the reader to pay or sign in for the rest of this article."""
+    with_member, offers, rests = set(text.notices(Sign.MEMBER)), set(text.notices(Sign.OFFER)), text.notices(Sign.REST)
+    # Where many lines say "continue reading", they are links under excerpts.
+    paired = (n for n in rests if n in with_member or (len(rests) <= 2 and offers & {n - 1, n + 1, n + 2}))
+    return sorted({*text.notices(Sign.LOCKED), *paired})
+
+
+def _has_paywall_box(page: Document) -> bool:
+    return bool(page.codes_among(("aywall", "regwall", "paid-content"))) and page.has(_PAYWALL_BOX)
+
+
+def _is_paragraph(page: Document, notice: str) -> bool:
+    """Whether the notice is one more plain paragraph of the article, which then only speaks of paywalls."""
+    if len(notice) <= _MAX_BUTTON_CHARS:
+        return False
+    for node in page.select("p + p, li + li, blockquote p"):
+        if " ".join(node.text().split()) == notice and node.css_first("a, button") is None and node.parent:
+            return len(node.parent.text()) > NOTE or node.parent.tag == "blockquote"
+    return not page.html
+
+
+def _prose_after(page: Document, notice: int) -> int:
+    whole = page.whole
+    return sum(
+        whole.prose[number] for number in page.article_lines if number > notice and not whole.is_cut_short(number)
+    )
+
+
+def _follows_article(page: Document, notice: int) -> bool:
+    before = page.whole.lines[max(notice - _MAX_LINES_TO_NOTICE, 0) : notice]
+    return any(weighted_chars(line) > 20 and line in page.article.lines for line in before)
+
+
+def _ends_at_offer(page: Document) -> bool:
+    offers = page.whole.notices(Sign.OFFER)[:_MAX_NOTICES]
+    return any(_follows_article(page, number) and _prose_after(page, number) < NOTE for number in offers)
+
+
+def _breaks_off(page: Document) -> str | None:
+    """The article's last paragraph but for a credit, if it ends in an ellipsis."""
+    return next((page.whole.lines[n] for n in page.article_lines[-2:] if page.whole.is_cut_short(n)), None)
+
+
+def _paid_part_chars(page: Document) -> int | None:
+    """How much prose the part that is declared as paid for holds; None when there is no such part."""
+    part = page.extent.paid_part
+    if page.declared_free is not False or not part or not page.has(part):
+        return None
+    return Lines("\n".join(" ".join(p.text().split()) for p in page.select(f"{part} p, p{part}"))).prose_chars
+
+
+def _declared_words(page: Document) -> int:
+    words = max(page.extent.words, page.extent.body_words)
+    is_spaced = page.chars < 1.2 * len(page.visible.text)
+    return words if is_spaced and words >= _MIN_DECLARED_WORDS else 0
+
+
+def _lacks_words(page: Document) -> bool:
+    needed = _TEASER_SHARE * _declared_words(page)
+    whole = page.whole
+    if sum(whole.lines[number].count(" ") + 1 for number in whole.prose) >= needed:
+        return False
+    return len(page.layout.own_text.split()) < needed
+
+
+def _is_whole(page: Document) -> bool:
+    if _lacks_words(page):
+        return False
+    if (_paid_part_chars(page) or 0) >= SHORT_ARTICLE:
+        return True
+    # The copy for search engines may be the teaser itself, so only a stated count can show that all is here.
+    words = page.extent.words
+    return (
+        words >= _MIN_DECLARED_WORDS and sum(len(line.split()) for line in page.article.lines) >= _WHOLE_SHARE * words
+    )
