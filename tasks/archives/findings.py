@@ -1,0 +1,66 @@
+"""What the archives say, for reports. It is shown beside the live figures, and never enters them."""
+
+from datetime import date
+
+from citewatch.schemas.backfills import ArchivedCounts, ArchiveOnlySample
+from citewatch.schemas.summaries import Rate
+from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row, Views
+
+_NO_CITATIONS: Row = {
+    "citations": 0,
+    "not_asked": 0,
+    "no_capture": 0,
+    "verdicts": None,
+    "kind": Kind.QUOTE,
+    "not_on_page_rate": {},
+    "median_gap_days": None,
+}
+
+
+def unreadable_live(store: Store, sample: int) -> ArchivedCounts:
+    """What the archives say of the sample's citations whose live page could not be read."""
+    with store.views(sample) as views:
+        return _counts(views, "unreadable_live")[0]
+
+
+def unreadable_live_citations(store: Store, sample: int, most: int = 1000) -> list[Row]:
+    """Those of them that have a capture, failures first: the columns of `archived_judgements`, and `live_outcome`."""
+    with store.views(sample) as views:
+        return views.rows("backfill/unreadable_live", most=most)
+
+
+def live_citations(store: Store, days: tuple[date, date] | None = None) -> tuple[ArchivedCounts, ArchivedCounts]:
+    """What the archives say of the citations of all live samples, and of those that were unreadable live."""
+    with store.views(days=days) as views:
+        checked, unreadable = _counts(views, "checked_live", "unreadable_live")
+    return checked, unreadable
+
+
+def archive_only_numbers(store: Store) -> list[int]:
+    with store.views() as views:
+        return [row["sample"] for row in views.rows("backfill/archive_only_numbers")]
+
+
+def archive_only_samples(store: Store) -> list[ArchiveOnlySample]:
+    """The samples that came from old logs, oldest first, each with its own rate."""
+    samples = []
+    for sample in archive_only_numbers(store):
+        with store.views(sample) as views:
+            (archived,) = _counts(views, str(sample))
+            now = Rate(**views.row("backfill/rate_now", kind=archived.kind.value)["not_on_page"])
+            described = views.rows("backfill/archive_only_samples")  # none, once all its citations are erased
+            samples += [ArchiveOnlySample(**row, archived=archived, not_on_page_now=now) for row in described]
+    return samples
+
+
+def _counts(views: Views, *parts: str) -> list[ArchivedCounts]:
+    rows = {row.pop("part"): row for row in views.rows("backfill/counts")}
+    return [_typed(rows.get(part, _NO_CITATIONS)) for part in parts]
+
+
+def _typed(row: Row) -> ArchivedCounts:
+    verdicts = {verdict.value: 0 for verdict in Verdict} | (row["verdicts"] or {})
+    rate = Rate(**row["not_on_page_rate"])
+    return ArchivedCounts(**row | {"verdicts": verdicts, "kind": Kind(row["kind"]), "not_on_page_rate": rate})

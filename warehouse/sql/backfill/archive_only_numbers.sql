@@ -1,0 +1,1 @@
+SELECT sample FROM samples WHERE archive_only ORDER BY sample;

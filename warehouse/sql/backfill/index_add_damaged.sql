@@ -1,0 +1,1 @@
+INSERT OR IGNORE INTO damaged VALUES ($page_key, $cause);

@@ -1,0 +1,1 @@
+SELECT cause FROM damaged WHERE page_key = $page_key;

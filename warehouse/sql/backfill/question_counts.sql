@@ -1,0 +1,1 @@
+SELECT count(*) AS citations, count(DISTINCT url) AS urls FROM questions;

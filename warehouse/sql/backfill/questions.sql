@@ -1,0 +1,19 @@
+-- The citations to ask an archive about, by URL and time, with what is known of each.
+-- "No capture" answers only the same question again: the same archive, and the same greatest gap.
+CREATE TEMP TABLE questions AS
+WITH answers AS (
+    SELECT
+        j.citation_id,
+        min(abs(epoch_us(f.fetched_at) - epoch_us(c.cited_at))) FILTER (f.status IS NOT NULL) AS nearest_gap_us,
+        bool_or(
+            $any_origin OR f.origin = $origin AND (f.failure IS DISTINCT FROM 'no_capture' OR prefix(f.detail, $no_capture))
+        ) AS answered
+    FROM all_judgements AS j
+    JOIN fetches AS f ON f.fetch_id = j.fetch_id
+    JOIN citations AS c ON c.citation_id = j.citation_id
+    WHERE j.purpose = 'backfill' AND f.purpose = 'backfill'
+    GROUP BY j.citation_id
+)
+SELECT url, sample, citation_id, quote, cited_at, nearest_gap_us, coalesce(answers.answered, false) AS answered
+FROM citations LEFT JOIN answers USING (citation_id)
+WHERE $again OR answers.answered IS NOT true;
