@@ -14,6 +14,7 @@ _ERROR_PATH = re.compile(
 )
 _SLUG = re.compile(r"/.+/.*[-_\d]")
 _ERROR_TEMPLATE = re.compile(r"<body[^>]{0,500}[\"' ](?:error-?404|page-404|page-not-found)[\"' ]")
+_BARE_404 = frozenset({"404", "Not Found", "Not found", "NOT FOUND", "Nothing Found", "Nothing found"})
 _PARKING_SERVICES = (
     "sedoparking.com",
     "parkingcrew.net",
@@ -59,7 +60,9 @@ def not_found_heading(page: Document) -> str | None:
         return None
     limit = ARTICLE if _not_found_notice(page) else SHORT_ARTICLE
     # Error pages often list other articles, which add up to much prose but to no long run of it.
-    only_excerpts = page.may_be_under(limit) and page.own.longest_run_chars < NOTE and not page.has("pre, code")
+    only_excerpts = (
+        page.may_be_under(limit) and page.own.longest_run_chars < SHORT_ARTICLE and not page.has("pre, code")
+    )
     return f"headed “{heading}”" if only_excerpts or page.prose_under(limit) else None
 
 
@@ -71,12 +74,13 @@ def error_heading(page: Document) -> str | None:
 
 
 def not_found_notice(page: Document) -> str | None:
-    if not page.may_be_under(SHORT_ARTICLE):
+    notice = _not_found_notice(page, headings_too=True)
+    titled = next((text for text, signs in page.headings.items() if {Sign.THING, Sign.GONE} <= signs.keys()), None)
+    if (said := notice or titled or _bare_404(page)) is None:
         return None
-    if (notice := _not_found_notice(page, headings_too=True)) is None:
-        return None
-    sure = heading_signs(notice).get(Sign.MISSING) == 0
-    return f"it says “{notice}”" if page.prose_under(SHORT_ARTICLE if sure else NOTE) else None
+    signs = heading_signs(said)
+    sure = signs.get(Sign.MISSING) == 0 or Sign.SOUGHT in signs
+    return f"it says “{said}”" if page.prose_under(SHORT_ARTICLE if sure else NOTE) else None
 
 
 def parking_service(page: Document) -> str | None:
@@ -86,9 +90,8 @@ def parking_service(page: Document) -> str | None:
 
 def parked_notice(page: Document) -> str | None:
     heading, notice = page.heading(Sign.PARKED, 30), page.notice(Sign.PARKED)
-    if (heading or notice) and page.prose_under(ARTICLE if heading and notice else NOTE):
-        return f"it says “{heading or notice}”"
-    return None
+    limit = 2 * ARTICLE if heading and notice else NOTE  # domain dealers add pages of sales talk
+    return f"it says “{heading or notice}”" if (heading or notice) and page.prose_under(limit) else None
 
 
 def server_heading(page: Document) -> str | None:
@@ -103,17 +106,22 @@ def server_heading(page: Document) -> str | None:
 
 
 def server_notice(page: Document) -> str | None:
-    notice = page.may_be_under(NOTE) and page.notice(Sign.SERVER)
+    notice = page.notice(Sign.SERVER)
     return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
 
 
 def _not_found_notice(page: Document, headings_too: bool = False) -> str | None:
-    for signs in ((Sign.MISSING,), (Sign.THING, Sign.GONE)):
-        if page.whole.notices(*signs):
+    for signs in ((Sign.SOUGHT, Sign.GONE), (Sign.MISSING,), (Sign.THING, Sign.GONE)):
+        if page.whole.notices(*signs) and page.may_be_under(ARTICLE):
             lines = (page.own.lines[number] for number in page.own.notices(*signs))
             if notice := next((line for line in lines if headings_too or line not in page.headings), None):
                 return notice
     return None
+
+
+def _bare_404(page: Document) -> str | None:
+    labels = _BARE_404.intersection(page.whole.lines) if page.may_be_under(NOTE) else ()
+    return next((label for label in sorted(labels) if label in page.own.lines), None)
 
 
 def _parts(url: str) -> SplitResult:

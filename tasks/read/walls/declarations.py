@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+ACCESS_FIELDS = ("isAccessibleForFree", "content_tier")
+
 # Patterns and not a JSON parser: the same fields come as JSON-LD, microdata and escaped attributes, often broken.
 _FREE = re.compile(r"isAccessibleForFree[\\\"']*(?:&quot;)?\s*(?::|content=)[\s\\\"']*(?:https?://schema.org/)?(\w+)")
 _LOCKED_TIER = re.compile(r"content_tier[\"']\s+content=[\"']locked")

@@ -12,14 +12,16 @@ from citewatch.schemas.settings.read import ReadSettings
 from citewatch.tasks.read.article import article_text
 from citewatch.tasks.read.head import Head
 from citewatch.tasks.read.language import weighted_chars
-from citewatch.tasks.read.walls.declarations import Extent, declared_extent, declared_free
+from citewatch.tasks.read.walls.declarations import ACCESS_FIELDS, Extent, declared_extent, declared_free
 from citewatch.tasks.read.walls.layout import Layout, read_layout
 from citewatch.tasks.read.walls.lines import Lines, heading_signs
 from citewatch.tasks.read.walls.phrases import Sign, find_codes
+from citewatch.tasks.read.walls.sizes import ARTICLE
 
 _MIN_ARTICLE_LINE_CHARS = 30
-_BANNER_CHARS = 600
-_SURROUNDINGS_CHARS = 5000
+_USUAL_BANNER_CHARS = 600
+_LONG_BANNER_CHARS = 3000
+_SURROUNDINGS_CHARS = 6000
 _MAX_WALL_TEXT_CHARS = 60_000  # beyond this, readability is slow and the page is plainly no wall
 
 T = TypeVar("T")
@@ -72,7 +74,7 @@ class Document:
 
     @_lazy
     def declared_free(self) -> bool | None:
-        return declared_free(self.html)
+        return declared_free(self.html) if self.codes_among(ACCESS_FIELDS) else None
 
     @_lazy
     def extent(self) -> Extent:
@@ -80,8 +82,8 @@ class Document:
 
     @_lazy
     def article(self) -> Lines:
-        worthwhile = self.html and self.whole.prose and len(self.visible.text) <= _MAX_WALL_TEXT_CHARS
-        return Lines(article_text(self.html)) if worthwhile else self.own
+        worthwhile = self.html and self.own.prose and len(self.layout.own_text) <= _MAX_WALL_TEXT_CHARS
+        return Lines(article_text(self.layout.own_html)) if worthwhile else self.own
 
     @_lazy
     def article_lines(self) -> list[int]:
@@ -106,25 +108,27 @@ class Document:
         return next(matching, None)
 
     def notice(self, *signs: Sign) -> str | None:
-        """A short line with all these signs that is neither hidden nor a heading."""
-        if not self.whole.notices(*signs):
+        """A short line with all these signs that is neither hidden nor a heading, on a page short enough to be a wall."""
+        if not self.whole.notices(*signs) or not self.may_be_under(2 * ARTICLE):
             return None
         lines = (self.shown.lines[number] for number in self.shown.notices(*signs))
         return next((line for line in lines if line not in self.headings), None)
 
-    def may_be_under(self, chars: int) -> bool:
+    def may_be_under(self, chars: int, banner_chars: int = _USUAL_BANNER_CHARS) -> bool:
         """A cheap test that spares ordinary articles the costly ones. Footers and banners can be prose too."""
         whole = self.whole
-        return whole.longest_run_chars < chars + _BANNER_CHARS and whole.prose_chars < chars + _SURROUNDINGS_CHARS
+        return whole.longest_run_chars < chars + banner_chars and whole.prose_chars < chars + _SURROUNDINGS_CHARS
 
     def main_under(self, chars: int) -> bool:
-        if not self.may_be_under(chars):
+        if not self.may_be_under(chars, _LONG_BANNER_CHARS):
             return False
         return self.chars < chars or (self.own.longest_run_chars < chars and self.main_chars < chars)
 
     def prose_under(self, chars: int) -> bool:
         """Stricter than `main_under`: of a forum's thread or a list, readability finds only one item."""
-        return self.may_be_under(chars) and self.own.prose_chars < 2 * chars + _BANNER_CHARS and self.main_under(chars)
+        if not self.may_be_under(chars, _LONG_BANNER_CHARS):
+            return False
+        return self.own.prose_chars < 2 * chars + _USUAL_BANNER_CHARS and self.main_under(chars)
 
     def codes_among(self, codes: tuple[str, ...]) -> list[str]:
         """Those of these ASCII strings that the markup has."""

@@ -5,7 +5,7 @@ import re
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.document import Document
 from citewatch.tasks.read.walls.phrases import Sign
-from citewatch.tasks.read.walls.sizes import ARTICLE, NOTE, SCRAP, SHORT_ARTICLE
+from citewatch.tasks.read.walls.sizes import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE
 
 # Code that challenge pages have. The scripts that these vendors add to ordinary pages are not here.
 _CHALLENGE_CODE = {
@@ -47,7 +47,7 @@ def challenge_heading(page: Document) -> str | None:
 
 
 def challenge_notice(page: Document) -> str | None:
-    notice = page.may_be_under(NOTE) and (page.notice(Sign.CHALLENGE) or page.heading(Sign.CHALLENGE, 60))
+    notice = page.notice(Sign.CHALLENGE) or page.heading(Sign.CHALLENGE, 60)
     return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
 
 
@@ -63,12 +63,12 @@ def login_heading(page: Document) -> str | None:
     if page.heading(Sign.LOGIN):
         limit = ARTICLE if _asks_for_password(page) else NOTE
     else:
-        limit = NOTE if _asks_for_password(page) else 0
+        limit = SHORT_ARTICLE if _asks_for_password(page) else 0
     return f"headed “{heading}”" if limit and page.prose_under(limit) else None
 
 
 def login_notice(page: Document) -> str | None:
-    notice = page.may_be_under(NOTE) and (page.notice(Sign.LOGIN_NEEDED) or page.heading(Sign.LOGIN_NEEDED, 30))
+    notice = page.notice(Sign.LOGIN_NEEDED) or page.heading(Sign.LOGIN_NEEDED, 30)
     return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
 
 
@@ -76,7 +76,7 @@ def login_form(page: Document) -> str | None:
     """A page whose own text has little besides the form. A box in a menu or a sidebar is not its own."""
     if not page.may_be_under(NOTE) or not _asks_for_password(page):
         return None
-    if page.layout.asks_for_password and page.own_chars < SHORT_ARTICLE and page.prose_under(SCRAP):
+    if page.layout.asks_for_password and page.own_chars < LONG_TEASER and page.prose_under(NOTE):
         return "a password form, and next to no prose"
     return None
 
@@ -123,7 +123,9 @@ def unfilled_template(page: Document) -> str | None:
 
 
 def _is_bare(page: Document) -> bool:
-    return page.may_be_under(NOTE) and page.own_chars < NOTE and page.main_under(NOTE)
+    if not page.may_be_under(NOTE):
+        return False
+    return page.own_chars < (SHORT_ARTICLE if page.own.prose_chars < SCRAP else NOTE) and page.main_under(NOTE)
 
 
 def _asks_for_password(page: Document) -> bool:

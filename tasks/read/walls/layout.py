@@ -23,6 +23,7 @@ _CORE = "h1, main, article, [role=main]"
 class Layout:
     shown_text: str  # without what stays hidden until a script shows it
     own_text: str  # without menus, footers, form controls and banners either
+    own_html: str = ""
     link_chars: int = 0  # how much of the own text is links
     asks_for_password: bool = False  # in its own part
 
@@ -36,7 +37,8 @@ def read_layout(html: str) -> Layout:
     _remove_parts(tree, _SURROUNDINGS)
     link_chars = sum(weighted_chars(" ".join(link.text().split())) + 1 for link in tree.css("a[href]"))
     asks_for_password = tree.css_first("input[type=password i]:not(header *)") is not None
-    return Layout(shown, visible_text(tree).text, link_chars, asks_for_password)
+    own_html = tree.html or ""
+    return Layout(shown, visible_text(tree).text, own_html, link_chars, asks_for_password)
 
 
 def _remove_parts(tree: LexborHTMLParser, selector: str) -> None:

@@ -19,6 +19,7 @@ from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation, MatchK
 class Sign(StrEnum):
     MISSING = auto()
     STATUS_404 = auto()
+    SOUGHT = auto()
     THING = auto()
     GONE = auto()
     ERROR = auto()
@@ -114,4 +115,6 @@ def _spellings(pattern: str) -> Iterator[str]:
 def _phrase(sign: Sign, spelling: str) -> _Phrase:
     text = spelling.removesuffix("*")
     unspaced = max(text) >= _FIRST_UNSPACED_LETTER and not "\u1e00" <= max(text) <= "\u1eff"  # but Vietnamese
-    return _Phrase(sign, text, unspaced, unspaced or text != spelling or not text[-1].isalnum())
+    return _Phrase(
+        sign, text, unspaced or not text[0].isalnum(), unspaced or text != spelling or not text[-1].isalnum()
+    )
