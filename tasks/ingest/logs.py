@@ -1,30 +1,70 @@
 """Read the logs that the user names."""
 
-import json
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
-from pathlib import Path
+from functools import partial
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.schemas.log_rows import LogItem, Reject
+from citewatch.schemas.log_rows import Hint, LogItem, LogRow, Reject
 from citewatch.schemas.settings.logs import LogSettings
-from citewatch.tasks.ingest.records import rows_of
+from citewatch.tasks.ingest.advice import CitesNothingError, NoCitationsError
+from citewatch.tasks.ingest.cleaning import clean_url
+from citewatch.tasks.ingest.files import LogFile, find_files, on_disk
+from citewatch.tasks.ingest.formats import read_records
+from citewatch.tasks.ingest.formats.log import Log
+from citewatch.tasks.ingest.rows import RowReader
+
+_MAX_FILES_NAMED = 5
 
 
 def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
-    for name in names:
-        if not Path(name).is_file():
-            raise BadInputError(f"{name}: no such file.")
-        with Path(name).open("rb") as lines:
-            for number, line in enumerate(lines, 1):
-                if not line.strip():
-                    continue
-                try:
-                    rows = rows_of(json.loads(line), settings)
-                except ValueError:
-                    rows = []
-                if not rows:
-                    yield Reject(name, number, "no citation", sha256(line).hexdigest())
-                for row in rows:
-                    row.source, row.line = name, number
-                    yield row
+    """The rows, rejects and hints of files, folders, globs, fsspec URLs and `-`, a file at a time."""
+    files_by_name = {name: _find(name) for name in names}
+    hints: dict[str, None] = {}
+    passed_over: list[NoCitationsError] = []
+    for files in files_by_name.values():
+        failures = []
+        for file in files:
+            try:
+                with on_disk(file) as open_content:
+                    for item in read_log(Log(file.name, open_content, settings)):
+                        if isinstance(item, Hint):
+                            hints[item.message] = None
+                        else:
+                            yield item
+            except NoCitationsError as error:
+                failures.append(error)
+            except OSError as error:
+                if not isinstance(error, PermissionError | FileNotFoundError):
+                    raise
+                raise BadInputError(f"{file.name}: cannot be read ({type(error).__name__}).") from None
+        # A shell's glob may well name a response that cites nothing. It only counts if all do.
+        if len(failures) == len(files) and not all(isinstance(error, CitesNothingError) for error in failures):
+            raise failures[0]
+        passed_over += failures
+    if passed_over and len(passed_over) == sum(map(len, files_by_name.values())):
+        raise passed_over[0]
+    strange = [error for error in passed_over if not isinstance(error, CitesNothingError)]
+    yield from (Hint(f"Passed over {error}") for error in strange[:_MAX_FILES_NAMED])
+    if len(strange) > _MAX_FILES_NAMED:
+        yield Hint(f"Passed over {len(strange) - _MAX_FILES_NAMED:,} more files with no citation.")
+    yield from map(Hint, hints)
+
+
+def _find(name: str) -> list[LogFile]:
+    try:
+        files = find_files(name)
+    except BadInputError:
+        raise
+    except Exception as error:  # Each kind of storage has errors of its own.
+        raise BadInputError(f"{clean_url(name)}: cannot be listed ({type(error).__name__}).") from None
+    if not files:
+        raise BadInputError(f"{clean_url(name)}: no such file, and no file in such a folder or glob.")
+    return files
+
+
+def read_log(log: Log) -> Iterator[LogRow | Reject | Hint]:
+    """One file. Raises `NoCitationsError` at its end if it gave no row."""
+    records = partial(read_records, log)
+    reader = RowReader(log.name, log.settings, reread=records)
+    yield from reader.read(records())
+    yield from reader.tally.remarks(log.name)

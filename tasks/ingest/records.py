@@ -1,20 +1,46 @@
-"""Citations in one record that is already in memory."""
+"""Citations in one response or record that is already in memory."""
 
-from datetime import UTC, datetime
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, is_dataclass
+from enum import Enum
 
-from citewatch.schemas.log_rows import LogRow
+from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.log_rows import LogRow, Reject
 from citewatch.schemas.settings.logs import LogSettings
-from citewatch.schemas.verdicts import Kind
+from citewatch.tasks.ingest.decoding import decode_text
+from citewatch.tasks.ingest.limits import DOCUMENT_WITHOUT_URL, MAX_NESTING, TOO_DEEP
+from citewatch.tasks.ingest.rows import RowReader
+
+SOURCE = "<memory>"
 
 
 def rows_of(value: object, settings: LogSettings) -> list[LogRow]:
-    if not isinstance(value, dict) or not value.get(settings.url_field or "url"):
-        return []
-    quote = (value.get(settings.quote_field or "quote") or "").strip() or None
-    time = value.get(settings.time_field or "timestamp")
-    cited_at = datetime.fromisoformat(time) if time else None
-    if cited_at:
-        cited_at = cited_at.astimezone(UTC) if cited_at.tzinfo else cited_at.replace(tzinfo=UTC)
-    labels = {name: str(value[name]) for name in ("model", "provider") if value.get(name)}
-    url = value[settings.url_field or "url"].strip()
-    return [LogRow(url, quote, Kind.QUOTE if quote else Kind.LINK, cited_at, "<memory>", 1, None, labels)]
+    """The citations in a provider's response, its stream events, an answer's text, or mappings of `url` and `quote`.
+
+    A response that cites nothing gives no rows. Anything that a log would have rejected is a `BadInputError`.
+    """
+    reader = RowReader(SOURCE, settings)
+    items = list(reader.read([(1, _plain(value, 0))]))
+    for item in items:
+        if isinstance(item, Reject) and item.cause != DOCUMENT_WITHOUT_URL:
+            raise BadInputError(f"This is no citation and no provider's response: {item.cause} ({reader.tally.seen}).")
+    return [item for item in items if isinstance(item, LogRow)]
+
+
+def _plain(value: object, depth: int) -> object:
+    """SDK objects as the JSON that they came from."""
+    if depth > MAX_NESTING:
+        raise BadInputError(f"This response is {TOO_DEEP}.")
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, bytes):
+        return value if depth else decode_text(value, SOURCE)
+    if callable(dump := getattr(value, "model_dump", None) or getattr(value, "to_dict", None)):
+        value = dump()
+    elif is_dataclass(value) and not isinstance(value, type):
+        value = asdict(value)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(member, depth + 1) for key, member in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [_plain(item, depth + 1) for item in value]
+    return value

@@ -1,0 +1,101 @@
+"""What to tell someone whose log gave no citations, or no quotes. Fields are named, and their values never shown."""
+
+import re
+import shlex
+from dataclasses import dataclass, field
+from itertools import islice
+
+from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.log_rows import Hint, Reject
+from citewatch.schemas.verdicts import Kind
+from citewatch.tasks.ingest.cleaning import is_web_address
+from citewatch.tasks.ingest.limits import NO_URL, Broken
+
+_MAX_RECORDS = 100
+_MAX_NAMES = 30
+_MAX_DEPTH = 4
+# A key that is not spelled like a name may be content: a user's id, or a row that was taken for the header.
+_NAME = re.compile(r"(?!.*\d{4})@?[^\W\d][\w.-]{0,31}( [\w.()-]{1,16}){0,2}")
+
+LINKS_ONLY = "Links without quotes give link health, and no not-on-page rate."
+QUOTES_IN_ANSWERS_HINT = f"{LINKS_ONLY} To check the quotations in the log's answers, add --quotes-in-answers."
+QUOTE_FIELD_HINT = f"{LINKS_ONLY} If a field holds text from the cited page, name it with --quote-field."
+
+
+class NoCitationsError(BadInputError):
+    """A file gave no row. Among other files that do, it may be passed over."""
+
+
+class EmptyLogError(NoCitationsError):
+    """A file with no records."""
+
+
+class CitesNothingError(NoCitationsError):
+    """A log of responses or answers, none of which cites anything."""
+
+
+class FieldsSeen:
+    """The names in a log's first records."""
+
+    def __init__(self) -> None:
+        self.records = 0
+        self._names: dict[str, None] = {}
+        self._url_path = ""
+
+    def note(self, record: object) -> None:
+        self.records += 1
+        if self.records <= _MAX_RECORDS and not isinstance(record, Broken):
+            self._note(record, "", 0)
+
+    def _note(self, value: object, path: str, depth: int) -> None:
+        if is_web_address(value):
+            self._url_path = self._url_path or path
+        elif isinstance(value, list) and depth < _MAX_DEPTH:
+            for item in value[:3]:
+                self._note(item, path and f"{path}[]", depth + 1)
+        elif isinstance(value, dict) and depth < _MAX_DEPTH:
+            for key, member in islice(value.items(), _MAX_NAMES):
+                if _NAME.fullmatch(name := str(key)):
+                    if not path:
+                        self._names[name] = None
+                    self._note(member, f"{path}.{name}" if path else name, depth + 1)
+
+    def __str__(self) -> str:
+        return f"saw: {', '.join(islice(self._names, _MAX_NAMES))}" if self._names else "saw no field names"
+
+    @property
+    def url_advice(self) -> str:
+        if self._url_path:
+            return f"Name the field that holds URLs, as in --url-field {shlex.quote(self._url_path)}"
+        return "Name the field that holds URLs with --url-field, or the format with --format."
+
+
+@dataclass
+class Tally:
+    """What reading one log has shown so far."""
+
+    missing_fields: set[str]  # those that the settings name and no record has had
+    seen: FieldsSeen = field(default_factory=FieldsSeen)
+    kinds: set[Kind] = field(default_factory=set)
+    first_reject: Reject | None = None
+    has_responses: bool = False  # or anything else that may rightly cite nothing
+    has_plain_rows: bool = False
+    has_unread_answers: bool = False
+
+    def remarks(self, name: str) -> list[Hint]:
+        """Hints about a log that has been read to its end. Raises if it was of no use."""
+        seen, reject = self.seen, self.first_reject
+        if not seen.records:
+            raise EmptyLogError(f"{name}: the log is empty.")
+        if not self.kinds:
+            if reject and reject.cause != NO_URL:
+                raise NoCitationsError(f"{reject}, and no other row holds a citation ({seen}).")
+            error = CitesNothingError if self.has_responses and not reject else NoCitationsError
+            raise error(f"{name}: no citation was recognised ({seen}). {seen.url_advice}")
+        if self.missing_fields and not self.has_responses:
+            raise BadInputError(f"{name}: no row has the field {' or '.join(sorted(self.missing_fields))} ({seen}).")
+        if self.kinds != {Kind.LINK}:
+            return []
+        if self.has_unread_answers:
+            return [Hint(QUOTES_IN_ANSWERS_HINT)]
+        return [Hint(LINKS_ONLY if self.has_responses and not self.has_plain_rows else QUOTE_FIELD_HINT)]

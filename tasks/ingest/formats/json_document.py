@@ -1,0 +1,141 @@
+"""JSON documents, one or several in a file. A list of rows is read a row at a time, so it may be of any length."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from citewatch.schemas.errors import BadInputError
+from citewatch.tasks.ingest import names
+from citewatch.tasks.ingest.decoding import open_text
+from citewatch.tasks.ingest.formats.log import Log, Record
+from citewatch.tasks.ingest.limits import CUT_OFF, MAX_RECORD_CHARS, TOO_DEEP, TOO_LONG, Broken
+from citewatch.tasks.ingest.paths import plain_name
+from citewatch.tasks.ingest.values import Object
+
+_START = re.compile(r"""\s*+(\{\s*+(["'}]|$)|\[\s*+([\[{"\]](?!\d)|$))""")
+_GAP = re.compile(r"(?:[\s,\ufeff\0]++|(?://|```)[^\n]*+)*+")
+_CHUNK_CHARS = 1 << 20
+_DECODER = json.JSONDecoder(strict=False)
+# Tavily and Exa call theirs `results`, and are known by what stands around them.
+_ROW_LISTS = names.ROW_LISTS - {"results"} | {"resourcespans", "resourcelogs"}
+
+
+def starts_here(head: list[str]) -> bool:
+    return _START.match("".join(line[:100] for line in head[:3])) is not None
+
+
+class _CutOffError(Exception):
+    pass
+
+
+class _TooLongError(Exception):
+    pass
+
+
+class _Scanner:
+    """A window on the text that moves along it, and knows its line."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self.line = 1
+        self._text = text
+        self._window = ""
+        self._position = 0
+
+    def peek(self) -> str:
+        """The next character that matters, or none at the end."""
+        while True:
+            gap = _GAP.match(self._window, self._position)
+            if (gap and gap.end() + 3 < len(self._window)) or not self._extend():
+                self._move_to(gap.end() if gap else self._position)
+                return self._window[self._position : self._position + 1]
+
+    def skip(self) -> None:
+        self._move_to(self._position + 1)
+
+    def value(self) -> object:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._window, self._position)
+                if end + 32 < len(self._window) or not self._extend():  # A number may go on.
+                    self._move_to(end)
+                    return value
+            except json.JSONDecodeError as error:
+                if error.pos + 8 < len(self._window) and not error.msg.startswith("Unterminated"):
+                    self._move_to(error.pos)
+                    raise
+                if not self._extend():
+                    raise _CutOffError from None
+
+    def _extend(self) -> bool:
+        left = len(self._window) - self._position
+        if left > MAX_RECORD_CHARS:
+            raise _TooLongError
+        if more := self._text.read(max(_CHUNK_CHARS, min(left, MAX_RECORD_CHARS + 1 - left))):
+            self._window, self._position = self._window[self._position :] + more, 0
+        return bool(more)
+
+    def _move_to(self, position: int) -> None:
+        self.line += self._window.count("\n", self._position, position)
+        self._position = position
+
+
+def records(log: Log) -> Iterator[Record]:
+    with open_text(log.open(), log.name) as text:
+        scanner = _Scanner(text)
+        try:
+            while opening := scanner.peek():
+                if opening not in "[{":
+                    raise ValueError
+                yield from _items(scanner) if opening == "[" else _object(scanner)
+            return
+        except _CutOffError:
+            yield scanner.line, Broken(CUT_OFF, "")
+            return
+        except _TooLongError:
+            cause = f"one value is {TOO_LONG}"
+        except RecursionError:
+            cause = TOO_DEEP
+        except ValueError as error:
+            cause = f"not JSON ({error.msg.lower()})" if isinstance(error, json.JSONDecodeError) else "not JSON"
+    raise BadInputError(f"{log.name}, line {scanner.line}: {cause}. The rest of the file cannot be read.")
+
+
+def _items(scanner: _Scanner) -> Iterator[Record]:
+    scanner.skip()
+    while scanner.peek() != "]":
+        yield scanner.line, scanner.value()
+    scanner.skip()
+
+
+def _object(scanner: _Scanner) -> Iterator[Record]:
+    """The object as one record, or the rows that it is an envelope for."""
+    line, is_envelope = scanner.line, False
+    members: Object = {}
+    scanner.skip()
+    while scanner.peek() != "}":
+        key = str(scanner.value())
+        if scanner.peek() != ":":
+            raise ValueError if scanner.peek() else _CutOffError
+        scanner.skip()
+        is_list, name = scanner.peek() == "[", plain_name(key)
+        if is_list and name in _ROW_LISTS and not _is_row(members):
+            is_envelope = True
+            yield from _items(scanner)
+            continue
+        try:
+            members[key] = scanner.value()
+        except _TooLongError:
+            if not is_list:
+                raise
+            is_envelope = True
+            plain = {known: value for known, value in members.items() if not isinstance(value, dict | list)}
+            yield from ((item_line, plain | {key: [item]}) for item_line, item in _items(scanner))
+    scanner.skip()
+    if not is_envelope or _is_row(members):
+        yield line, members
+
+
+def _is_row(members: Object) -> bool:
+    return any(plain_name(key) in names.CITATION_LISTS - {"links"} | names.ANSWERS for key in members)

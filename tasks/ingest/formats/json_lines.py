@@ -1,0 +1,77 @@
+"""JSON Lines, also with a logger's time and level before each value."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import orjson
+
+from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, Record
+from citewatch.tasks.ingest.limits import CUT_OFF, TOO_LONG, Broken, UnreadableRowError
+from citewatch.tasks.ingest.values import parse_json, unpacked
+
+_FILLER = re.compile(r"[\s\0\x1a\ufeff]*+($|//|```)")
+_AFTER_PREFIX = re.compile(r"""(?P<prefix>[^{]{0,300}?)(?P<value>\[?\{\s*["'].*[}\]])[\s,]*+""", re.DOTALL)
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)?(Z| ?[-+]\d\d:?\d\d)?")
+_LINES_TO_JUDGE_BY = 20
+
+
+def is_filler(line: str) -> bool:
+    """Empty lines, comments, and the fence that comes along when a log is copied from a chat."""
+    return _FILLER.match(line) is not None
+
+
+def has_line_records(log: Log, head: list[str]) -> bool:
+    """Whether a file that starts with JSON has a value on each line, unlike one document over many."""
+    if head[0].lstrip().startswith("[") and (len(head) == 1 or not isinstance(_parse(head[0]), list)):
+        return False
+    if head[0].strip() == "{" or head[0].rstrip().endswith("["):
+        return False
+    lines = (line for _, line in log.lines() if not is_filler(line))
+    return any(line[0] in "{[" and isinstance(_parse(line), dict | list) for line in islice(lines, _LINES_TO_JUDGE_BY))
+
+
+def is_mostly_records(head: list[str]) -> bool:
+    """For a log that starts with a broken line, or has text before each value."""
+    lines = head[: _LINES_TO_JUDGE_BY * 10]
+    records = [line for line in lines if isinstance(_parse(line), dict)]
+    is_logger = sum(bool(_TIME.search(line[:40])) for line in lines) > len(lines) / 2
+    return len(records) >= len(lines) / 2 or (is_logger and bool(records))
+
+
+def records(log: Log) -> Iterator[Record]:
+    for number, line in log.lines():
+        try:
+            value = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            if is_filler(line) or line.startswith("#"):
+                continue
+            value = _parse(line)
+        yield number, value if isinstance(value, dict | list | Broken) else _scalar(value, line)
+
+
+def _scalar(value: object, line: str) -> object:
+    return value if isinstance(value, str) else Broken("not a JSON object", line)
+
+
+def _parse(line: str) -> object:
+    if line is LONG_LINE:
+        return Broken(TOO_LONG, line)
+    cause = "not JSON"
+    try:
+        try:
+            return parse_json(line.strip("\ufeff\x1e\0 \t\n,"))
+        except json.JSONDecodeError as error:
+            cause = f"not JSON ({error.msg.removesuffix(' at').lower()} at column {error.colno})"
+        except ValueError:  # a number with thousands of digits
+            pass
+        if (match := _AFTER_PREFIX.fullmatch(line)) and '"' not in match["prefix"]:
+            value = unpacked(re.sub(r",\s*\}$", "}", match["value"]))
+            if isinstance(value, dict | list):
+                if (time := _TIME.search(match["prefix"])) and isinstance(value, dict):
+                    return {"asctime": time[0], **value}
+                return value
+    except UnreadableRowError as error:
+        return Broken(str(error), line)
+    return Broken(cause if line.endswith("\n") else CUT_OFF, line)

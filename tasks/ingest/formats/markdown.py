@@ -1,0 +1,17 @@
+"""One answer in markdown or plain text."""
+
+from collections.abc import Iterator
+
+from citewatch.schemas.errors import BadInputError
+from citewatch.tasks.ingest.decoding import open_text
+from citewatch.tasks.ingest.formats.log import Log, Record
+from citewatch.tasks.ingest.limits import MAX_RECORD_CHARS, TOO_LONG
+
+
+def records(log: Log) -> Iterator[Record]:
+    with open_text(log.open(), log.name) as text:
+        answer = text.read(MAX_RECORD_CHARS + 1)
+    if len(answer) > MAX_RECORD_CHARS:
+        raise BadInputError(f"{log.name}: as one answer it is {TOO_LONG}. If it is a table, name its --format.")
+    if answer.strip():
+        yield 1, answer

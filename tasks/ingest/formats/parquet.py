@@ -1,0 +1,38 @@
+"""Parquet. A row's number stands for its line."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from citewatch.schemas.errors import BadInputError
+from citewatch.tasks.ingest.formats.log import Log, Record
+from citewatch.tasks.ingest.values import Object
+
+BATCH_ROWS = 1000
+
+
+def records(log: Log) -> Iterator[Record]:
+    try:
+        with log.open() as stream:
+            file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            yield from enumerate(rows_in(file.iter_batches(BATCH_ROWS, use_threads=False)), 1)
+    except (pa.ArrowException, OSError, ValueError, OverflowError):
+        raise BadInputError(f"{log.name}: not a Parquet file that can be read. It may be cut off.") from None
+
+
+def rows_in(batches: Iterable[Any]) -> Iterator[Object]:
+    for batch in batches:
+        plain = pa.RecordBatch.from_arrays([_plain(column) for column in batch.columns], batch.schema.names)
+        yield from plain.to_pylist(maps_as_pydicts="lossy")
+
+
+def _plain(column: Any) -> Any:
+    if pa.types.is_timestamp(column.type):  # Python has no nanoseconds.
+        return column.cast(pa.timestamp("us", column.type.tz and "UTC"), safe=False)
+    if pa.types.is_binary(column.type):  # Older writers do not mark their text as such.
+        return pa.array(
+            [(value and value.decode(errors="replace")) or None for value in column.to_pylist()], pa.string()
+        )
+    return column

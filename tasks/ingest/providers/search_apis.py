@@ -1,0 +1,27 @@
+"""Tavily and Exa, where a product shows their results as they come. Their extracts are snippets."""
+
+from citewatch.schemas.verdicts import Kind
+from citewatch.tasks.ingest.limits import MAX_QUOTE_CHARS
+from citewatch.tasks.ingest.responses import WHOLE, Part, Response
+from citewatch.tasks.ingest.values import Object, first, listed, mappings, text
+
+
+def _provider_of(value: Object) -> str:
+    if "query" in value and "response_time" in value and "results" in value:
+        return "tavily"
+    is_exa = any(result.get("id") == result.get("url", "") for result in mappings(first(value, "results", "citations")))
+    return "exa" if is_exa and ("requestId" in value or "costDollars" in value) else ""
+
+
+def part_of(value: Object) -> Part | None:
+    return WHOLE if _provider_of(value) else None
+
+
+def read(value: Object, response: Response) -> None:
+    if response.context.trace:  # There, they are a tool's results, which the answer may not have cited.
+        return
+    response.provider = _provider_of(value)
+    response.describe(ref=first(value, "request_id", "requestId"))
+    for result in mappings(first(value, "results", "citations")):
+        for snippet in listed(result.get("highlights")) or [first(result, "content", "snippet")]:
+            response.cite(result.get("url"), snippet if len(text(snippet)) <= MAX_QUOTE_CHARS else None, Kind.SNIPPET)

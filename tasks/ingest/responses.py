@@ -1,0 +1,139 @@
+"""One response of a model, as the modules in `providers/` put it together from its parts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from citewatch.schemas.settings.logs import LogSettings
+from citewatch.schemas.verdicts import Kind
+from citewatch.tasks.ingest.answers import Answer, read_answer
+from citewatch.tasks.ingest.cleaning import clean_label, clean_url
+from citewatch.tasks.ingest.fields import Citation, Context
+from citewatch.tasks.ingest.values import text
+
+
+class Part(NamedTuple):
+    """Where a logged value stands in its response."""
+
+    starts: bool = False
+    ends: bool = False
+    stream_id: str = ""  # for providers whose events say which response they belong to
+
+
+WHOLE = Part(starts=True, ends=True)
+
+
+class Document(NamedTuple):
+    """A page that the model fetched."""
+
+    url: str
+    title: str
+    text: str
+
+
+@dataclass(slots=True)
+class Response:
+    context: Context
+    line: int  # of the part being read
+    is_bare_answer: bool = False  # not from a provider or a trace: its quotations are all that there is to read
+    ref: str = ""
+    model: str = ""
+    provider: str = ""
+    time: object = None
+    cited: dict[tuple[str, str], tuple[Kind, int]] = field(default_factory=dict)  # (URL, quote) → kind, line
+    cites_without_url: bool = False
+    opened: set[str] = field(default_factory=set)  # as `page_key` spells them
+    shows_all_opened: bool | None = None  # False for good once the model opened a page that the log does not name
+    documents: dict[str, Document] = field(default_factory=dict)  # by the id that the provider cites them with
+    sources: dict[str, str] = field(default_factory=dict)  # marker → URL
+    pieces: list[str] = field(default_factory=list)
+    length: int = 0
+    block_start: int = 0
+    anchors: list[tuple[int, str]] = field(default_factory=list)
+    unplaced: list[str] = field(default_factory=list)  # URLs whose place in the text is not known yet
+
+    def describe(self, *, ref: object = None, model: object = None, time: object = None) -> None:
+        self.ref = self.ref or clean_label(ref)
+        self.model = self.model or clean_label(model)
+        self.time = self.time or time
+
+    def cite(self, url: object, quote: object = None, kind: Kind = Kind.LINK) -> None:
+        if not text(url).strip():
+            self.cites_without_url = True
+            return
+        quote = text(quote).strip()
+        self.cited.setdefault((text(url), quote), (kind if quote else Kind.LINK, self.line))
+
+    def write(self, piece: object) -> None:
+        """Add to the answer's text."""
+        if isinstance(piece, str) and piece:
+            self.pieces.append(piece)
+            self.length += len(piece)
+
+    def start_paragraph(self) -> None:
+        self.write("\n\n" if self.pieces else "")
+        self.block_start = self.length
+
+    def anchor(self, url: object, *, after: str) -> None:
+        """Note that the URL is cited for this passage of the answer. Offsets differ by provider, and text does not."""
+        self.pieces = ["".join(self.pieces)]
+        if after and text(url) and (start := self.pieces[0].find(after)) >= 0:
+            self.anchors.append((start + len(after), text(url)))
+
+    def saw_tools(self) -> None:
+        """The log shows the model's use of the web, so a page that it does not show as opened was not."""
+        if self.shows_all_opened is None:
+            self.shows_all_opened = True
+
+    def open(self, url: object) -> None:
+        if text(url):
+            self.opened.add(page_key(text(url)))
+        else:
+            self.shows_all_opened = False
+
+
+def page_key(url: str) -> str:
+    """What a cited URL shares with the one that was opened."""
+    address, _, query = clean_url(url).partition("#")[0].partition("://")[2].partition("?")
+    kept = [pair for pair in query.split("&") if pair and not pair.startswith("utm_")]
+    return f"{address.removeprefix('www.').rstrip('/')}?{'&'.join(kept)}"
+
+
+def citations_of(responses: list[Response], settings: LogSettings) -> Iterator[Citation]:
+    """The citations of one answer, each once, from all the places where a log repeats that answer."""
+    has_own_citations = any(response.cited for response in responses)
+    found: dict[tuple[str, str], tuple[Response, Kind, int]] = {}
+    # The fullest account of the answer comes first, and gives the labels.
+    for response in sorted(responses, key=lambda response: (not response.cited, not response.model)):
+        for pair, (kind, line) in response.cited.items():
+            found.setdefault(pair, (response, kind, line))
+        reads_quotations = settings.quotes_in_answers or (response.is_bare_answer and not has_own_citations)
+        if response.pieces and (reads_quotations or not has_own_citations):
+            urls, quotations = read_answer(Answer("".join(response.pieces), response.sources, response.anchors))
+            for pair in quotations if reads_quotations else ():
+                found.setdefault(pair, (response, Kind.QUOTE, response.line))
+            for url in () if has_own_citations else urls:
+                found.setdefault((url, ""), (response, Kind.LINK, response.line))
+
+    quoted = {url for url, quote in found if quote}
+    opened = {key for response in responses for key in response.opened}
+    shows_all_opened = {response.shows_all_opened for response in responses} - {None} == {True}
+    for (url, quote), (response, kind, line) in found.items():
+        if quote or url not in quoted:
+            context = _context_of(response, settings)
+            if page_key(url) in opened:
+                context.labels["opened"] = "true"
+            elif shows_all_opened:
+                context.labels.setdefault("opened", "false")
+            yield Citation(url, quote, kind, context, line)
+
+
+def _context_of(response: Response, settings: LogSettings) -> Context:
+    outer = response.context
+    labels = {"provider": response.provider, **outer.labels}
+    labels["model"] = response.model or labels.get("model", "")
+    return Context(
+        times=(*outer.times, response.time),
+        ref=outer.ref if settings.ref_field else outer.trace or response.ref or outer.ref,
+        labels={label: value for label, value in labels.items() if value},
+    )

@@ -1,0 +1,157 @@
+"""Turn a log's records into rows and rejects. All that leaves a log is made here."""
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from hashlib import sha256
+
+import orjson
+
+from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.log_rows import LogRow, Reject
+from citewatch.schemas.settings.logs import LogSettings
+from citewatch.schemas.verdicts import Kind
+from citewatch.tasks.ingest.advice import Tally
+from citewatch.tasks.ingest.cleaning import clean_label, clean_text, clean_url
+from citewatch.tasks.ingest.fields import Citation, Fields
+from citewatch.tasks.ingest.limits import (
+    DOCUMENT_WITHOUT_URL,
+    MAX_QUOTE_CHARS,
+    MAX_URL_CHARS,
+    NO_URL,
+    Broken,
+    UnreadableRowError,
+)
+from citewatch.tasks.ingest.responses import citations_of
+from citewatch.tasks.ingest.streams import Streams
+from citewatch.tasks.ingest.times import AmbiguousDateError, TimeReader
+from citewatch.tasks.ingest.values import text
+from citewatch.tasks.ingest.walk import Walk
+
+Records = Iterable[tuple[int, object]]  # each with the line on which it starts
+
+
+class RowReader:
+    """Reads one log. `reread` gives its records again, for when later dates must tell the order of day and month."""
+
+    def __init__(self, source: str, settings: LogSettings, reread: Callable[[], Records] = tuple) -> None:
+        self.source = clean_text(source)
+        self._settings = settings
+        self._reread = reread
+        self._fields = Fields(settings)
+        self._streams = Streams()
+        self._times = TimeReader(settings, self._survey_orders)
+        self._is_survey = False
+        self.tally = Tally(self._fields.never_seen)
+
+    def read(self, records: Records) -> Iterator[LogRow | Reject]:
+        streams, tally = self._streams, self.tally
+        for line, record in records:
+            if not tally.kinds or tally.missing_fields:
+                tally.seen.note(record)
+            try:
+                citations = self._citations_in(record, line)
+            except UnreadableRowError as error:
+                yield self._reject(line, str(error), record)
+                continue
+            for number, citation in enumerate(citations):
+                yield self._row(citation, record, number)
+            if streams.finished:
+                yield from self._whole_answers(already={text(citation.url) for citation in citations})
+        yield from self._whole_answers(at_end=True)
+
+    def _citations_in(self, record: object, line: int) -> list[Citation]:
+        fields = self._fields
+        if isinstance(record, Broken):
+            raise UnreadableRowError(record.cause)
+        if isinstance(record, dict) and not fields.has_paths and (layout := fields.layout(record)).quotes:
+            # Most logs are plain tables, and need no search.
+            if citations := fields.citations(record, layout, fields.context(record, layout, None), line):
+                return citations
+        walk = Walk(self._settings, fields, self._streams, line)
+        walk.record(record)
+        if not walk.citations and not walk.known:
+            raise UnreadableRowError(NO_URL)
+        self.tally.has_responses |= bool(walk.known)
+        self.tally.has_plain_rows |= bool(walk.citations)
+        self.tally.has_unread_answers |= walk.has_unread_answers
+        return walk.citations
+
+    def _whole_answers(self, *, already: Container[object] = (), at_end: bool = False) -> Iterator[LogRow | Reject]:
+        for responses in self._streams.take_answers(at_end=at_end):
+            if not self._settings.quotes_in_answers:
+                self.tally.has_unread_answers |= any(each.pieces and not each.is_bare_answer for each in responses)
+            for citation in citations_of(responses, self._settings):
+                if citation.quote or citation.url not in already:
+                    yield self._row(citation, [citation.url, citation.quote, citation.context.ref], 0)
+            if response := next((each for each in responses if each.cites_without_url), None):
+                yield self._reject(response.line, DOCUMENT_WITHOUT_URL, [response.ref, response.pieces])
+
+    def _row(self, citation: Citation, record: object, number: int) -> LogRow | Reject:
+        context = citation.context
+        try:
+            url, quote = _url_of(citation.url), _quote_of(citation.quote)
+            cited_at = self._time_of(context.times, citation.line)
+        except UnreadableRowError as error:
+            return self._reject(citation.line, str(error), [citation.url, citation.quote, number] if number else record)
+        kind = citation.kind if quote else Kind.LINK
+        self.tally.kinds.add(kind)
+        return LogRow(url, quote, kind, cited_at, self.source, citation.line, context.ref, context.labels)
+
+    def _time_of(self, logged: tuple[object, ...], line: int) -> datetime | None:
+        """The first that can be read: a field called `time` may as well hold a duration."""
+        failure = None
+        for value in logged:
+            try:
+                if moment := self._times.read(value):
+                    return moment
+            except UnreadableRowError as error:
+                failure = error
+            except AmbiguousDateError as error:
+                if self._is_survey:
+                    return None
+                raise BadInputError(
+                    f"{self.source}, line {line}: {error} may have the day or the month first. "
+                    "Say which with --date-order dmy or --date-order mdy (the setting date_order)."
+                ) from None
+        if failure:
+            raise failure
+        return None
+
+    def _survey_orders(self) -> set[str]:
+        survey = RowReader(self.source, self._settings)
+        survey._is_survey, survey._times = True, TimeReader(self._settings)
+        for _ in survey.read(self._reread()):
+            pass
+        return survey._times.orders_seen
+
+    def _reject(self, line: int, cause: str, record: object) -> Reject:
+        content = cause.encode()
+        if isinstance(record, Broken):
+            content = record.raw.encode(errors="replace")
+        else:
+            with suppress(TypeError):  # too deep, or not fit for UTF-8
+                content = orjson.dumps(record, default=str, option=orjson.OPT_NON_STR_KEYS)
+        reject = Reject(self.source, line, cause, sha256(content).hexdigest())
+        self.tally.first_reject = self.tally.first_reject or reject
+        return reject
+
+
+def _url_of(logged: object) -> str:
+    if not isinstance(logged, str):
+        raise UnreadableRowError(NO_URL if logged is None else "its URL is not text, or its lists do not pair up")
+    if len(logged) > MAX_URL_CHARS:
+        raise UnreadableRowError(f"its URL is longer than {MAX_URL_CHARS:,} characters")
+    if not (url := clean_url(logged)):
+        raise UnreadableRowError(NO_URL)
+    return url
+
+
+def _quote_of(logged: object) -> str | None:
+    if isinstance(logged, str):
+        if len(logged) > MAX_QUOTE_CHARS:
+            raise UnreadableRowError(f"its quote is longer than {MAX_QUOTE_CHARS:,} characters")
+        return clean_text(logged) or None
+    if isinstance(logged, dict | list | bytes):
+        raise UnreadableRowError("its quote is not text")
+    return clean_label(logged) or None

@@ -1,0 +1,165 @@
+"""Files and globs, local or remote. The cursor knows each file by its content, so it follows growth and rotation."""
+
+import glob
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import orjson
+
+from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Reject
+from citewatch.schemas.settings.logs import LogSettings
+from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.tasks.ingest.advice import CitesNothingError, EmptyLogError, NoCitationsError
+from citewatch.tasks.ingest.files import LogFile, find_files, local_file, on_disk
+from citewatch.tasks.ingest.formats.log import Log
+from citewatch.tasks.ingest.limits import CUT_OFF
+from citewatch.tasks.ingest.logs import read_log
+from citewatch.tasks.ingest.sources.credentials import secret
+
+_HEAD_BYTES = 4096
+_HASH_CHARS = 20
+
+
+class Mark(NamedTuple):
+    """How much of a file has been read."""
+
+    stamp: str
+    size_bytes: int = 0  # unpacked
+    digest: str = ""  # of that many bytes
+    head_digest: str = ""  # of the first `_HEAD_BYTES`, if there are as many
+    last_line: int = 0  # of the last row or reject
+    is_whole: bool = False  # If not, it is read again even if it stays the same.
+
+
+class _Marks:
+    """The marks of the last run, by what a file must start with to go on from one."""
+
+    def __init__(self, marks: Iterable[Mark]) -> None:
+        self._by_head: dict[str, dict[int, dict[str, Mark]]] = defaultdict(lambda: defaultdict(dict))
+        for mark in marks:
+            self._by_head[mark.head_digest][mark.size_bytes][mark.digest] = mark
+
+    def measure(self, content: IO[bytes], stamp: str) -> tuple[Mark, Mark | None]:
+        """A mark for all of this content, and the longest earlier mark that it starts with."""
+        head = content.read(_HEAD_BYTES)
+        head_digest = hashlib.sha256(head).hexdigest()[:_HASH_CHARS] if len(head) == _HEAD_BYTES else ""
+        content.seek(0)
+        candidates = {**self._by_head[""], **self._by_head[head_digest]}
+        digest, size, earlier = hashlib.sha256(), 0, None
+        for stop in [*sorted(candidates), 1 << 62]:
+            while size < stop and (chunk := content.read(min(stop - size, 1 << 20))):
+                digest.update(chunk)
+                size += len(chunk)
+            if size < stop:
+                break
+            earlier = candidates[stop].get(digest.hexdigest()[:_HASH_CHARS], earlier)
+        return Mark(stamp, size, digest.hexdigest()[:_HASH_CHARS], head_digest), earlier
+
+
+def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day: date) -> Iterator[LogItem]:
+    old = {name: Mark(*mark) for name, mark in (orjson.loads(cursor) if cursor else {}).get("files", {}).items()}
+    listed = {file.name: file for file in find_files(source.path or "", _storage_options(source))}
+    if not listed:
+        _check_place(source)
+        yield Hint(f"The source {source.name} has no files: nothing matches {source.path}.")
+    files = {file.name: file for file in _rotated_away(old, listed)} | listed
+    earlier_marks = _Marks(old.values())
+    marks: dict[str, Mark] = {}
+    failures: list[Exception] = []
+    for name, file in files.items():
+        if name in old and old[name].stamp == file.stamp and old[name].is_whole:
+            marks[name] = old[name]
+            continue
+        try:
+            marks[name] = yield from _pull_file(file, settings, earlier_marks)
+        except NoCitationsError as error:  # It is read again once the settings are mended.
+            yield Hint(f"Passed over {error}")
+        except (CitewatchError, OSError) as error:
+            failures.append(error)
+    # While a mount is missing or a file cannot be read, what is known of it must not be forgotten.
+    marks = {name: mark for name, mark in old.items() if name in files or not listed} | marks
+    yield Cursor(source.name, orjson.dumps({"files": {name: list(mark) for name, mark in marks.items()}}).decode())
+    if failures:
+        raise failures[0]
+
+
+def _pull_file(file: LogFile, settings: LogSettings, marks: _Marks) -> Generator[LogItem, None, Mark]:
+    with on_disk(file) as open_content:
+        with open_content() as content:
+            mark, earlier = marks.measure(content, file.stamp)
+        is_unchanged = earlier is not None and earlier.size_bytes == mark.size_bytes
+        if earlier and is_unchanged and earlier.is_whole:
+            return earlier._replace(stamp=file.stamp)
+        # A half-written row waits for its end, or else for a run that finds the file as it was. Objects come whole.
+        may_grow = file.path is not None and not is_unchanged
+        read_up_to = last_line = earlier.last_line if earlier else 0
+        is_whole, passed = True, None
+        try:
+            for item in read_log(Log(file.name, open_content, settings, may_grow)):
+                if isinstance(item, Hint):
+                    yield item
+                    continue
+                is_cut_off = isinstance(item, Reject) and item.cause == CUT_OFF
+                if is_cut_off and may_grow:
+                    is_whole = False
+                    yield Hint(f"{file.name}, line {item.line}: may be half written, so it waits for the next run.")
+                    continue
+                if not is_cut_off:  # It may yet be completed.
+                    last_line = max(last_line, item.line)
+                if isinstance(item, LogRow) and item.cited_at is None and item.ref is None:
+                    # Freezing knows such a row by those before it, so it needs them again.
+                    yield from filter(None, (passed, item))
+                    passed = None
+                elif item.line > read_up_to:
+                    yield item
+                    passed = None if isinstance(item, LogRow) else passed
+                elif isinstance(item, LogRow):
+                    passed = item
+        except (EmptyLogError, CitesNothingError):
+            pass
+        except NoCitationsError:
+            if is_whole:
+                raise
+            last_line = read_up_to
+    return mark._replace(last_line=last_line, is_whole=is_whole)
+
+
+def _rotated_away(old: dict[str, Mark], listed: dict[str, LogFile]) -> Iterator[LogFile]:
+    """Files such as `app.log.1`, which the pattern misses but which got rows after the last run."""
+    for name, mark in old.items():
+        if "://" not in name and (name not in listed or listed[name].stamp != mark.stamp):
+            modified_ns = int(mark.stamp.partition(":")[2])
+            for path in sorted(Path(name).parent.glob(f"{glob.escape(Path(name).name)}[._-][0-9]*")):
+                if path.is_file() and path.stat().st_mtime_ns >= modified_ns:
+                    yield local_file(path)
+
+
+def _check_place(source: SourceSettings) -> None:
+    """No file yet is a quiet night, but no folder or bucket for one is a mistake."""
+    import fsspec
+
+    filesystem, path = fsspec.url_to_fs(source.path, **_storage_options(source))
+    fixed_part = re.split(r"[*?\[]", path)[0].rpartition("/")[0]
+    place = path.partition("/")[0] if _is_on_s3(source) else fixed_part
+    try:
+        filesystem.ls(place or "/")
+    except FileNotFoundError:
+        raise CitewatchError(f"{place}: no such {'bucket' if _is_on_s3(source) else 'folder'}") from None
+
+
+def _is_on_s3(source: SourceSettings) -> bool:
+    return (source.path or "").startswith(("s3://", "s3a://"))
+
+
+def _storage_options(source: SourceSettings) -> dict[str, object]:
+    if not _is_on_s3(source):
+        return {}
+    options = {"endpoint_url": source.endpoint_url, "key": secret(source.key_env), "secret": secret(source.secret_env)}
+    timeouts = {"connect_timeout": source.timeout_s, "read_timeout": source.timeout_s}
+    return {"config_kwargs": timeouts, **{name: value for name, value in options.items() if value}}

@@ -1,0 +1,13 @@
+"""What all kinds of trace have in common."""
+
+from typing import NamedTuple
+
+from citewatch.tasks.ingest.values import Object
+
+
+class Span(NamedTuple):
+    trace_id: object
+    time: object
+    output: object
+    fields: Object  # where the model, the provider and the user's own labels are looked for
+    is_answer: bool = True  # If not, its output counts only where it is plainly a model's response.

@@ -1,0 +1,71 @@
+"""Look into JSON values of unknown shape. What is not of the expected type counts as absent."""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any
+
+import orjson
+
+from citewatch.tasks.ingest.limits import TOO_DEEP, UnreadableRowError
+
+Object = dict[str, Any]
+
+_LOOKS_LIKE_JSON = re.compile(r"""\s*(\{\s*["'}]|\[\s*["'\[\]{]|"(\{|\[|\\"))""")
+_MAX_PYTHON_LITERAL_CHARS = 1_000_000
+
+
+def mapping(value: object) -> Object:
+    return value if isinstance(value, dict) else {}
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def mappings(value: object) -> list[Object]:
+    """The objects in a list, or a lone object."""
+    return [value] if isinstance(value, dict) else [item for item in listed(value) if isinstance(item, dict)]
+
+
+def text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def first(value: Object, *keys: str) -> Any:
+    """The first of these members that is filled, as one thing may have several spellings."""
+    return next((value[key] for key in keys if value.get(key)), None)
+
+
+def parse_json(source: str) -> object:
+    """Raises ValueError for what is not JSON."""
+    try:
+        return orjson.loads(source)
+    except orjson.JSONDecodeError:
+        pass
+    try:
+        # Loggers write NaN, raw tabs and half surrogate pairs, which only the slower parser takes.
+        return json.loads(source, strict=False)
+    except RecursionError:
+        raise UnreadableRowError(TOO_DEEP) from None
+
+
+def unpacked(value: object) -> object:
+    """The structure inside a string, if it holds JSON, or Python's spelling of it as pandas writes that."""
+    while isinstance(value, str) and _LOOKS_LIKE_JSON.match(value):
+        try:
+            value = parse_json(value)
+        except ValueError:
+            return _python_literal(str(value))
+    return value
+
+
+def _python_literal(source: str) -> object:
+    if len(source) > _MAX_PYTHON_LITERAL_CHARS:
+        return source
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return orjson.loads(orjson.dumps(ast.literal_eval(source.strip())))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return source
