@@ -18,7 +18,7 @@ _HINT = re.compile(rb"""http-equiv\s*=\s*["']?\s*refresh""")
 _CONTENT = re.compile(r"\s*([0-9]+(?:\.[0-9]*)?)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
 # Removed as text: the parser, which runs no scripts, would let tags escape from a <noscript> in the head.
 _NEVER_ACTIVE = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(noscript|script|style|template)\b.*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL
+    rb"<!--.*?(?:-->|\Z)|<(noscript|script|style|template)\b.*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL
 )
 
 
@@ -32,11 +32,14 @@ def refresh_target(answer: Answer, url: URL) -> URL | None:
     content_type = answer.header("content-type").lower()
     if (content_type and "html" not in content_type) or answer.body.count(b"<") > _MOST_TAGS:
         return None
+    active = _NEVER_ACTIVE.sub(b"", answer.body)
+    if not header and not _HINT.search(active.lower()):
+        return None
 
     from selectolax.lexbor import LexborHTMLParser
     from w3lib.encoding import html_to_unicode
 
-    tree = LexborHTMLParser(_NEVER_ACTIVE.sub("", html_to_unicode(content_type, answer.body)[1]))
+    tree = LexborHTMLParser(html_to_unicode(content_type, active)[1])
     contents = [
         meta.attributes.get("content") or ""
         for meta in tree.css("meta[http-equiv]")
