@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from citewatch.schemas.pages import Span
 from citewatch.tasks.judge.negations import has_negation
@@ -44,7 +45,7 @@ def place_in_order(pieces: Sequence[Piece], index: PageIndex, *, mind_negations:
 
 def omitted_negation(hits: Sequence[Span], index: PageIndex) -> str | None:
     """The words of the first brief omission that drops a negation."""
-    gaps = (_brief_gap(index, before, after) for before, after in zip(hits, hits[1:], strict=False))
+    gaps = (_brief_gap(index, before, after) for before, after in pairwise(hits))
     return next((gap for gap in gaps if gap and has_negation(gap, index.page.language)), None)
 
 
@@ -77,7 +78,7 @@ def _brief_gap(index: PageIndex, before: Span, after: Span) -> str | None:
     if after[0] - before[1] > _NEAR_CHARS:
         return None
     loose = index.loose
-    word_is_cut = loose[before[1]] != " " or loose.startswith(" t ", before[1])  # can|not, can|'t
+    word_is_cut = loose[before[1]] != " "  # can|not
     gap = loose[loose.rfind(" ", 0, before[1]) if word_is_cut else before[1] : after[0]].strip()
     if not gap:
         return gap

@@ -1,21 +1,22 @@
 """The two normal forms in which quotes and pages are compared.
 
-The strict form evens out Unicode, whitespace, quote marks and dashes. The loose form is the words, numbers and
-signs alone, without case, one space between them. In scripts without spaces each character is a word of its own.
-So `f" {quote} " in f" {page} "` on loose forms is a match at word and number edges.
+The loose form is the words, numbers and signs alone, without case, one space between them. In scripts without spaces
+each character is a word of its own. So `f" {quote} " in f" {page} "` on loose forms is a match at word and number edges.
+
+The strict form keeps case and punctuation, and evens out Unicode, quote marks and dashes. It has no whitespace:
+it only grades a match that the loose form has made.
 """
 
 import re
 import string
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 HAN = "\u2e80-\u2fdf\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 KANA = "\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9d"
 UNSPACED_ALPHABETS = "\u0e01-\u0eff\u0f40-\u0fbc\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Tibetan, Burmese, Khmer
 UNSPACED = HAN + KANA + UNSPACED_ALPHABETS
-SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 
 _PLAIN_PUNCTUATION = {
     **dict.fromkeys("‘’‚‛‹›′ʼʻ´`｀", "'"),
@@ -37,13 +38,14 @@ _NUMBER_MARK = re.compile(
     rf"""[-.,:/*^'·٫٬] (?=[-.]?\d) (?:
         (?<=\d[^-]) (?=\d)                                     # 3.5  10:30  1/2
       | (?<=\d\^)                                              # 10^-2
-      | (?<=[-.]) (?<![^\s\0(\[{{=<>≈≤≥~:;/|*_^"'$€£¥{UNSPACED}].)   # -5  .5
+      | (?<=[-.]) (?<![^\s\0(\[{{=<>≈≤≥~:;,、。/|*_^"'$€£¥{UNSPACED}].)   # -5  .5
       | (?<=-\.) (?<!\w..)                                     # -.5
     )""",
     re.VERBOSE,
 )
 _SIGN_BEFORE_CURRENCY = re.compile(r"-(?<![^\s\0(\[=:*_|].)([$€£¥₹])(?=\.?\d)")
-_EXPONENT = re.compile(rf"(?<=[0-9])[{SUPERSCRIPTS}₀-₉]+")
+_SMALL_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻₀₁₂₃₄₅₆₇₈₉"
+_EXPONENT = re.compile(rf"(?<=\d)[{_SMALL_DIGITS}]+")
 _ASCII_SIGNS = "$%&+<=>~"
 _ASCII_PUNCTUATION = "".join(sorted(set(string.punctuation + string.whitespace) - set(_ASCII_SIGNS)))
 _ASCII_TO_LOOSE = bytes.maketrans(
@@ -51,26 +53,30 @@ _ASCII_TO_LOOSE = bytes.maketrans(
     (string.ascii_lowercase + _NUMBER_MARKS + " " * len(_ASCII_PUNCTUATION)).encode(),
 )
 _PLAIN_ASCII = bytes(code for code in range(128) if chr(code) in string.printable and chr(code) != "`") + b"\0"
+_ASCII_BLANKS = string.whitespace.encode() + b"\0"
 _MOST_REPLACE_PASSES = 60  # beyond this, one `str.translate` is faster
 
 
 def strict_form(text: str) -> str:
-    spaced = _fold(text.replace("\0", "")).replace("\n", " ")
-    return spaced.strip() if "  " not in spaced and spaced.isprintable() else " ".join(spaced.split())
+    unspaced = _replace(text, _unusual_chars(text), _strict_char).encode().translate(None, _ASCII_BLANKS).decode()
+    return unicodedata.normalize("NFC", unspaced)
 
 
 def loose_form(text: str) -> str:
     return _loosen(text.replace("\0", ""))
 
 
-def loose_forms(texts: Iterable[str]) -> list[str]:
-    """The loose form of each of one or more texts, at the cost of one call."""
-    return [form.strip() for form in _loosen("\0".join([text.replace("\0", "") for text in texts])).split("\0")]
+def loose_forms(texts: Sequence[str]) -> list[str]:
+    """The loose form of each text, at the cost of one call."""
+    joined = "\0".join(texts)
+    if joined.count("\0") >= len(texts) > 0:
+        joined = "\0".join([text.replace("\0", "") for text in texts])
+    return list(map(str.strip, _loosen(joined).split("\0"))) if texts else []
 
 
 def squeezed(loose: str) -> str:
     """A loose form without its word edges."""
-    return loose.replace(" ", "")
+    return loose.encode().translate(None, b" ").decode()
 
 
 def _fold(text: str) -> str:
@@ -82,9 +88,11 @@ def _loosen(text: str) -> str:
     chars = _unusual_chars(text)
     if (folded := unicodedata.normalize("NFC", _replace(text, chars, _strict_char))) is not text:
         text, chars = folded, _unusual_chars(folded)
-    if any(_EXPONENT.search("0" + char) for char in chars if not char.isalpha()):
+    if not chars.isdisjoint(_SMALL_DIGITS):
         text = _EXPONENT.sub(lambda found: "^" + _fold(unicodedata.normalize("NFKC", found[0])), text)
-    text = _NUMBER_MARK.sub(lambda found: _HIDE[found[0]], _SIGN_BEFORE_CURRENCY.sub(r"\1-", text))
+    if "-" in text and ("$" in text or not chars.isdisjoint("€£¥₹")):
+        text = _SIGN_BEFORE_CURRENCY.sub(r"\1-", text)
+    text = _NUMBER_MARK.sub(lambda found: _HIDE[found[0]], text)
     text = _replace(text, chars, _loose_char)
     for sign in _ASCII_SIGNS:
         if sign in text:
@@ -94,7 +102,7 @@ def _loosen(text: str) -> str:
 
 def _unusual_chars(text: str) -> set[str]:
     """Most of a page is plain ASCII, which bytes can drop much faster than a set can."""
-    return set(text.encode(errors="surrogatepass").translate(None, _PLAIN_ASCII).decode(errors="surrogatepass"))
+    return set(text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_ASCII).decode("utf-8", "surrogatepass"))
 
 
 def _replace(text: str, chars: set[str], replacement: Callable[[str], str]) -> str:

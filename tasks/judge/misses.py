@@ -25,15 +25,20 @@ class _Miss:
 
     def __init__(self, reading: Reading, index: PageIndex) -> None:
         self.index, self.pieces = index, reading.pieces
-        self.unchecked_hits = place_in_order(self.pieces, index, mind_negations=False) or ()
-        self.negation = omitted_negation(self.unchecked_hits, index)
+        self.negation = omitted_negation(place_in_order(self.pieces, index, mind_negations=False) or (), index)
         stand_alone = not any(piece.is_short and not piece.is_stub for piece in self.pieces)
         by_piece = stand_alone and not self.negation and 0 < len(self.pieces) <= _MOST_PIECES_COMPARED
         self.parts: Sequence[Piece] = self.pieces if by_piece else [reading.whole]
         self.likenesses = [closest(part.loose, index) for part in self.parts]
+        if len(self.parts) > 1:  # a chance likeness to one piece would only blur what the others show
+            self.likenesses = [
+                it if it and _is_telling(it, part) else None
+                for it, part in zip(self.likenesses, self.parts, strict=True)
+            ]
         self.found: list[Likeness] = list(filter(None, self.likenesses))
+        matched = sum(likeness.matched_words for likeness in self.found)
         words = sum(part.loose.count(" ") + 1 for part in self.parts)
-        self.fraction = sum(likeness.matched_words for likeness in self.found) / words
+        self.fraction = matched / max(words, matched + 1)  # something is amiss even if every word is there
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -55,6 +60,10 @@ class _Miss:
         """Any two texts share a "one of the"."""
         longest = max((likeness.longest_run_words for likeness in self.found), default=0)
         return longest >= 4 or (longest >= 3 and self.fraction >= _HALF / 2)
+
+
+def _is_telling(likeness: Likeness, piece: Piece) -> bool:
+    return likeness.longest_run_words >= 4 or likeness.matched_words >= _HALF * len(piece.loose.split())
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from citewatch.tasks.judge.forms import UNSPACED, loose_forms, squeezed
 from citewatch.tasks.judge.words import WRITTEN_WORD
 
 # Segments end between words, so their loose forms add up to the page's. Only those around a hit are mapped by word.
-_SEGMENT = re.compile(rf".{{1,200}}[^\s{UNSPACED}]*", re.DOTALL)
+_SEGMENT = re.compile(rf".{{1,120}}[^\s{UNSPACED}]*", re.DOTALL)
 
 
 class PageIndex:

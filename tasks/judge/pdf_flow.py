@@ -28,7 +28,7 @@ def blocks_of(text: str) -> list[Block]:
     forms = loose_forms([line[0] for line in lines])
     return [
         Block(line.span(), squeezed(form), not _SENTENCE_END.search(line[0][-8:]), line[0][0].isupper())
-        for line, form in zip(lines, forms, strict=False)
+        for line, form in zip(lines, forms, strict=True)
         if form
     ]
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from citewatch.tasks.judge.forms import loose_form
@@ -45,7 +46,7 @@ _OPENING_LINE_MARKER = re.compile(rf"(?:#+ )?(?:{_LINE_MARKER})+")
 _ARTEFACTS = (
     re.compile(r"^\s*#{1,6} \S| #{2,6} \S", re.MULTILINE),
     re.compile(r"\A\s*(?:Repository|Title|URL|URL Source|Description|Published Time|Markdown Content):\s"),
-    re.compile(r"\n(?<=[\w,]\n)\s*\w|\n(?<=[\w,][ \r]\n)\s*\w"),  # a line break inside a sentence
+    re.compile(r"[\w,][ \t\r]*\n(?:[ \t]*\w|\s*[a-z])"),  # a line break inside a sentence
     re.compile(r"\| ?:?-{3,}:? ?\|"),  # the rule of a markdown table
 )
 
@@ -116,7 +117,7 @@ def _reading(text: str, opens_line: bool, may_be_cut: bool) -> Reading:
             piece = Piece(
                 part,
                 loose,
-                cut=dots_follow and not part[-1].isspace(),
+                cut=dots_follow and (unicodedata.category(part[-1])[0] in "LMN" or (by_provider and part[-1] != " ")),
                 cut_by_provider=by_provider,
                 opens_line=opens_line and not pieces,
                 is_stub=by_provider and before is not None and "·" in before[0],

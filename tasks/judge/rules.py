@@ -7,7 +7,7 @@ from functools import cached_property
 from citewatch.schemas.pages import Span
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.judge.elisions import place_in_order
-from citewatch.tasks.judge.forms import strict_form
+from citewatch.tasks.judge.forms import squeezed, strict_form
 from citewatch.tasks.judge.inserts import Abridged, Junction, junctions_of, left_out
 from citewatch.tasks.judge.page_index import PageIndex
 from citewatch.tasks.judge.pdf_flow import Block, blocks_of, interruptions
@@ -82,7 +82,7 @@ def _strict_form_equal(search: Search) -> Spans:
         return ()
     index = search.index
     for span in map(index.span_of, places(search.readings[0].whole, index)):
-        if search.strict in strict_form(_with_punctuation(index, span, len(search.strict))):
+        if search.strict in strict_form(_with_punctuation(index, span, _PUNCTUATION_CHARS * 4)):
             return [span]
     return ()
 
@@ -136,6 +136,8 @@ def _in_order(pieces: Sequence[Piece], index: PageIndex) -> Spans:
 
 def _however_spaced(readings: Sequence[Reading], index: PageIndex) -> Spans:
     for reading in readings:
+        if not all(squeezed(piece.loose) in index.squeezed for piece in reading.pieces or [reading.whole]):
+            continue
         spans = _whole(spaced_as_on_page(reading.whole, index), index)
         if spans := spans or _in_order([spaced_as_on_page(piece, index) for piece in reading.pieces], index):
             return spans

@@ -53,7 +53,7 @@ def _edges_may_differ(piece: Piece, index: PageIndex, hit: Span) -> bool:
     differing = _edges(passage.split(), 0) ^ _edges(piece.loose.split(), first)
 
     def edges_at(offsets: list[int]) -> set[int]:
-        parts = (index.text[low:high] for low, high in pairwise([start, *sorted(offsets), end]))
+        parts = [index.text[low:high] for low, high in pairwise([start, *sorted(offsets), end])]
         return _edges(list(map(squeezed, loose_forms(parts))), 0)
 
     seams = index.seams_in((start, end))

@@ -1,5 +1,6 @@
 """How a quote differs from a passage, word by word."""
 
+import re
 from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
@@ -9,6 +10,7 @@ from citewatch.tasks.judge.words import WRITTEN_WORD
 
 Change = tuple[str, str]  # the page's words and the quote's; equal where they agree
 
+_WORD_AND_SPACE = re.compile(rf"(?:{WRITTEN_WORD.pattern})\s*")
 _MOST_CHANGES_TOLD = 3
 _MOST_CHARS_TOLD = 60
 
@@ -24,7 +26,7 @@ def word_diff(passage: str, quote: str) -> list[Change]:
 
 
 def describe(changes: Sequence[Change]) -> str:
-    """As in: page says "4.2", quote says "42"."""
+    """As in "page says 4.2, quote says 42"."""
     told = [_describe(*change) for change in changes if change[0] != change[1]]
     more = len(told) - _MOST_CHANGES_TOLD
     return "; ".join(told[:_MOST_CHANGES_TOLD]) + (f"; and {more} more" if more > 0 else "")
@@ -44,10 +46,17 @@ def _clip(words: str) -> str:
 
 def _words(text: str) -> tuple[list[str], list[str]]:
     """The written words, each with what follows it up to the next, and their loose forms."""
-    found = list(WRITTEN_WORD.finditer(text))
-    keys = loose_forms([word[0] for word in found])
-    starts = [word.start() for word, key in zip(found, keys, strict=False) if key]
-    return [text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False)], list(filter(None, keys))
+    written = _WORD_AND_SPACE.findall(text)
+    keys = loose_forms(written)
+    if all(keys):
+        return written, keys
+    words: list[str] = []
+    for word, key in zip(written, keys, strict=True):
+        if key:
+            words.append(word)
+        elif words:
+            words[-1] += word
+    return words, list(filter(None, keys))
 
 
 def _stretches(page_keys: list[str], quote_keys: list[str]) -> list[tuple[str, int, int, int, int]]:

@@ -7,7 +7,7 @@ from citewatch.tasks.judge.forms import HAN, KANA, UNSPACED, UNSPACED_ALPHABETS
 MIN_QUOTE_WORDS = 8
 
 # A word with the punctuation that clings to it, or one character of a script without spaces.
-WRITTEN_WORD = re.compile(rf"[^\s{UNSPACED}]+|\S[\u3099\u309a\uff9e\uff9f]?")
+WRITTEN_WORD = re.compile(rf"[^\s{UNSPACED}]+|\S[\u3099\u309a\uff9e\uff9f]?[、。，！？；」』）”]*")
 
 _SPACED_WORD = re.compile(rf"[^\W_{UNSPACED}][^\s…{UNSPACED}]*")
 _UNSPACED_CHAR = re.compile(f"[{UNSPACED}]")

@@ -1,6 +1,7 @@
 """The text that a browser shows of an HTML page, with scripts off."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -21,7 +22,7 @@ _BLOCKS = _tag_ids(
     " section select summary table textarea ul xmp"
 )
 _LINE_STARTS = _tag_ids("br hr option td th")  # nothing but another of these, or a block's end, can follow their text
-_INSERTS = _tag_ids("aside button figcaption figure nav noscript rt svg")
+_INSERTS = _tag_ids("aside button figcaption figure nav noscript rt")
 _SUPERSCRIPT, _MATH, _TEMPLATE = _tag_ids("sup"), _tag_ids("math"), _tag_ids("template")
 _OF_INTEREST = _NEVER_SHOWN | _BLOCKS | _LINE_STARTS | _INSERTS | _SUPERSCRIPT | _MATH
 
@@ -105,10 +106,15 @@ def _is_insert(node: LexborNode) -> bool:
         return True
     if attributes.get("role") in ("doc-noteref", "tooltip"):
         return True
-    if _HIDING_STYLE.search(attributes.get("style") or "") or _INSERT_CLASS.search(attributes.get("class") or ""):
+    if _HIDING_STYLE.search(attributes.get("style") or "") or _is_insert_class(attributes.get("class") or ""):
         return True
     # A bare number that links within the page is a note only if it clings to a word: not so in "see section 3".
     return "href" in attributes and bool(NOTE_MARKER.fullmatch(node.text())) and _text_before(node)[-1:].strip() != ""
+
+
+@lru_cache(maxsize=4096)
+def _is_insert_class(classes: str) -> bool:
+    return _INSERT_CLASS.search(classes) is not None
 
 
 def _text_before(node: LexborNode) -> str:

@@ -17,8 +17,9 @@ _MARK = re.compile(f"([{_MARKS}])")
 
 def settle(marked: str) -> VisibleText:
     """One block a line, single spaces, and the marks turned into offsets."""
-    lines = [" ".join(line.split()) for line in marked.split(LINE_BREAK) if line and not line.isspace()]
-    first, *marks_and_parts = _MARK.split("\n".join(lines))
+    # Bytes split faster, and do not take LINE_BREAK for whitespace.
+    spaced = b" ".join(marked.replace("\xa0", " ").encode().split()).decode()
+    first, *marks_and_parts = _MARK.split("\n".join(filter(None, map(str.strip, spaced.split(LINE_BREAK)))))
     parts = [first.rstrip()]
     length, space = len(parts[0]), first[len(parts[0]) :]
     inserts: list[Span] = []

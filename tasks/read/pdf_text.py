@@ -19,7 +19,7 @@ _PDFIUM_LOCK = threading.Lock()  # pdfium is not thread-safe, even across docume
 _LEAST_PAGE_CHARS = 100  # a scanned page may carry a stamp or a page number as text
 _SCAN_SHARE_OF_PAGE = 0.5
 _LEAST_OUTLINED_LETTERS = 500
-_MOST_BAD_PAGES_SHARE = 0.25
+_BAD_PAGES_SHARE = 0.25
 _MOST_BAD_CHARS_SHARE = 0.05
 _MOST_BAD_WORDS_SHARE = 0.03
 _LEAST_ALPHANUMERIC_SHARE = 0.5
@@ -44,7 +44,7 @@ class _Rule:
 
 
 def _many(flags: list[bool]) -> bool:
-    return sum(flags) > _MOST_BAD_PAGES_SHARE * len(flags)
+    return sum(flags) >= _BAD_PAGES_SHARE * len(flags)
 
 
 def _is_garbled(text: str) -> bool:
@@ -65,8 +65,10 @@ _RULES = (
     _Rule("pdf_no_text", "a PDF without a text layer", lambda pages, text: not text),
     _Rule(
         "pdf_partial_text",
-        "a PDF in which over a quarter of the pages are pictures without text",
-        lambda pages, text: _many([page.is_picture for page in pages]),
+        "a PDF in which a quarter or more of the pages are pictures without text",
+        lambda pages, text: _many(
+            [page.is_picture for page in (pages[1:] if len(pages) > 2 else pages)]
+        ),  # a cover may be one
     ),
     _Rule(
         "pdf_recognised_text",

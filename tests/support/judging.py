@@ -1,0 +1,18 @@
+"""Judges one quote against a small page."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+from citewatch.schemas.judgements import Finding
+from citewatch.schemas.pages import Format, Page
+from citewatch.tasks.judge.judge import Case, judge_pages
+from citewatch.tasks.read.html_text import visible_text
+
+URL = "https://example.test/story"
+
+
+def html_page(html: str, language: str | None = None) -> Page:
+    return Page(visible_text(LexborHTMLParser(html)), format=Format.HTML, language=language)
+
+
+def judged(page: Page | str, quote: str | None, url: str = URL) -> Finding:
+    return judge_pages([Case(url, html_page(page) if isinstance(page, str) else page, [quote])])[0][0]

@@ -1,0 +1,41 @@
+"""Small PDFs, drawn as a typesetter or a scanner would."""
+
+import io
+from collections.abc import Callable, Sequence
+
+from PIL import Image
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+
+Draw = Callable[[Canvas], object]
+
+
+def pdf(*pages: Sequence[Draw], password: str | None = None) -> bytes:
+    out = io.BytesIO()
+    canvas = Canvas(out, pagesize=(600, 800), encrypt=password)
+    for page in pages:
+        for draw in page:
+            draw(canvas)
+        canvas.showPage()
+    canvas.save()
+    return out.getvalue()
+
+
+def lines(*texts: str, x: float = 60, y: float = 700, size: float = 11, invisible: bool = False) -> Draw:
+    """Lines from the top down. What stands between two `^` is raised."""
+
+    def draw(canvas: Canvas) -> None:
+        for n, line in enumerate(texts):
+            text = canvas.beginText(x, y - n * size * 1.25)
+            text.setTextRenderMode(3 if invisible else 0)
+            for k, part in enumerate(line.split("^")):
+                text.setFont("Helvetica", size * 0.65 if k % 2 else size)
+                text.setRise(size * 0.35 if k % 2 else 0)
+                text.textOut(part)
+            canvas.drawText(text)
+
+    return draw
+
+
+def scan(canvas: Canvas) -> None:
+    canvas.drawImage(ImageReader(Image.new("L", (30, 40), 230)), 0, 0, 600, 800)

@@ -1,0 +1,92 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from citewatch.schemas.pages import Format, Page
+from citewatch.tasks.read.pdf_text import pdf_text
+from tests.support.judging import URL, judged
+from tests.support.pdfs import lines, pdf, scan
+
+FILLER = ["The board met in the customs house and heard the usual reports."] * 6
+HEAD, TAIL = "The dredger cleared the inner channel before the", "herring fleet came home in the autumn."
+QUOTE = f"{HEAD} {TAIL}"
+NOTE = lines("1 See the minutes of the meeting in May", y=90, size=8)
+
+
+def frame(number):
+    return [lines("Harbour Board Annual Report", y=770), lines(f"Page {number}", y=40)]
+
+
+FOUND = {
+    # name: (pages, quote, rule)
+    "across lines": ([[lines(HEAD, TAIL)]], QUOTE, "strict_form"),
+    "hyphenated": ([[lines(f"{HEAD} her-", TAIL[3:])]], QUOTE, "strict_form"),
+    "own hyphen at a line's end": ([[lines(f"{HEAD} long-", f"awaited {TAIL}")]], f"{HEAD} long-awaited {TAIL}", "spacing"),
+    "letters set wide": ([[lines(HEAD.replace("dredger", "d r e d g e r"), TAIL)]], QUOTE, "spacing"),
+    "raised marker": ([[lines(HEAD.replace("channel", "channel^12^"), TAIL)]], QUOTE, "insert_passed_over"),
+    "power": ([[lines(f"{HEAD} 10^3^ boats")]], f"{HEAD} 10³ boats", "strict_form"),
+    "page break with running heads": (
+        [[lines(*FILLER, HEAD), NOTE, *frame(1)], [*frame(2), lines(TAIL, *FILLER)]], QUOTE, "insert_passed_over"),
+    "hyphen at a page break": (
+        [[lines(*FILLER, f"{HEAD} her-"), *frame(1)], [*frame(2), lines(TAIL[3:], *FILLER)]], QUOTE, "insert_passed_over"),
+    "page break between sentences": (
+        [[lines(*FILLER, QUOTE), *frame(1)], [*frame(2), lines("Nobody was hurt.", *FILLER)]], f"{QUOTE} Nobody was hurt.", "insert_passed_over"),
+    "box between columns": (
+        [[lines(*FILLER, HEAD), lines("Tonnage by year, in thousands", y=300), lines(TAIL, x=380)]], QUOTE, "pdf_flow"),
+    "numbered lines": ([[lines(*(f"{n} {line}" for n, line in enumerate([*FILLER, HEAD, TAIL, *FILLER], 1)))]], QUOTE, "insert_passed_over"),
+}  # fmt: skip
+
+NOT_FOUND = {
+    "a line left out": ([[lines(HEAD, "storm, but never before the", TAIL)]], QUOTE),
+    "a word left out after the page break": (
+        [[lines(*FILLER, HEAD), *frame(1)], [*frame(2), lines(f"last {TAIL}")]],
+        QUOTE,
+    ),
+    "a power flattened": ([[lines(f"{HEAD} 10^3^ boats")]], f"{HEAD} 103 boats"),
+    "two numbers joined": ([[lines(f"{HEAD} 10", "3 boats")]], f"{HEAD} 103 boats"),
+}
+
+UNREADABLE = {
+    "pdf_no_text": pdf([scan]),
+    "pdf_partial_text": pdf([lines(*FILLER)], [scan, lines("2")], [scan]),
+    "pdf_recognised_text": pdf([scan, lines(*FILLER, invisible=True)]),
+    "pdf_garbled_text": pdf([lines("Ñîâåò ïîðòà ñîáðàëñÿ", "!\"# $%&' ()*+ ,-./")]),
+    "pdf_locked": pdf([lines(*FILLER)], password="secret"),
+    "pdf_broken": b"%PDF-1.7\n1 0 obj",
+}
+
+
+def pdf_page(pages):
+    return Page(pdf_text(pdf(*pages)), format=Format.PDF)
+
+
+@pytest.mark.parametrize(("pages", "quote", "rule"), FOUND.values(), ids=FOUND)
+def test_true_quote_is_found(pages, quote, rule):
+    finding = judged(pdf_page(pages), quote)
+    assert (finding.verdict, finding.rule) == ("on_page", rule)
+
+
+@pytest.mark.parametrize(("pages", "quote"), NOT_FOUND.values(), ids=NOT_FOUND)
+def test_changed_quote_is_not_found(pages, quote):
+    assert judged(pdf_page(pages), quote).verdict == "not_on_page"
+
+
+def test_evidence_names_the_page_counting_blank_ones():
+    finding = judged(pdf_page([[lines(*FILLER)], [], [lines(HEAD, TAIL)], []]), QUOTE)
+    assert (finding.pdf_page, finding.passage_link, finding.passage) == (3, f"{URL}#page=3", QUOTE)
+
+
+@pytest.mark.parametrize("rule", UNREADABLE)
+def test_text_layer_that_cannot_be_trusted_is_unreadable(rule):
+    unreadable = pdf_text(UNREADABLE[rule])
+    assert (unreadable.outcome, unreadable.rule) == ("pdf_without_text", rule)
+
+
+def test_picture_on_the_cover_does_not_make_a_report_unreadable():
+    assert QUOTE in pdf_text(pdf([scan], [lines(HEAD, TAIL)], [lines(*FILLER)])).text
+
+
+def test_threads_may_read_at_once():
+    body = pdf(*[[lines(*FILLER)]] * 3)
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(pdf_text, [body] * 16)) == {pdf_text(body)}
