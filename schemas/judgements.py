@@ -1,8 +1,11 @@
 """What the judge says of a quote."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from datetime import date, datetime
 from enum import StrEnum
+from typing import Any, Self
+from typing import Any, Self
 
 from citewatch.schemas.verdicts import Kind, Verdict
 
@@ -50,6 +53,18 @@ class Judgement(Finding):
     page_unreadable: str | None  # why the page could not be read, for a refused citation too
     page_format: str | None
     language: str | None
+
+    @classmethod
+    def of_row(cls, row: Mapping[str, Any]) -> Self:
+        """From a row of the `judgements` view."""
+        values = {field.name: row[field.name] for field in fields(cls)}
+        return cls(**values | {"verdict": Verdict(row["verdict"]), "kind": Kind(row["kind"])})
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        """From a row of the view `judgements`."""
+        values = {field.name: row[field.name] for field in fields(cls)}
+        return cls(**values | {"verdict": Verdict(row["verdict"]), "kind": Kind(row["kind"])})
 
     @property
     def display(self) -> Display:

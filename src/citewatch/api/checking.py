@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from typing import Any
 
 from citewatch.api.arguments import Config, Day, Logs, StrPath, day_of, log_names
@@ -12,7 +11,7 @@ from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.log_rows import LogItem
 from citewatch.schemas.results import CheckResult
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.schemas.settings.logs import LogSettings
 from citewatch.tasks.configuration import load_settings
 from citewatch.tasks.ingest.freeze import Frozen
 from citewatch.tasks.ingest.freeze import freeze as freeze_into
@@ -21,10 +20,8 @@ from citewatch.tasks.ingest.records import rows_of
 from citewatch.tasks.publish.json_lines import check_writable, write_json_lines
 from citewatch.tasks.summarise import summarise
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.views import Row
 
 _ONLY_SAMPLE = 1
-_JUDGEMENT_FIELDS = [field.name for field in fields(Judgement)]
 
 
 def freeze(logs: Logs, out: StrPath, *, day: Day = None, config: Config = None, **settings: Any) -> Frozen:
@@ -65,7 +62,7 @@ def check(
             standing = standing_of(store, chosen, _ONLY_SAMPLE)
         return CheckResult(
             **vars(summarise(store, _ONLY_SAMPLE, chosen.drift.age_edges_days)),
-            judgements=[_judgement(row) for row in rows],
+            judgements=[Judgement.of_row(row) for row in rows],
             threshold=threshold,
             standing=standing,
         )
@@ -76,7 +73,7 @@ def _items(logs: list[str], url: str | None, quote: str | None, settings: Settin
         raise BadInputError("Give either a LOG, or --url with --quote.")
     if logs:
         return read_logs(logs, settings.logs)
-    return rows_of({"url": url, "quote": quote}, type(settings.logs)())
+    return rows_of({"url": url, "quote": quote}, LogSettings())
 
 
 @contextmanager
@@ -87,8 +84,3 @@ def _scratch_sample(items: Iterable[LogItem], day: Day) -> Iterator[tuple[Store,
         if frozen.sample is None:
             raise BadInputError("There is no citation to check.")
         yield store, frozen
-
-
-def _judgement(row: Row) -> Judgement:
-    values = {name: row[name] for name in _JUDGEMENT_FIELDS}
-    return Judgement(**values | {"verdict": Verdict(row["verdict"]), "kind": Kind(row["kind"])})
