@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Self
-from typing import Any, Self
 
 from citewatch.schemas.verdicts import Kind, Verdict
 
@@ -57,12 +56,6 @@ class Judgement(Finding):
     @classmethod
     def of_row(cls, row: Mapping[str, Any]) -> Self:
         """From a row of the `judgements` view."""
-        values = {field.name: row[field.name] for field in fields(cls)}
-        return cls(**values | {"verdict": Verdict(row["verdict"]), "kind": Kind(row["kind"])})
-
-    @classmethod
-    def from_row(cls, row: Mapping[str, Any]) -> Self:
-        """From a row of the view `judgements`."""
         values = {field.name: row[field.name] for field in fields(cls)}
         return cls(**values | {"verdict": Verdict(row["verdict"]), "kind": Kind(row["kind"])})
 

@@ -32,6 +32,7 @@ _NAMES_BY_MODULE = {
     "schemas.errors": ("BadInputError", "CitewatchError"),
     "schemas.judgements": ("Display", "Judgement"),
     "schemas.results": ("CheckResult", "RunResult"),
+    "schemas.reviews": ("Review",),
     "schemas.settings": ("Settings",),
     "schemas.summaries": ("Rate", "Summary"),
     "schemas.verdicts": ("Kind", "Outcome", "Verdict"),
