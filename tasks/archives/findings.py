@@ -1,8 +1,7 @@
 """What the archives say, for reports. It is shown beside the live figures, and never enters them."""
 
-from datetime import date
-
 from citewatch.schemas.backfills import ArchivedCounts, ArchiveOnlySample
+from citewatch.schemas.days import Days
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind, Verdict
 from citewatch.warehouse.store import Store
@@ -31,7 +30,7 @@ def unreadable_live_citations(store: Store, sample: int, most: int = 1000) -> li
         return views.rows("backfill/unreadable_live", most=most)
 
 
-def live_citations(store: Store, days: tuple[date, date] | None = None) -> tuple[ArchivedCounts, ArchivedCounts]:
+def live_citations(store: Store, days: Days | None = None) -> tuple[ArchivedCounts, ArchivedCounts]:
     """What the archives say of the citations of all live samples, and of those that were unreadable live."""
     with store.views(days=days) as views:
         checked, unreadable = _counts(views, "checked_live", "unreadable_live")

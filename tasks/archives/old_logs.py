@@ -1,0 +1,57 @@
+"""Old logs: their citations form an archive-only sample, and meet the live web only on request."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from datetime import date
+
+from citewatch.schemas.days import Days
+from citewatch.schemas.log_rows import LogItem, LogRow
+from citewatch.schemas.replies import Purpose, Request
+from citewatch.schemas.settings import Settings
+from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.archives.findings import archive_only_numbers
+from citewatch.tasks.event_loop import run_to_end
+from citewatch.tasks.fetch.fetcher import Fetcher
+from citewatch.tasks.ingest.freeze import Frozen, freeze
+from citewatch.tasks.ingest.logs import read_logs
+from citewatch.tasks.pipeline.jobs import Cited, Job
+from citewatch.tasks.pipeline.stream import judge_jobs
+from citewatch.tasks.progress import Progress
+from citewatch.warehouse.store import Store
+
+
+def freeze_old_logs(
+    store: Store, settings: Settings, logs: Sequence[str], day: date, days: Days | None = None
+) -> Frozen:
+    """Rows from outside `days` stay out of the store, so that a later run can take them."""
+
+    def is_wanted(item: LogItem) -> bool:
+        if days is None or not isinstance(item, LogRow):
+            return True
+        return days[0] <= (item.cited_at.date() if item.cited_at else day) <= days[1]
+
+    return freeze(store, filter(is_wanted, read_logs(logs, settings.logs)), day, archive_only=True)
+
+
+def fetch_live(store: Store, settings: Settings, days: Days | None = None) -> int:
+    """Judges each archive-only citation once against today's page. Gives how many URLs our own outage left out.
+
+    These are re-checks, not first fetches: a page that is fetched long after its citation has no place in a live rate.
+    """
+    return sum(_fetch_sample(store, settings, sample, days) for sample in archive_only_numbers(store))
+
+
+def _fetch_sample(store: Store, settings: Settings, sample: int, days: Days | None) -> int:
+    with store.views(sample, days) as views:
+        left = {row["url"]: [Cited(**each) for each in row["citations"]] for row in views.stream("backfill/never_live")}
+
+    async def jobs() -> AsyncGenerator[Job, None]:
+        async with Fetcher(settings.fetch) as fetcher, aclosing(fetcher.fetch_all([*map(Request, left)])) as replies:
+            async for reply in replies:
+                if reply.failure != Outcome.OWN_OUTAGE:
+                    yield Job(reply, left.pop(reply.url), Purpose.RECHECK)
+
+    if left:
+        with Progress(f"Live pages judged for sample {sample}", len(left)) as progress:
+            run_to_end(judge_jobs(jobs(), store, settings, progress))
+    return len(left)

@@ -1,0 +1,6 @@
+-- A capture that serves several samples is one page.
+SELECT DISTINCT ON (url, fetched_at, body_sha256) *
+FROM fetches
+ANTI JOIN tombstones USING (body_sha256)
+WHERE body_sha256 IS NOT NULL AND failure IS NULL
+ORDER BY sample, fetched_at, fetch_id;
