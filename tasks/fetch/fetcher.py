@@ -94,6 +94,8 @@ class Fetcher:
                 url = onward
         except FetchError as error:
             return Answer(failure=error.failure)
+        except Exception as error:  # robots.txt, cookies and HTML go to parsers that a server may be able to break
+            return Answer(failure=Failure(Outcome.NETWORK, f"the reply could not be handled: {error!r}"))
 
     async def _visit(self, url: URL, chain: Chain) -> Answer:
         if is_provider_redirect(url) and not self._settings.follow_provider_redirects:
@@ -138,7 +140,7 @@ class Fetcher:
             if rules := self._robots.get(origin):
                 return rules
             answer = await self._follow(chain)
-            rules = robots.read_robots(answer)
+            rules = robots.read_robots(answer, self._token)
             host.robots_failures = host.robots_failures + 1 if rules.unreachable else 0
             if rules.unreachable is None:
                 self._robots.put(origin, rules, REST_S if is_transient(answer) else robots.KEEP_S)

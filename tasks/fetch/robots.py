@@ -21,7 +21,7 @@ KEEP_S = 24 * 3600
 
 _CACHE_BYTES = 8 * 2**20
 _LEAST_WEIGHT_BYTES = 512
-_NAMES_AN_AGENT = re.compile(rb"user.?agent", re.IGNORECASE)
+_AGENT_LINE = re.compile(r"\s*user[\s-]*agent[\s:]*(\*?[\w-]*)", re.IGNORECASE)
 # With these the file is "unavailable", which allows everything. Any other failure leaves it "unreachable".
 _UNAVAILABLE = frozenset(
     {
@@ -48,10 +48,11 @@ class Robots:
         return self.unreachable
 
     def crawl_delay_s(self, token: str) -> float:
-        return (self.rules is not None and self.rules.crawl_delay(token)) or 0.0
+        delay_s = self.rules.crawl_delay(token) if self.rules is not None else None
+        return delay_s if delay_s and delay_s > 0 else 0.0  # "nan" is a number too
 
 
-def read_robots(answer: Answer) -> Robots:
+def read_robots(answer: Answer, token: str) -> Robots:
     body, failure = answer.body, answer.failure
     if failure and failure.outcome == Outcome.TOO_LARGE:
         body = body[: max(body.rfind(b"\n"), body.rfind(b"\r"), 0)]  # half a rule would cover too much
@@ -64,11 +65,20 @@ def read_robots(answer: Answer) -> Robots:
     if status >= 500:
         detail = f"robots.txt answered with status {status}, which forbids the whole host for now"
         return Robots(unreachable=Failure(Outcome.ROBOTS_DISALLOWED, detail))
-    if status >= 300 or not _NAMES_AN_AGENT.search(body):
+    if status >= 300 or not body:
         return Robots()
     from protego import Protego
 
-    return Robots(Protego.parse(body.decode("utf-8-sig", errors="replace")), len(body))
+    lines = body.decode("utf-8-sig", errors="replace").splitlines()
+    return Robots(Protego.parse("\n".join(_if_ours(line, token) for line in lines)), len(body))
+
+
+def _if_ours(line: str, token: str) -> str:
+    """Blanks other agents' names: protego copies each rule for each agent, so a small file could take gigabytes."""
+    found = _AGENT_LINE.match(line)
+    if not found:
+        return line
+    return f"User-agent: {found[1] if found[1].lower() in ('*', token.lower()) else ''}"
 
 
 def product_token(user_agent: str) -> str:

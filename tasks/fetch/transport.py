@@ -145,6 +145,8 @@ class Transport:
     ) -> None:
         if response.status in (204, 304):
             return
+        if response.status >= 400:
+            max_size_bytes = min(max_size_bytes, _LARGE_BYTES)
         # Under a small cap the start of the body is worth having: robots.txt is read that way.
         if response.status == 200 and (response.content_length or 0) > max_size_bytes > _LARGE_BYTES:
             raise too_large(max_size_bytes)

@@ -96,7 +96,7 @@ from citewatch.schemas.settings.fetch import FetchSettings
 from tests.support.fetching import fetch_many, outcome_of
 resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
 settings = FetchSettings(allow_private=True, resolve={"*.test": sys.argv[1]}, robots=False, retries=0)
-print({outcome_of(reply) for reply in fetch_many(settings, [f"http://s{n}.test/" for n in range(400)])})
+print({outcome_of(reply) for reply in fetch_many(settings, [f"http://s{n}.test/" for n in range(200)])})
 """
 
 

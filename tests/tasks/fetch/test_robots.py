@@ -7,6 +7,7 @@ from citewatch.tasks.fetch.robots import Robots, RobotsCache
 from tests.support.fetching import closed_port, fetch_many, fetch_one, in_turn, outcome_of, redirect
 
 CLOSED = "User-agent: *\nDisallow: /news\n"
+CROWD = "".join(f"User-agent: a{n}\n" for n in range(5000))
 COMMENTS = "# padding\n" * 50_000
 
 FILES = {
@@ -14,16 +15,18 @@ FILES = {
     "with a byte-order mark": ("\ufeff" + CLOSED, False),
     "by a wildcard": ("User-agent: *\nDisallow: /*.html$", False),
     "by our name": ("User-agent: *\nAllow: /\n\nUser-agent: CiteWatch\nDisallow: /", False),
+    "among thousands of agents": (CROWD + "User-agent: citewatch/0.1\n" + CROWD + "Disallow: /news\n" * 5000, False),
     "after 500 kB": (COMMENTS + CLOSED, False),
     "before an oversize tail": (CLOSED + COMMENTS * 3, False),
     "a server error": (Resource(status=503), False),
     "behind a redirect": (redirect("http://b.test/rules"), False),
     "the longer rule wins": (CLOSED + "Allow: /news/story", True),
     "our group wins": (CLOSED + "\nUser-agent: citewatch\nDisallow:", True),
-    "another agent": ("User-agent: pages\nDisallow: /", True),
+    "another agent": ("User-agent: *\nDisallow: /x\nUser-agent: cite\nDisallow: /", True),
     "absent": (Resource(CLOSED, 404), True),
     "forbidden": (Resource(CLOSED, 403), True),
     "a redirect loop": (redirect("/robots.txt"), True),
+    "a senseless delay": ("User-agent: *\nCrawl-delay: nan", True),
     "no text": (bytes(range(256)), True),
 }
 
@@ -76,6 +79,13 @@ def test_crawl_delay_is_honoured_within_a_bound(web):
     began = time.monotonic()
     fetch_many(web.fetch_settings(max_crawl_delay_s=0.1), [web.url("/1"), web.url("/2")])
     assert web.visits[-1].at >= began + 0.2
+
+
+def test_a_parser_that_breaks_costs_that_hosts_pages_only(web, monkeypatch):
+    monkeypatch.setattr("protego.Protego.parse", lambda _: 1 / 0)
+    web.serve("http://a.test/robots.txt", CLOSED)
+    replies = fetch_many(web.fetch_settings(), ["http://a.test/", web.serve("http://b.test/", "page")])
+    assert {outcome_of(reply) for reply in replies} == {"network", 200}
 
 
 def test_the_cache_forgets_what_is_old_or_too_much():

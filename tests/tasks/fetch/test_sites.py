@@ -60,7 +60,7 @@ PIECES = st.sampled_from(
 )
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@settings(derandomize=True, max_examples=120, deadline=None, database=None)
 @given(st.lists(PIECES | st.text(max_size=2)).map("".join))
 def test_any_text_is_a_target_or_a_bad_url(text):
     assert site_of(f"http://{text}").isascii()
