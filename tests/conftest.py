@@ -1,4 +1,5 @@
 import os
+import socket
 
 import pytest
 
@@ -22,3 +23,9 @@ def web():
 @pytest.fixture
 def store(tmp_path):
     return Store(tmp_path / "store")
+
+
+@pytest.fixture
+def closed_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

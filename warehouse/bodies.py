@@ -5,12 +5,17 @@ from collections.abc import Collection, Iterator
 import pyarrow.parquet as pq
 
 from citewatch.schemas.tables.observed import BODIES
+from citewatch.warehouse.locks import reading
 from citewatch.warehouse.store import Store
 
 
 def read_bodies(store: Store, hashes: Collection[str]) -> Iterator[tuple[str, bytes]]:
     """Each of these bodies that the store holds, once, newest first."""
-    wanted = set(hashes)
+    with reading(store.folder):
+        yield from _bodies_among(store, set(hashes))
+
+
+def _bodies_among(store: Store, wanted: set[str]) -> Iterator[tuple[str, bytes]]:
     for data_file in reversed(store.snapshot().files_of(BODIES.name)):
         if not wanted:
             return

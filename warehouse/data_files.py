@@ -13,6 +13,7 @@ from citewatch.schemas.tables.table import Table
 from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.storage import Folder
 
+ROW_GROUP_BYTES = 16 << 20  # to read one body is to decompress its row group
 _RANGED_COLUMNS = ("sample", "day")
 _BULKY_COLUMNS = ("body", "text", "quote", "passage", "passage_link", "diff")
 

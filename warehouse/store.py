@@ -39,7 +39,7 @@ class Store:
 
     def views(self, sample: int | tuple[int, int] | None = None, days: tuple[date, date] | None = None) -> Views:
         """The store as it is now: whole, or narrowed to one sample, a range of samples or a range of days."""
-        return Views(self.folder, self.snapshot(), (sample, sample) if isinstance(sample, int) else sample, days)
+        return Views(self.folder, self.snapshot, (sample, sample) if isinstance(sample, int) else sample, days)
 
     def write(self, table: Table, batches: Iterable[pa.RecordBatch]) -> DataFile | None:
         return write_data_file(self.folder, table, batches)

@@ -2,7 +2,8 @@
 
 import glob
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import date
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from citewatch.schemas.tables import TABLES
 from citewatch.schemas.tables.table import Table
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import range_value
+from citewatch.warehouse.locks import reading
 from citewatch.warehouse.statements import statement, statements_in
 from citewatch.warehouse.storage import Folder
 
@@ -33,43 +35,27 @@ class Views:
     def __init__(
         self,
         folder: Folder,
-        snapshot: Snapshot,
+        take_snapshot: Callable[[], Snapshot],
         samples: tuple[int, int] | None = None,
         days: tuple[date, date] | None = None,
     ) -> None:
-        self.snapshot = snapshot
         self._folder = folder
-        self._spill = tempfile.TemporaryDirectory(prefix="citewatch-")
-        self.connection = duckdb.connect(
-            config={
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
-                "python_enable_replacements": False,
-                "memory_limit": MEMORY_LIMIT,
-                "temp_directory": self._spill.name,
-            }
-        )
-        self.connection.execute(statement("session"), {"max_threads": MAX_THREADS})
-        if not folder.is_local:
-            self.connection.register_filesystem(folder.fs)
         bounds = {name: pair for name, pair in (("sample", samples), ("day", days)) if pair}
-        try:
+        with ExitStack() as resources:
+            resources.enter_context(reading(folder))
+            self.snapshot = take_snapshot()
+            self.connection = resources.enter_context(_connection(folder))
             for table in TABLES:
                 self._define_table(table, {name: bounds[name] for name in bounds if name in table.schema.names})
             for name in (*statements_in("macros"), *statements_in("views")):
                 self.connection.execute(statement(name))
-        except duckdb.Error as error:
-            self.__exit__(None, error, None)
-            raise self._damaged(error) from error
+            self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        self.connection.close()
-        self._spill.cleanup()
-        if isinstance(error, duckdb.IOException | duckdb.InvalidInputException):
-            raise self._damaged(error) from error
+    def __exit__(self, *failure: Any) -> None:
+        self._resources.__exit__(*failure)
 
     def lift_limits(self) -> None:
         """For work that someone waits on, and that has the machine to itself."""
@@ -106,9 +92,28 @@ class Views:
             relation = relation.filter(within)
         relation.create_view(table.name)
 
-    def _damaged(self, error: BaseException) -> CitewatchError:
-        location, cause = self._folder.location, str(error).partition("\n")[0]
-        return CitewatchError(f"Cannot read {location}: {cause}\nCheck it with: citewatch verify --store {location}")
+
+@contextmanager
+def _connection(folder: Folder) -> Iterator[duckdb.DuckDBPyConnection]:
+    with tempfile.TemporaryDirectory(prefix="citewatch-") as spill:
+        config: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "memory_limit": MEMORY_LIMIT,
+            "temp_directory": spill,
+        }
+        with duckdb.connect(config=config) as connection:
+            connection.execute(statement("session"), {"max_threads": MAX_THREADS})
+            if not folder.is_local:
+                connection.register_filesystem(folder.fs)
+            try:
+                yield connection
+            except (duckdb.IOException, duckdb.InvalidInputException) as error:
+                cause, location = str(error).partition("\n")[0], folder.location
+                raise CitewatchError(
+                    f"Cannot read {location}: {cause}\nCheck it with: citewatch verify --store {location}"
+                ) from error
 
 
 def rows_of(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:

@@ -1,8 +1,9 @@
 """Reads replies and judges their quotes. Every command's verdicts come from here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
+from http import HTTPStatus
 
 from citewatch.schemas.judgements import Finding
 from citewatch.schemas.pages import Page
@@ -25,11 +26,16 @@ def examine(questions: Sequence[Question], settings: ReadSettings) -> list[Exami
     from citewatch.tasks.judge.judge import Case, judge_pages
     from citewatch.tasks.read.page import read_page
 
-    cases = [Case(reply.url, read_page(reply, settings), quotes) for reply, quotes in questions]
+    cases = [Case(reply.url, read_page(_as_first_sent(reply), settings), quotes) for reply, quotes in questions]
     return [
         Examined(case.page, sha256(reply.body).hexdigest() if reply.body else None, findings)
         for (reply, _), case, findings in zip(questions, cases, judge_pages(cases), strict=True)
     ]
+
+
+def _as_first_sent(reply: Reply) -> Reply:
+    """A 304 has no body of its own. In the archive it has that of the earlier reply, which it confirmed."""
+    return replace(reply, status=HTTPStatus.OK) if reply.status == HTTPStatus.NOT_MODIFIED and reply.body else reply
 
 
 def judge_version(settings: ReadSettings) -> str:

@@ -12,12 +12,12 @@ from citewatch.schemas.tables.derived import ALL_JUDGEMENTS, PAGES
 from citewatch.schemas.tables.observed import BODIES, FETCHES
 from citewatch.tasks.pipeline.examine import Examined
 from citewatch.tasks.pipeline.jobs import Job, fetch_row, judgement_rows, page_row
+from citewatch.warehouse.data_files import ROW_GROUP_BYTES
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
 
 _COMMIT_BYTES = 128 << 20
 _COMMIT_JUDGEMENTS = 20_000
-_ROW_GROUP_BYTES = 16 << 20  # to read one body is to decompress its row group
 
 
 @dataclass
@@ -105,7 +105,7 @@ def _body_batches(hashes: list[str], bodies: dict[str, bytes]) -> Iterator[pa.Re
         body = bodies.pop(body_sha256)
         rows.append({"body_sha256": body_sha256, "body": body})
         size_bytes += len(body)
-        if size_bytes >= _ROW_GROUP_BYTES:
+        if size_bytes >= ROW_GROUP_BYTES:
             yield pa.RecordBatch.from_pylist(rows, BODIES.schema)
             rows, size_bytes = [], 0
     yield pa.RecordBatch.from_pylist(rows, BODIES.schema)

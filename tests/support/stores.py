@@ -4,6 +4,8 @@ import json
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Kind
@@ -50,3 +52,14 @@ def record(store, settings, jobs):
 def query(store, sql, *parameters):
     with store.views() as views:
         return views.connection.execute(sql, parameters).fetchall()
+
+
+def files_with(marker, *folders):
+    """The files that hold the marker, also inside Parquet's compression."""
+
+    def holds(path):
+        if path.suffix == ".parquet":
+            return marker in str(pq.read_table(path).to_pylist())
+        return marker.encode() in path.read_bytes()
+
+    return [path for folder in folders for path in Path(folder).rglob("*") if path.is_file() and holds(path)]

@@ -1,0 +1,37 @@
+"""What `verify`, `prune` and `doctor` return."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Verification:
+    commits: int
+    files: int
+    samples: int
+    bodies: int
+    problems: list[str]
+
+    @property
+    def exit_status(self) -> int:
+        return 3 if self.problems else 0
+
+
+@dataclass(frozen=True)
+class Pruned:
+    """With `dry_run`, what would be done."""
+
+    dry_run: bool
+    bodies_expired: int
+    bodies_erased: int
+    fetches_erased: int
+    files_compacted: int  # small files that were merged into larger ones
+    files_deleted: int
+    bytes_deleted: int
+    files_waiting: int  # no longer count, and stay until the next prune because a reader may still need them
+
+
+@dataclass(frozen=True)
+class Checkup:
+    subject: str
+    passed: bool
+    message: str

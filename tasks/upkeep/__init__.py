@@ -1,0 +1,1 @@
+"""Looking after a store: verifying, pruning, erasing and compacting."""

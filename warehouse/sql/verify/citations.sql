@@ -1,0 +1,1 @@
+SELECT url, quote, day FROM citations;
