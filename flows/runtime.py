@@ -12,11 +12,11 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.errors import BadInputError, CitewatchError
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.configuration import load_settings
+from citewatch.tasks.configuration import load_settings, with_variables
 from citewatch.warehouse.storage import Folder
 
 _START_TIMEOUT_S = 180
@@ -30,6 +30,7 @@ _UNLESS_SET = {
     "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
     "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
 }
+_WHEN_SCHEDULING = {"PREFECT_LOGGING_LEVEL": "INFO", "PREFECT_LOGGING_EXTRA_LOGGERS": "citewatch"}
 
 # Prefect stores a flow's parameters, and settings hold secrets. So they are handed over beside the call.
 _handed_settings: ContextVar[Settings | None] = ContextVar("handed_settings", default=None)
@@ -37,7 +38,19 @@ _handed_settings: ContextVar[Settings | None] = ContextVar("handed_settings", de
 
 def settings_of_run(config: str | None, **parameters: Any) -> Settings:
     """The caller's settings when the flow runs in its process. Under a worker, those of the file and environment."""
-    return load_settings(_handed_settings.get() or config, **parameters)
+    settings = load_settings(_handed_settings.get() or config, **parameters)
+    secrets = {name: _secret_in(block) for name, block in settings.secret_blocks.items() if name not in os.environ}
+    os.environ.update(secrets)
+    return with_variables(settings, secrets)
+
+
+def _secret_in(block: str) -> str:
+    from prefect.blocks.system import Secret
+
+    try:
+        return str(cast("Secret[str]", Secret.load(block)).get())
+    except ValueError:
+        raise BadInputError(f"setting `secret_blocks`: the Prefect server has no Secret block `{block}`") from None
 
 
 @contextmanager
@@ -47,11 +60,12 @@ def prefect_runtime(
     """Uses the server at `PREFECT_API_URL`, or else starts one. `meanwhile` runs while that one starts."""
     with ExitStack() as stack:
         stack.callback(_handed_settings.reset, _handed_settings.set(settings))
-        stack.enter_context(_environment({name: os.environ.get(name, value) for name, value in _UNLESS_SET.items()}))
+        defaults = _UNLESS_SET | (_WHEN_SCHEDULING if scheduling else {})
+        stack.enter_context(environment({name: os.environ.get(name, value) for name, value in defaults.items()}))
         if not os.environ.get("PREFECT_API_URL"):
             own_database = _own_database(settings, stack)
             api_url = stack.enter_context(_local_server(own_database, scheduling))
-            stack.enter_context(_environment({"PREFECT_API_URL": api_url}))
+            stack.enter_context(environment({"PREFECT_API_URL": api_url}))
             stack.enter_context(_client_of(api_url, meanwhile))
         yield
 
@@ -69,15 +83,15 @@ def _own_database(settings: Settings, stack: ExitStack) -> Path | None:
         tempfile.TemporaryFile(dir=home).close()
     except OSError:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="citewatch-", ignore_cleanup_errors=True)))
-    stack.enter_context(_environment({"PREFECT_HOME": str(home)}))
+    stack.enter_context(environment({"PREFECT_HOME": str(home)}))
     return home / f"prefect-{version('prefect')}.db"  # one for each version, so it is never migrated
 
 
 @contextmanager
 def _local_server(own_database: Path | None, scheduling: bool) -> Iterator[str]:
-    environment = {"PREFECT_UI_ENABLED": "false", "PREFECT_API_BLOCKS_REGISTER_ON_START": "false"} | dict(os.environ)
+    variables = {"PREFECT_UI_ENABLED": "false", "PREFECT_API_BLOCKS_REGISTER_ON_START": "false"} | dict(os.environ)
     if own_database:
-        environment |= {
+        variables |= {
             "_CITEWATCH_PREFECT_DATABASE": str(own_database),
             "PREFECT_API_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{own_database}",
             "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
@@ -86,7 +100,7 @@ def _local_server(own_database: Path | None, scheduling: bool) -> Iterator[str]:
         command = [sys.executable, "-P", "-m", "citewatch.flows.local_server", str(listener.fileno())]
         server = subprocess.Popen(
             [*command, *(["--scheduling"] if scheduling else [])],
-            env=environment,
+            env=variables,
             pass_fds=[listener.fileno()],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -112,7 +126,7 @@ def _client_of(api_url: str, meanwhile: Callable[[], object]) -> Iterator[None]:
     except OSError as error:
         raise CitewatchError(f"The local Prefect server did not start: {error}") from error
     no_proxy = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy") or os.environ.get("NO_PROXY")]))
-    with _environment({"no_proxy": no_proxy}), temporary_settings({PREFECT_API_URL: api_url}):
+    with environment({"no_proxy": no_proxy}), temporary_settings({PREFECT_API_URL: api_url}):
         try:
             yield
         finally:  # these send in the background, and would otherwise wait for the server when Python exits
@@ -133,7 +147,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 @contextmanager
-def _environment(values: dict[str, str]) -> Iterator[None]:
+def environment(values: dict[str, str]) -> Iterator[None]:
     before = {name: os.environ.get(name) for name in values}
     os.environ.update(values)
     try:

@@ -24,8 +24,17 @@ class RunResult(Summary):
     unfetched_urls: int  # left for the next run, because our own network was down
 
     @property
+    def stopped_by(self) -> list[GateResult]:
+        return [result for result in self.gate if result.hard and not result.passed]
+
+    @property
+    def is_published(self) -> bool:
+        """When False, the result names the sample and has none of its figures."""
+        return bool(self.gate) and not self.stopped_by
+
+    @property
     def exit_status(self) -> int:
-        if any(result.hard and not result.passed for result in self.gate):
+        if self.stopped_by:
             return 3
         if self.sources_down or self.unfetched_urls:
             return 4

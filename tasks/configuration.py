@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 
 from citewatch.schemas.errors import BadInputError
@@ -20,6 +20,7 @@ from citewatch.tasks.progress import log
 DEFAULT_FILE = "citewatch.toml"
 _PREFIX = "CITEWATCH_"
 _FILE_VARIABLE = "CITEWATCH_CONFIG"
+_DEBUG_VARIABLE = "CITEWATCH_DEBUG"
 
 # A setting that has a flag goes by the flag's name too, without its table.
 SHORT_NAMES = {
@@ -32,6 +33,7 @@ SHORT_NAMES = {
     "timezone": "logs",
     "date_order": "logs",
     "max_gap_days": "backfill",
+    "keep_days": "archive",
 }
 
 Location = tuple[str | int, ...]
@@ -41,7 +43,7 @@ Values = dict[str, Any]
 @dataclass(frozen=True)
 class _Layer:
     values: Values
-    place_of: Callable[[Location], str]  # where a setting was given, for an error
+    place_of: Callable[[Location], str] = lambda _: ""  # where a setting was given, for an error
 
 
 def load_settings(config: Settings | str | os.PathLike[str] | None = None, /, **overrides: Any) -> Settings:
@@ -51,11 +53,32 @@ def load_settings(config: Settings | str | os.PathLike[str] | None = None, /, **
     One that is None is left out.
     """
     if isinstance(config, Settings):
-        layers = [_Layer(config.model_dump(exclude_unset=True), lambda _: "")]
+        layers = [_Layer(config.model_dump(exclude_unset=True))]
     else:
-        layers = [*_file_layers(config), *_variable_layers()]
+        layers = [*_file_layers(config), *_variable_layers(os.environ)]
     given = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in overrides.items()}
-    layers.append(_Layer(_in_tables({name: value for name, value in given.items() if value is not None}), lambda _: ""))
+    layers.append(_Layer(_in_tables({name: value for name, value in given.items() if value is not None})))
+    return _validated(layers)
+
+
+def with_variables(settings: Settings, variables: Mapping[str, str]) -> Settings:
+    """The settings as these `CITEWATCH_*` variables change them."""
+    return _validated([_Layer(settings.model_dump(exclude_unset=True)), *_variable_layers(variables)])
+
+
+def as_variables(settings: Settings) -> dict[str, str]:
+    """The `CITEWATCH_*` variables that give another process these settings, secrets included."""
+
+    def revealed(value: object) -> str:
+        return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+
+    return {
+        f"{_PREFIX}{name.upper()}": value if isinstance(value, str) else json.dumps(value, default=revealed)
+        for name, value in settings.model_dump(exclude_unset=True).items()
+    }
+
+
+def _validated(layers: list[_Layer]) -> Settings:
     merged: Values = {}
     for layer in layers:
         merged = _merged(merged, layer.values)
@@ -73,7 +96,7 @@ def _file_layers(config: str | os.PathLike[str] | None) -> Iterator[_Layer]:
     from citewatch.tasks.ingest.decoding import decode_text
 
     try:
-        text = decode_text(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+        text = decode_text(path.read_bytes(), str(path)).replace("\r\n", "\n").replace("\r", "\n")
         values = tomllib.loads(text)
     except OSError as error:
         raise BadInputError(f"{path}: {error.strerror}. Write one with: citewatch init") from None
@@ -82,10 +105,10 @@ def _file_layers(config: str | os.PathLike[str] | None) -> Iterator[_Layer]:
     yield _Layer(_in_tables(values), lambda location: f"{path}, line {_line_of(location, text)}: ")
 
 
-def _variable_layers() -> Iterator[_Layer]:
+def _variable_layers(variables: Mapping[str, str]) -> Iterator[_Layer]:
     known = [*Settings.model_fields, *SHORT_NAMES]
-    for variable, text in sorted(os.environ.items()):
-        if not variable.startswith(_PREFIX) or variable == _FILE_VARIABLE or not text:
+    for variable, text in sorted(variables.items()):
+        if not variable.startswith(_PREFIX) or variable in (_FILE_VARIABLE, _DEBUG_VARIABLE) or not text:
             continue
         names = variable.removeprefix(_PREFIX).lower().split("__")
         if len(names) == 1 and names[0] not in known:

@@ -1,6 +1,6 @@
 """A sample is open from when it is frozen until its counts are published."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from citewatch.schemas.tables.derived import ALL_TALLIES
 from citewatch.warehouse.store import Store
@@ -15,6 +15,16 @@ def newest_live_sample(store: Store) -> int | None:
     with store.views() as views:
         sample: int | None = views.row("samples/newest")["live_sample"]
     return sample
+
+
+def urls_frozen_on(store: Store, day: date) -> int:
+    """How many distinct URLs the runs of this day brought."""
+    with store.views() as views:
+        first, last = views.row("samples/of_day", day=day).values()
+    if first is None:
+        return 0
+    with store.views((first, last)) as views:
+        return int(views.row("samples/urls_of_day", day=day)["urls"])
 
 
 def publish_counts(store: Store, sample: int) -> None:

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
+from citewatch.schemas.identities import sample_sha256
 from citewatch.schemas.summaries import AgeBucket, KindRates, OpenedRates, Rate, Summary
 from citewatch.schemas.verdicts import Kind, Verdict
 from citewatch.warehouse.store import Store
@@ -30,6 +32,25 @@ def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summa
             opened=OpenedRates(**with_rates(views.row("summary/by_opened", kind=kind.value))),
             link_health={row["health"]: row["links"] for row in views.rows("summary/link_health")},
         )
+
+
+def summary_without_figures(store: Store, sample: int | None, day: date) -> Summary:
+    """For a sample that may not be published, or a store that has none yet."""
+    frozen: Row = dict(sample=0, sample_sha256=sample_sha256([]), day=day, citations=0, duplicates=0, rejected=0)
+    if sample is not None:
+        with store.views(sample) as views:
+            frozen = views.row("summary/sample")
+    return Summary(
+        **frozen,
+        verdicts={verdict.value: 0 for verdict in Verdict},
+        outcomes={},
+        kind=Kind.QUOTE,
+        not_on_page_rate=Rate(),
+        rates={},
+        by_age=[],
+        opened=OpenedRates(Rate(), Rate(), Rate()),
+        link_health={},
+    )
 
 
 def with_rates(row: Row) -> dict[str, Any]:

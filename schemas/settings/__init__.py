@@ -25,6 +25,8 @@ class Settings(Section):
     """The not-on-page rate over which to alert, as a fraction: 0.10 is 10%."""
     notify: tuple[SecretStr, ...] = ()
     """Apprise URLs to send alerts to."""
+    secret_blocks: dict[str, str] = Field(default_factory=dict)
+    """Environment variables that a flow fills from Prefect Secret blocks, as in `{LOG_TOKEN = "log-token"}`."""
 
     sources: tuple[SourceSettings, ...] = ()
     logs: LogSettings = Field(default_factory=LogSettings)

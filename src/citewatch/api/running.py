@@ -24,8 +24,12 @@ def run(
     check_writable(out)
     with prefect_runtime(chosen, meanwhile=_import_the_flow):
         from citewatch.flows.nightly import nightly
+        from citewatch.flows.records import UnfinishedRunError
 
-        result = nightly(names, run_day)
+        try:
+            result = nightly(names, run_day)
+        except UnfinishedRunError as unfinished:
+            result = unfinished.result
     if out:
         from citewatch.warehouse.store import Store
 
@@ -36,3 +40,6 @@ def run(
 
 def _import_the_flow() -> None:
     import citewatch.flows.nightly  # noqa: F401
+    from citewatch.tasks.quality.gate import preload
+
+    preload()

@@ -16,6 +16,16 @@ out = click.option("--out", type=click.Path(), metavar="FILE", help="Write the j
 allow_private = click.option(
     "--allow-private", is_flag=True, default=None, help="Fetch from non-public addresses too, such as 127.0.0.1."
 )
+threshold = click.option(
+    "--threshold", type=float, metavar="SHARE", help="Alert over this not-on-page rate. [default: 0.10]"
+)
+notify = click.option(
+    "--notify",
+    multiple=True,
+    metavar="URL",
+    callback=lambda _context, _option, urls: urls or None,
+    help="Send alerts to this apprise URL. May be repeated.",
+)
 
 _LOG_READING = (
     click.option("--format", metavar="NAME", help="The logs' format. [default: by their content]"),

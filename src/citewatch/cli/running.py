@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 @options.day
 @options.out
 @options.as_json
-@click.option("--threshold", type=float, metavar="SHARE", help="Alert over this not-on-page rate. [default: 0.10]")
-@click.option("--notify", multiple=True, metavar="URL", help="Send alerts to this apprise URL. May be repeated.")
+@options.threshold
+@options.notify
 @options.allow_private
 @options.log_reading
 @options.config
-def run(logs: tuple[str, ...], as_json: bool, notify: tuple[str, ...], **given: Any) -> int:
+def run(logs: tuple[str, ...], as_json: bool, **given: Any) -> int:
     """Run the nightly flow: freeze, fetch, judge, validate, publish and alert.
 
     LOG is a file, a folder, a glob or - for standard input. Without one, the configured sources are pulled.
@@ -37,7 +37,7 @@ def run(logs: tuple[str, ...], as_json: bool, notify: tuple[str, ...], **given: 
     """
     from citewatch.tasks.publish.json_lines import to_json
 
-    result = citewatch.run(logs, notify=notify or None, **given)
+    result = citewatch.run(logs, **given)
     if as_json:
         click.echo(to_json(vars(result) | {"exit_status": result.exit_status}), nl=False)
     else:
@@ -48,10 +48,9 @@ def run(logs: tuple[str, ...], as_json: bool, notify: tuple[str, ...], **given: 
 def result_lines(result: "RunResult") -> Iterator[str]:
     from citewatch.cli.summary_text import standing_line, summary_lines
 
-    stopped = [check for check in result.gate if check.hard and not check.passed]
-    if stopped:
+    if result.stopped_by:
         yield coloured("The quality gate stopped publication:", "red", bold=True)
-        yield from (f"  {inert(check.message)}" for check in stopped)
+        yield from (f"  {inert(check.message)}" for check in result.stopped_by)
     elif result.unfetched_urls:
         yield coloured(f"Our own network is down: {result.unfetched_urls:,} pages were not fetched.", "red", bold=True)
         yield "The sample stays open and unpublished. The next run fetches them."

@@ -1,0 +1,19 @@
+"""Runs the nightly flow on a schedule, on this machine."""
+
+from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+from prefect.schedules import Cron
+from prefect.types.entrypoint import EntrypointType
+
+from citewatch.flows.nightly import nightly
+
+
+def serve_nightly(cron: str, timezone: str, config: str | None) -> None:
+    """Each run is a process of its own. One that is due while another is at work is cancelled."""
+    nightly.serve(
+        name="schedule",
+        schedule=Cron(cron, timezone=timezone),
+        parameters={"config": config},
+        global_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
+        entrypoint_type=EntrypointType.MODULE_PATH,
+        print_starting_message=False,
+    )
