@@ -44,6 +44,7 @@ class Outcome(StrEnum):
     BAD_ENCODING = "bad_encoding"
     OWN_OUTAGE = "own_outage"
     NO_CAPTURE = "no_capture"
+    OFF_SITE = "off_site"
 
     BOT_WALL = "bot_wall"
     PAYWALL = "paywall"

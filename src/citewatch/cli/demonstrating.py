@@ -1,0 +1,49 @@
+"""`demo`."""
+
+import shlex
+
+import click
+
+import citewatch
+from citewatch.cli import options
+from citewatch.cli.terminal import inert, say
+
+_GENERATED = (
+    "This is a demo. Its log and its web are generated to match the counts of a published audit.",
+    "The pages were served from 127.0.0.1, and really fetched and judged.",
+)
+
+
+@click.command()
+@click.option(
+    "--store", type=click.Path(), default="demo-store", metavar="DIR", show_default=True, help="The demo's store."
+)
+@options.as_json
+def demo(store: str, as_json: bool) -> int:
+    """Run the whole pipeline on a generated log and a generated web, offline.
+
+    It makes three weeks of history, and then a night with the counts of a published audit. An earlier demo in the
+    store is replaced; any other store is refused.
+
+    \b
+    Examples:
+      citewatch demo
+      citewatch demo --store /tmp/demo-store --json
+    """
+    from citewatch.cli.rechecking import report_lines
+    from citewatch.cli.running import result_lines
+    from citewatch.schemas.settings import Settings
+    from citewatch.tasks.drift.report import drift_report
+    from citewatch.tasks.publish.json_lines import to_json
+    from citewatch.warehouse.store import Store
+
+    result = citewatch.run_demo(store)
+    if as_json:
+        click.echo(to_json(vars(result) | {"exit_status": result.exit_status, "generated": True}), nl=False)
+    else:
+        history = report_lines(drift_report(Store(store), Settings()), removed_shown=0)
+        query = (
+            f'citewatch sql "SELECT url, found_at FROM judgements WHERE found_at NOTNULL" --store {shlex.quote(store)}'
+        )
+        say(*_GENERATED, "", *result_lines(result), "", *history, "", f"Try: {inert(query)}")
+    return result.exit_status

@@ -1,0 +1,65 @@
+"""`recheck`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import citewatch
+from citewatch.cli import options
+from citewatch.cli.terminal import coloured, one_line, say
+
+if TYPE_CHECKING:
+    from citewatch.schemas.drift import DriftReport, RemovedQuote
+
+_REMOVED_SHOWN = 5
+_WHAT_CHANGED = {True: "; the article changed", False: "; only the article's surroundings changed", None: ""}
+
+
+@click.command()
+@options.store
+@click.option("--all", "everything", is_flag=True, help="Fetch every citation again, due or not.")
+@click.option("--budget", type=int, metavar="URLS", help="The most URLs to re-check on this day. [default: no limit]")
+@options.day
+@options.as_json
+@options.allow_private
+@options.config
+def recheck(as_json: bool, **given: Any) -> int:
+    """Fetch earlier citations again, and say whether their pages drift.
+
+    A citation is due 1, 7, 30 and 90 days after its first fetch. No past rate changes.
+
+    \b
+    Examples:
+      citewatch recheck --store citewatch-store
+      citewatch recheck --all --json
+    """
+    from citewatch.tasks.drift.wording import round_lines
+    from citewatch.tasks.publish.json_lines import to_json
+
+    result = citewatch.recheck(**given)
+    if as_json:
+        click.echo(to_json(vars(result) | {"exit_status": result.exit_status}), nl=False)
+    else:
+        say(*round_lines(result.rechecked), "", *report_lines(result.drift), "", f"Dashboard: {result.dashboard}")
+    return result.exit_status
+
+
+def report_lines(report: "DriftReport", removed_shown: int = _REMOVED_SHOWN) -> Iterator[str]:
+    from citewatch.tasks.drift.wording import drift_lines
+
+    yield coloured("Did the pages change?", bold=True)
+    yield from (f"  {line}" for line in drift_lines(report))
+    if shown := report.removed[:removed_shown]:
+        yield from ("", coloured("Removed lately", bold=True))
+        for removed in shown:
+            yield from _removed_lines(removed)
+        yield "  All of them: citewatch sql \"SELECT * FROM drift WHERE history = 'removed'\""
+
+
+def _removed_lines(removed: "RemovedQuote") -> Iterator[str]:
+    times = f"last seen {removed.last_seen_at:%Y-%m-%d %H:%M}, first missing {removed.first_missing_at:%Y-%m-%d %H:%M}"
+    yield f"  {one_line(removed.url)}"
+    yield f"    {times} UTC{_WHAT_CHANGED[removed.article_changed]}"
+    yield f"    before: {one_line(removed.passage_before or removed.quote)}"
+    yield f"    after:  {one_line(removed.passage_after or '(nothing like it)')}"

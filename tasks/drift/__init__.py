@@ -1,0 +1,1 @@
+"""Fetches citations again, and tells an edited page from a quote that was never there."""

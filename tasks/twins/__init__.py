@@ -1,0 +1,1 @@
+"""Looks for a missed quote on other pages."""

@@ -1,0 +1,20 @@
+-- One partition of the drawn citations, each with its latest live judgement. A site lies in one partition.
+-- Those that an interrupted round has re-checked since $resume_after are left out.
+CREATE OR REPLACE TEMP TABLE latest AS
+WITH drawn AS (
+    SELECT sample, citation_id, url, quote
+    FROM citations
+    SEMI JOIN (
+        FROM draw WHERE is_drawn AND md5_number(site) % $partitions::UHUGEINT = $partition::UHUGEINT
+    ) USING (sample, url)
+),
+
+newest AS (
+    SELECT *
+    FROM all_judgements
+    JOIN drawn USING (sample, citation_id)
+    WHERE purpose IN ('first', 'recheck')
+    QUALIFY row_number() OVER (PARTITION BY citation_id ORDER BY fetched_at DESC, judged_at DESC) = 1
+)
+
+SELECT * FROM newest WHERE NOT (purpose = 'recheck' AND fetched_at > $resume_after);

@@ -1,0 +1,1 @@
+SELECT DISTINCT body_sha256 FROM tombstones;

@@ -1,0 +1,2 @@
+-- Every URL that this sample has asked for, or was sent on to.
+SELECT DISTINCT unnest(list_prepend(url, redirects)) AS url FROM fetches WHERE purpose IN ('first', 'twin');

@@ -1,0 +1,1 @@
+SELECT fetch_id, encode(text) AS text FROM pages WHERE unreadable IS NULL;
