@@ -72,7 +72,8 @@ class Connector(aiohttp.TCPConnector):
 
     def __init__(self, most_idle: int, **options: Any) -> None:
         super().__init__(limit=0, socket_factory=_guarded_socket, **options)
-        self._factory = partial[ResponseHandler](_Handler, loop=self._loop)
+        handler: type[ResponseHandler] = _Handler
+        self._factory = partial(handler, loop=self._loop)
         self._most_idle = most_idle
         self._idle: dict[ResponseHandler, bool] = {}  # the oldest first
 
