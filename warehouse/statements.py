@@ -1,7 +1,11 @@
 """The SQL, one file a statement."""
 
-from functools import cache
+import re
+from functools import cache, lru_cache
 from importlib.resources import files
+
+_COMMENT = re.compile(r"^\s*--.*", re.MULTILINE)
+_DEFINED_NAME = re.compile(r"CREATE (?:VIEW|MACRO) (\w+)")
 
 
 @cache
@@ -11,7 +15,23 @@ def statement(name: str) -> str:
 
 
 @cache
-def statements_in(folder: str) -> tuple[str, ...]:
-    """The names in `sql/<folder>`, sorted. A view's number puts it after the views that it reads."""
-    found = files("citewatch.warehouse").joinpath(f"sql/{folder}").iterdir()
-    return tuple(sorted(f"{folder}/{file.name.removesuffix('.sql')}" for file in found if file.name.endswith(".sql")))
+def all_definitions() -> tuple[str, ...]:
+    """The statements that define macros and views. A view's number puts it after the views that it reads."""
+    sql = files("citewatch.warehouse").joinpath("sql")
+    found = [(folder, file.name) for folder in ("macros", "views") for file in sql.joinpath(folder).iterdir()]
+    return tuple(f"{folder}/{name.removesuffix('.sql')}" for folder, name in sorted(found) if name.endswith(".sql"))
+
+
+@lru_cache(maxsize=512)
+def needs_of(sql: str) -> tuple[frozenset[str], tuple[str, ...]]:
+    """Every word that the SQL may use as a table's name, and the definitions that it needs, in their order."""
+    words, needed = _words(sql), []
+    for definition in reversed(all_definitions()):
+        if not words.isdisjoint(_DEFINED_NAME.findall(statement(definition))):
+            needed.append(definition)
+            words |= _words(statement(definition))
+    return words, tuple(reversed(needed))
+
+
+def _words(sql: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", _COMMENT.sub("", sql).lower()))

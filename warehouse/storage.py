@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from citewatch.schemas.errors import BadInputError, CitewatchError
 _ADVICE = {
     errno.ENOSPC: "the disk is full. Free some space and run again",
     errno.EDQUOT: "the disk quota is used up. Free some space and run again",
+    errno.ENOTDIR: "a part of that path is a file, not a folder",
     errno.EROFS: "it is read-only",
     errno.EACCES: "it is read-only for this user",
     errno.EPERM: "it is read-only for this user",
@@ -27,6 +29,8 @@ class Folder:
 
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.location = os.fspath(location)
+        if re.match(r"\w+://[^/]*@", self.location):
+            raise BadInputError("A store's URL must hold no credentials. Give them in the environment.")
         try:
             self.fs, root = fsspec.url_to_fs(self.location, use_listings_cache=False)
         except ImportError as error:
@@ -48,6 +52,8 @@ class Folder:
             return sorted(path.rpartition("/")[2] for path in self.fs.ls(self.path(subfolder), detail=False))
         except (FileNotFoundError, NotADirectoryError):
             return []
+        except Exception as error:  # the first access, and each kind of storage has errors of its own
+            raise CitewatchError(f"Cannot read {self.location}: {error}") from error
 
     def read(self, name: str) -> bytes:
         return bytes(self.fs.cat_file(self.path(name)))
@@ -60,7 +66,7 @@ class Folder:
         with self.explaining_write_errors():
             try:
                 self.fs.rm_file(self.path(name))
-            except FileNotFoundError:
+            except (FileNotFoundError, NotADirectoryError):
                 return
 
     @contextmanager

@@ -1,10 +1,12 @@
 """An in-memory DuckDB over one snapshot of the store."""
 
 import glob
+import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date
+from pathlib import Path
 from typing import Any, Self
 
 import duckdb
@@ -16,11 +18,12 @@ from citewatch.schemas.tables.table import Table
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import range_value
 from citewatch.warehouse.locks import reading
-from citewatch.warehouse.statements import statement, statements_in
+from citewatch.warehouse.statements import all_definitions, needs_of, statement
 from citewatch.warehouse.storage import Folder
 
 MEMORY_LIMIT = "400MB"  # larger work spills to a temporary folder
 MAX_THREADS = 4  # each thread needs its share of that memory
+_CATALOG = re.compile(r"information_schema|duckdb_|sqlite_|pg_|pragma_|\bshow\b", re.IGNORECASE)
 
 Row = dict[str, Any]
 
@@ -40,15 +43,12 @@ class Views:
         days: tuple[date, date] | None = None,
     ) -> None:
         self._folder = folder
-        bounds = {name: pair for name, pair in (("sample", samples), ("day", days)) if pair}
+        self._bounds = {name: pair for name, pair in (("sample", samples), ("day", days)) if pair}
+        self._defined: set[str] = set()
         with ExitStack() as resources:
             resources.enter_context(reading(folder))
             self.snapshot = take_snapshot()
-            self.connection = resources.enter_context(_connection(folder))
-            for table in TABLES:
-                self._define_table(table, {name: bounds[name] for name in bounds if name in table.schema.names})
-            for name in (*statements_in("macros"), *statements_in("views")):
-                self.connection.execute(statement(name))
+            self._connection = resources.enter_context(_connection(folder))
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -57,13 +57,31 @@ class Views:
     def __exit__(self, *failure: Any) -> None:
         self._resources.__exit__(*failure)
 
+    @property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        """For any SQL: every table, view and macro is defined on it."""
+        self._define([table.name for table in TABLES], all_definitions())
+        return self._connection
+
+    def ask(self, sql: str, parameters: object = None) -> duckdb.DuckDBPyConnection:
+        """Runs a user's SQL."""
+        only_reads = sql.lstrip().lower().startswith(("select", "with", "from")) and not _CATALOG.search(sql)
+        return (self._prepared(sql) if only_reads else self.connection).execute(sql, parameters)
+
+    def attach(self, name: str, rows: pa.Table | Path) -> None:
+        """Lets the statements read rows from outside the store: an Arrow table or a Parquet file."""
+        if isinstance(rows, Path):
+            self._connection.read_parquet(glob.escape(str(rows)), hive_partitioning=False).create_view(name)
+        else:
+            self._connection.register(name, rows)
+
     def lift_limits(self) -> None:
         """For work that someone waits on, and that has the machine to itself."""
         self.execute("lift_limits")
 
     def execute(self, name: str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
         """Runs `sql/<name>.sql`."""
-        return self.connection.execute(statement(name), parameters)
+        return self._prepared(statement(name)).execute(statement(name), parameters)
 
     def rows(self, name: str, /, **parameters: object) -> list[Row]:
         return list(self.stream(name, **parameters))
@@ -76,17 +94,33 @@ class Views:
         """The rows, in bounded memory. Another query on these views ends the stream."""
         return rows_of(self.execute(name, **parameters))
 
-    def batches(self, name: str, /, **parameters: object) -> pa.RecordBatchReader:
-        return self.connection.sql(statement(name), params=parameters).to_arrow_reader(50_000)
+    def batches(self, name: str, /, rows_at_once: int = 50_000, **parameters: object) -> pa.RecordBatchReader:
+        return self._prepared(statement(name)).sql(statement(name), params=parameters).to_arrow_reader(rows_at_once)
 
-    def _define_table(self, table: Table, bounds: dict[str, Any]) -> None:
+    def _prepared(self, sql: str) -> duckdb.DuckDBPyConnection:
+        """Defining a table lists its files, so only what the SQL names is defined."""
+        self._define(*needs_of(sql))
+        return self._connection
+
+    def _define(self, names: Collection[str], definitions: Iterable[str]) -> None:
+        for table in TABLES:
+            if table.name in names and table.name not in self._defined:
+                self._define_table(table)
+                self._defined.add(table.name)
+        for definition in definitions:
+            if definition not in self._defined:
+                self._connection.execute(statement(definition))
+                self._defined.add(definition)
+
+    def _define_table(self, table: Table) -> None:
+        bounds = {name: pair for name, pair in self._bounds.items() if name in table.schema.names}
         files = [file for file in self.snapshot.files_of(table.name) if _overlaps(file, bounds)]
         if files:
             # DuckDB takes every path for a pattern, and folders named like `a=b` for columns.
             paths = [glob.escape(self._folder.url(file.path)) for file in files]
-            relation = self.connection.read_parquet(paths, hive_partitioning=False)
+            relation = self._connection.read_parquet(paths, hive_partitioning=False)
         else:
-            relation = self.connection.from_arrow(pa.Table.from_batches([], table.schema))
+            relation = self._connection.from_arrow(pa.Table.from_batches([], table.schema))
         for name, (least, greatest) in bounds.items():
             within = duckdb.ColumnExpression(name).between(*map(duckdb.ConstantExpression, (least, greatest)))
             relation = relation.filter(within)

@@ -1,6 +1,5 @@
 """Freezes the citations that the store has not seen as a sample, in one commit."""
 
-import glob
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -41,8 +40,8 @@ def freeze(store: Store, items: Iterable[LogItem], day: date, *, archive_only: b
 
 
 def _commit_new_rows(store: Store, views: Views, spool: Spool, day: date, archive_only: bool) -> Frozen:
-    for name, file in (("spool", spool.rows_file), ("spooled_rejects", spool.rejects_file)):
-        views.connection.read_parquet(glob.escape(str(file)), hive_partitioning=False).create_view(name)
+    views.attach("spool", spool.rows_file)
+    views.attach("spooled_rejects", spool.rejects_file)
     views.execute("freeze/find_new_rows")
     count = views.row("freeze/new_citation_count")["citations"]
     sample = views.row("samples/newest")["sample"] + (1 if count else 0)

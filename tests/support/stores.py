@@ -51,7 +51,7 @@ def record(store, settings, jobs):
 
 def query(store, sql, *parameters):
     with store.views() as views:
-        return views.connection.execute(sql, parameters).fetchall()
+        return views.ask(sql, parameters).fetchall()
 
 
 def files_with(marker, *folders):

@@ -10,7 +10,7 @@ from citewatch.api.arguments import Config
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.configuration import load_settings
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.views import Row, rows_of
+from citewatch.warehouse.views import Row, Views, rows_of
 
 Parameters = Sequence[object] | Mapping[str, object] | None
 
@@ -18,22 +18,33 @@ Parameters = Sequence[object] | Mapping[str, object] | None
 @contextmanager
 def connect(*, config: Config = None, **settings: Any) -> Iterator[duckdb.DuckDBPyConnection]:
     """A DuckDB connection with every table and view, as the store is now. It works while a run is writing."""
-    with Store.existing(load_settings(config, **settings).store).views() as views:
-        views.lift_limits()
+    with _views(config, settings) as views:
         yield views.connection
 
 
 def sql(query: str, parameters: Parameters = None, *, config: Config = None, **settings: Any) -> list[Row]:
     """The query's rows, as dictionaries."""
-    with connect(config=config, **settings) as connection, explaining_query_errors():
-        return list(rows_of(connection.execute(query, parameters)))
+    with answering(query, parameters, config=config, **settings) as result:
+        return list(rows_of(result))
 
 
 @contextmanager
-def explaining_query_errors() -> Iterator[None]:
-    try:
-        yield
-    except duckdb.IOException:
-        raise
-    except duckdb.Error as error:
-        raise BadInputError(str(error)) from None
+def answering(
+    query: str, parameters: Parameters = None, *, config: Config = None, **settings: Any
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The query's result, to fetch a part at a time."""
+    if not query.strip():
+        raise BadInputError("The query is empty.")
+    with _views(config, settings) as views:
+        try:
+            yield views.ask(query, parameters)
+        except duckdb.IOException:
+            raise
+        except duckdb.Error as error:
+            raise BadInputError(str(error)) from None
+
+
+def _views(config: Config, settings: dict[str, Any]) -> Views:
+    views = Store.existing(load_settings(config, **settings).store).views()
+    views.lift_limits()
+    return views

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-import citewatch
 from citewatch.cli import options
 from citewatch.cli.terminal import coloured, inert, say
 
@@ -27,15 +26,14 @@ def sql(query: str, as_json: bool, **given: Any) -> None:
     Example:
       citewatch sql "SELECT verdict, outcome, count(*) FROM judgements GROUP BY ALL"
     """
-    from citewatch.api.querying import explaining_query_errors
+    from citewatch.api.querying import answering
     from citewatch.tasks.publish.json_lines import to_json
     from citewatch.warehouse.views import rows_of
 
-    with citewatch.connect(**given) as connection, explaining_query_errors():
-        result = connection.execute(query)
+    with answering(query, **given) as result:
         if as_json:
             sys.stdout.buffer.writelines(map(to_json, rows_of(result)))
-        elif result is not None and result.description:
+        elif result.description:
             _print_table([column[0] for column in result.description], result.fetchmany(_ROWS_SHOWN + 1))
 
 
