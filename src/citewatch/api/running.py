@@ -6,6 +6,7 @@ from citewatch.api.arguments import Config, Day, Logs, StrPath, day_of, log_name
 from citewatch.flows.runtime import prefect_runtime
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.results import RunResult
+from citewatch.tasks.alert.targets import check_targets
 from citewatch.tasks.configuration import load_settings
 from citewatch.tasks.publish.json_lines import check_writable, write_json_lines
 
@@ -22,6 +23,7 @@ def run(
     if not names and not chosen.sources:
         raise BadInputError("Name a LOG, or add [[sources]] to citewatch.toml (`citewatch init LOG` writes one).")
     check_writable(out)
+    check_targets(chosen)
     with prefect_runtime(chosen, meanwhile=_import_the_flow):
         from citewatch.flows.nightly import nightly
         from citewatch.flows.records import UnfinishedRunError

@@ -1,0 +1,52 @@
+"""`init`, `doctor` and `schedule`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from citewatch.api.arguments import Config, StrPath
+from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.settings import Settings
+from citewatch.schemas.upkeep import Checkup
+from citewatch.tasks.alert.targets import check_targets
+from citewatch.tasks.configuration import DEFAULT_FILE, as_variables, load_settings
+from citewatch.tasks.publish.json_lines import output_file
+from citewatch.tasks.setup.first_settings import FirstSettings, look_at, settings_text
+
+
+def init(
+    log: StrPath | None = None, *, out: StrPath = DEFAULT_FILE, force: bool = False, **settings: Any
+) -> FirstSettings:
+    """Writes a starting settings file, whose source is the log and others like it."""
+    if Path(out).exists() and not force:
+        raise BadInputError(f"{out} exists already. Replace it with --force.")
+    chosen = load_settings(Settings(), **settings)
+    sample_log = None if log is None else os.fspath(log)
+    seen = look_at(sample_log, chosen) if sample_log else None
+    with output_file(out) as file:
+        file.write(settings_text(sample_log, chosen).encode())
+    return FirstSettings(Path(out), seen)
+
+
+def doctor(*, send_test_alert: bool = False, config: Config = None, **settings: Any) -> list[Checkup]:
+    """Checks the store, the sources and the alert targets. It commits nothing and moves no cursor."""
+    from citewatch.tasks.setup.checkups import checkups
+
+    return list(checkups(load_settings(config, **settings), send_test_alert=send_test_alert))
+
+
+def schedule(*, cron: str = "0 3 * * *", timezone: str = "UTC", config: Config = None, **settings: Any) -> None:
+    """Runs the nightly flow on the configured sources whenever `cron` says, until the process is stopped."""
+    from citewatch.flows.runtime import environment, prefect_runtime
+
+    chosen = load_settings(config, **settings)
+    if not chosen.sources:
+        raise BadInputError("A schedule needs [[sources]] in citewatch.toml (`citewatch init LOG` writes one).")
+    check_targets(chosen)
+    # The runs read the file afresh, and get all else through their environment, as it may hold secrets.
+    is_file = not isinstance(config, Settings)
+    handed_on = as_variables(load_settings(Settings(), **settings) if is_file else chosen)
+    with environment(handed_on), prefect_runtime(chosen, scheduling=True):
+        from citewatch.flows.serving import serve_nightly
+
+        serve_nightly(cron, timezone, None if config is None or isinstance(config, Settings) else os.fspath(config))

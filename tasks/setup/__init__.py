@@ -1,0 +1,1 @@
+"""Getting started: a first settings file, and a check of what it names."""
