@@ -13,8 +13,15 @@ class Standing(StrEnum):
     OVER = "over"
 
 
+class AlertState(StrEnum):
+    RAISED = "raised"
+    RECOVERED = "recovered"
+    LAPSED = "lapsed"  # ended without recovery: the new level has become the usual one, or its subject is gone
+
+
 @dataclass(frozen=True, slots=True)
 class Alert:
     key: str  # the rule and its subject
     title: str
     body: str
+    state: AlertState = AlertState.RAISED

@@ -1,0 +1,20 @@
+"""How a sample's headline rate stands against the threshold."""
+
+from citewatch.schemas.alerts import Standing
+from citewatch.schemas.settings import Settings
+from citewatch.schemas.verdicts import Verdict
+from citewatch.tasks.alert import rules
+from citewatch.tasks.alert.evidence import Subject, night_of, weigh
+from citewatch.tasks.alert.ledger import Ledger
+from citewatch.warehouse.store import Store
+
+_HEADLINE = Subject(Verdict.NOT_ON_PAGE, "all", "")
+
+
+def standing_of(store: Store, settings: Settings, sample: int) -> Standing:
+    with store.views((0, sample)) as views:
+        live = [row["sample"] for row in views.rows("samples/live")]
+        ledger = Ledger.read(views)
+    with night_of(store, settings.alerts, live, sample) as night:
+        weighed = weigh(night, settings.alerts, rules.histories(ledger, night))
+    return next((rules.standing(each, settings) for each in weighed if each.subject == _HEADLINE), Standing.NO_DATA)

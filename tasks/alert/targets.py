@@ -1,0 +1,87 @@
+"""The places that alerts go to. A target's URL holds secrets, so only its label and fingerprint leave this module."""
+
+import logging
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import pbkdf2_hmac
+from typing import Any
+
+from pydantic import SecretStr
+
+from citewatch.schemas.alerts import Alert, AlertState
+from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.settings import Settings
+
+_SCHEME = re.compile(r"([a-z][a-z0-9]{0,19})://", re.IGNORECASE)
+_STATUS = re.compile(r"error=(\d{3})\b")
+_STRETCH_ROUNDS = 100_000  # so that a fingerprint does not give away a weak password
+
+
+@dataclass(frozen=True)
+class Target:
+    position: int
+    url: SecretStr
+
+    def __str__(self) -> str:
+        scheme = _SCHEME.match(self.url.get_secret_value())
+        return f"notify target {self.position}" + (f" ({scheme[1]}://…)" if scheme else "")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return pbkdf2_hmac("sha256", self.url.get_secret_value().encode(), b"citewatch", _STRETCH_ROUNDS, 8).hex()
+
+    def send(self, alert: Alert, timeout_s: float) -> str | None:
+        """Why the delivery failed, or None if it did not."""
+        import apprise
+
+        service = _service(self)
+        if service is None:
+            return "its URL is not valid"
+        if getattr(service, "dedup", "") is None:  # lets PagerDuty tie a recovery to its incident
+            service.dedup = f"citewatch:{alert.key}"[:255]
+        sender = apprise.Apprise(asset=service.asset)
+        sender.add(service)
+        level = apprise.NotifyType.WARNING if alert.state == AlertState.RAISED else apprise.NotifyType.SUCCESS
+        title = f"citewatch: {alert.title}"
+        with sender.notify(alert.body, title, level, body_format="text", timeout=timeout_s) as result:
+            if result:
+                return None
+            if result.timeout_count:
+                return f"no answer came in {timeout_s:g} s"
+            status = _STATUS.search(" ".join(entry.message for entry in result.logs()))
+        return f"it answered HTTP {status[1]}" if status else "it could not be reached, or refused the message"
+
+
+def targets_of(settings: Settings) -> list[Target]:
+    """A URL that is given twice is one target."""
+    return [Target(position, url) for position, url in enumerate(dict.fromkeys(settings.notify), start=1)]
+
+
+def check_targets(settings: Settings) -> list[str]:
+    """The targets' labels. Raises BadInputError if a URL is not valid. Nothing is sent."""
+    targets = targets_of(settings)
+    if invalid := [str(target) for target in targets if _service(target) is None]:
+        raise BadInputError(
+            f"Cannot send alerts to {' or '.join(invalid)}: it is not an apprise URL, or it lacks a part. "
+            "Write it like json://HOST:PORT/PATH, mailtos://USER:PASSWORD@HOST?to=ADDRESS or slack://TOKEN/CHANNEL."
+        )
+    return [str(target) for target in targets]
+
+
+def without_secrets(text: str, settings: Settings) -> str:
+    for target in targets_of(settings):
+        if url := target.url.get_secret_value():
+            text = text.replace(url, str(target))
+    return text
+
+
+def _service(target: Target) -> Any:
+    import apprise
+
+    logging.getLogger("apprise").propagate = False  # its lines can hold parts of the URL
+    asset = apprise.AppriseAsset(app_id="citewatch", app_desc="citewatch", image_url_mask="", image_url_logo="")
+    try:
+        return apprise.Apprise.instantiate(target.url.get_secret_value(), asset)
+    except ValueError:
+        return None

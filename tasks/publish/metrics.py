@@ -1,0 +1,111 @@
+"""Writes the run's figures in Prometheus's text format, for node_exporter's text-file collector."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.parser import text_string_to_metric_families
+
+from citewatch.schemas.alerts import Standing
+from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.results import RunResult
+from citewatch.schemas.settings import Settings
+from citewatch.tasks.alert.delivery import owed_alerts
+from citewatch.tasks.alert.ledger import Ledger
+from citewatch.tasks.progress import log
+from citewatch.warehouse.storage import Folder
+from citewatch.warehouse.store import Store
+
+DEFAULT_NAME = "metrics/citewatch.prom"
+
+
+@dataclass(frozen=True)
+class _Families:
+    families: Iterable[Metric]
+
+    def collect(self) -> Iterable[Metric]:
+        return self.families
+
+
+def write_metrics(store: Store, settings: Settings, result: RunResult | None) -> None:
+    """`result` is None when the run failed. What a run cannot tell keeps its last value. A failed write only warns."""
+    try:
+        folder, name = _place(store, settings)
+        families = {family.name: family for family in _earlier(folder, name)}
+        families |= {family.name: family for family in _measure(store, settings, result)}
+        folder.replace(name, generate_latest(_Families([families[key] for key in sorted(families)])))
+    except CitewatchError as error:
+        log.warning("The metrics were not written. %s", error)
+
+
+def _place(store: Store, settings: Settings) -> tuple[Folder, str]:
+    if settings.alerts.metrics_file is None:
+        return store.folder, DEFAULT_NAME
+    parent, slash, name = settings.alerts.metrics_file.rpartition("/")
+    return Folder(parent + slash or "."), name or "citewatch.prom"
+
+
+def _earlier(folder: Folder, name: str) -> Iterator[Metric]:
+    yield _last_success(0)
+    try:
+        families = list(text_string_to_metric_families(folder.read(name).decode()))
+    except (OSError, ValueError):
+        return
+    yield from (family for family in families if family.name.startswith("citewatch_"))
+
+
+def _measure(store: Store, settings: Settings, result: RunResult | None) -> Iterator[Metric]:
+    now = int(time.time())
+    status = result.exit_status if result else CitewatchError.exit_status
+    yield _gauge("last_run_timestamp_seconds", "When the last run ended.", now)
+    yield _gauge("last_run_exit_status", "0 fine, 1 over the threshold, 3 stopped by the gate, 4 unfinished.", status)
+    if status <= 1:
+        yield _last_success(now)
+    if result is None:
+        return
+    failed = [each.hard for each in result.gate if not each.passed]
+    by_level = {"hard": failed.count(True), "soft": failed.count(False)}
+    with store.views() as views:
+        open_alerts = len(Ledger.read(views).open_keys())
+    owed = sum(map(len, owed_alerts(store, settings).values()))
+    yield _gauges("gate_failures", "Expectations of the quality gate that failed.", "level", by_level)
+    yield _gauge("sources_down", "Sources that could not be read.", len(result.sources_down))
+    yield _gauge("unfetched_urls", "Pages left unfetched through our own outage.", result.unfetched_urls)
+    yield _gauge("open_alerts", "Alerts that are raised and have not ended.", open_alerts)
+    yield _gauge("undelivered_alerts", "Deliveries that wait for another try.", owed)
+    if result.gate and not by_level["hard"]:
+        yield from _figures(result)
+
+
+def _figures(result: RunResult) -> Iterator[Metric]:
+    rate = result.not_on_page_rate
+    day = datetime(result.day.year, result.day.month, result.day.day, tzinfo=UTC).timestamp()
+    bounds = {"low": rate.low, "high": rate.high}
+    rows = {"citation": result.citations, "duplicate": result.duplicates, "rejected": result.rejected}
+    yield _gauge("sample_day_timestamp_seconds", "The start of the newest published sample's day.", day)
+    yield _gauges("log_rows", "The sample's log rows.", "fate", rows)
+    yield _gauges("citations", "The sample's citations.", "verdict", result.verdicts)
+    yield _gauge("not_on_page_ratio", "The headline rate; absent when no page was readable.", rate.share)
+    yield _gauges("not_on_page_interval_ratio", "The ends of its 95% interval.", "end", bounds)
+    yield _gauge("unreadable_ratio", "The share that could not be read.", result.headline.unreadable.share)
+    yield _gauge("threshold_ratio", "The threshold.", result.threshold)
+    yield _gauge("over_threshold", "1 when the rate is over it by the alert rule.", result.standing == Standing.OVER)
+
+
+def _last_success(timestamp_s: int) -> Metric:
+    return _gauge("last_success_timestamp_seconds", "When a run last ended with status 0 or 1; else 0.", timestamp_s)
+
+
+def _gauge(name: str, meaning: str, value: float | None) -> Metric:
+    return GaugeMetricFamily(f"citewatch_{name}", meaning, value=value)
+
+
+def _gauges(name: str, meaning: str, label: str, values: Mapping[str, float | None]) -> Metric:
+    family = GaugeMetricFamily(f"citewatch_{name}", meaning, labels=[label])
+    for label_value, value in values.items():
+        if value is not None:
+            family.add_metric([label_value], value)
+    return family

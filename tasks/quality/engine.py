@@ -1,0 +1,63 @@
+"""Has Great Expectations decide whether each expectation holds."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from citewatch.schemas.quality import GateResult
+from citewatch.warehouse.views import Row
+
+_ONE_AT_A_TIME = threading.Lock()  # Great Expectations keeps its context in a global
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """It holds when `rows` is not empty, has no null in the columns named, and meets every test."""
+
+    id: str
+    hard: bool
+    rows: Sequence[Row]
+    tests: Sequence[tuple[str, dict[str, Any]]]  # a class of Great Expectations, and its arguments
+    message: str
+
+
+def preload() -> None:
+    """Imports Great Expectations, which takes seconds. A thread can call this while pages are fetched."""
+    import great_expectations  # noqa: F401
+
+
+def evaluate(expectations: Sequence[Expectation]) -> list[GateResult]:
+    with _ONE_AT_A_TIME:
+        return [GateResult(each.id, each.hard, _holds(each), each.message) for each in expectations]
+
+
+def _holds(expectation: Expectation) -> bool:
+    import great_expectations as gx
+    import pandas as pd
+
+    # Tests of values pass on an empty frame and on nulls.
+    columns = {name for _, given in expectation.tests for key, name in given.items() if key.startswith("column")}
+    tests = [
+        ("ExpectTableRowCountToBeBetween", {"min_value": 1}),
+        *(("ExpectColumnValuesToNotBeNull", {"column": column}) for column in sorted(columns)),
+        *expectation.tests,
+    ]
+    batch = _frames().get_batch({"dataframe": pd.DataFrame(list(expectation.rows), columns=sorted(columns))})
+    suite = gx.ExpectationSuite(expectation.id, [getattr(gx.expectations, name)(**given) for name, given in tests])
+    return bool(batch.validate(suite, result_format="BOOLEAN_ONLY").success)
+
+
+@cache
+def _frames() -> Any:
+    import great_expectations as gx
+    from great_expectations.data_context.types import base
+
+    config = base.DataContextConfig(
+        analytics_enabled=False,
+        progress_bars=base.ProgressBarsConfig(globally=False),
+        store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+    )
+    source = gx.get_context(mode="ephemeral", project_config=config).data_sources.add_pandas("citewatch")
+    return source.add_dataframe_asset("counts").add_batch_definition_whole_dataframe("whole")

@@ -1,0 +1,1 @@
+SELECT alert, target FROM deliveries;

@@ -1,0 +1,1 @@
+SELECT * FROM all_alerts ORDER BY alert;

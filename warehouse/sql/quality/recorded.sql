@@ -1,0 +1,1 @@
+SELECT expectation, hard, passed, message FROM gate_results;
