@@ -25,7 +25,7 @@ class _Chain:
 
 def place_in_order(pieces: Sequence[Piece], index: PageIndex, *, mind_negations: bool = True) -> Sequence[Span] | None:
     """A hit for each piece, or for each run of pieces that the page has without a gap."""
-    if not pieces or not all(piece.loose in index.loose for piece in pieces):
+    if not pieces or not _may_be_in_order(pieces, index):
         return None
     pieces = _join_adjacent(pieces, index)
     short = [piece.is_short for piece in pieces]
@@ -84,6 +84,12 @@ def _brief_gap(index: PageIndex, before: Span, after: Span) -> str | None:
         return gap
     written = index.text[index.span_of(before)[1] : index.span_of(after)[0]]
     return gap if word_count(written) <= NEAR_WORDS else None
+
+
+def _may_be_in_order(pieces: Sequence[Piece], index: PageIndex) -> bool:
+    """One pass over the page, which spares most misses the full search."""
+    at = 0
+    return all((at := index.loose.find(piece.loose, at)) >= 0 for piece in pieces)
 
 
 def _join_adjacent(pieces: Sequence[Piece], index: PageIndex) -> list[Piece]:

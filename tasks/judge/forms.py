@@ -1,7 +1,7 @@
 """The two normal forms in which quotes and pages are compared.
 
 The loose form is the words, numbers and signs alone, without case, one space between them. In scripts without spaces
-each character is a word of its own. So `f" {quote} " in f" {page} "` on loose forms is a match at word and number edges.
+each character is a word of its own. So `f" {quote} " in f" {page} "` on loose forms has word and number edges.
 
 The strict form keeps case and punctuation, and evens out Unicode, quote marks and dashes. It has no whitespace:
 it only grades a match that the loose form has made.
@@ -97,7 +97,7 @@ def _loosen(text: str) -> str:
     for sign in _ASCII_SIGNS:
         if sign in text:
             text = text.replace(sign, f" {sign} ")
-    return b" ".join(text.encode().translate(_ASCII_TO_LOOSE).split()).decode()
+    return unicodedata.normalize("NFC", b" ".join(text.encode().translate(_ASCII_TO_LOOSE).split()).decode())
 
 
 def _unusual_chars(text: str) -> set[str]:

@@ -18,7 +18,9 @@ _NOTE_LABELS = (
 _RAISED = "[⁰¹²³⁴-⁹]"
 _ADVERT_LABELS = (
     "Advertisement|ADVERTISEMENT|Anzeige|ANZEIGE|Werbung|Publicité|Publicidad|Publicidade|Pubblicità|Реклама"
+    "|(?:Story|Article) continues below(?: advertisement)?|Continue reading(?: below| the main story)"
 )
+
 
 # Inserts that the text itself shows, in any format. A row is tried only if one of its hints is on the page.
 _WRITTEN_INSERTS = (

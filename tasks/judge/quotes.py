@@ -17,7 +17,7 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 _INLINE_TAGS = "a|abbr|b|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|time|u"
 _BLOCK_TAGS = "blockquote|br|div|h[1-6]|li|ol|p|table|td|th|tr|ul"
 _ATTRIBUTES = r"(?:\s+[\w-]+=[^<>]*)?\s*/?"
-_LINK_TARGET = r"\((?:[^\s()]|\([^\s()]*\))*+(?: \"[^\"]*\")?\)"
+_LINK_TARGET = r"\((?:(?:\w+:\S|[/#])(?:[^()]|\([^()]*\))*+|[^\s()]*+(?: \"[^\"]*\")?)\)"
 _LINE_MARKER = r"[ \t]*(?:[-+>]|\d{1,3}[.)])[ \t]+"
 _AT_THE_CUT = r"(?=(?:\.\.\.|…)\s*$)"
 
@@ -27,7 +27,7 @@ _HTML_MARKUP = (
     ("<", re.compile(rf"</?(?:{_INLINE_TAGS}){_ATTRIBUTES}>", re.IGNORECASE), ""),
     ("<", re.compile(rf"</?(?:{_BLOCK_TAGS}){_ATTRIBUTES}>", re.IGNORECASE), " "),
     ("<", re.compile(rf"</?[a-z]{{0,6}}{_AT_THE_CUT}"), ""),
-    ("&", re.compile(rf"&#?\w{{0,8}}{_AT_THE_CUT}"), ""),
+    ("&", re.compile(rf"&(?:#\w{{0,6}}|[a-z]{{1,6}}){_AT_THE_CUT}"), ""),
 )
 _MARKDOWN_MARKUP = (
     ("![", re.compile(rf"!\[[^\[\]]*\]{_LINK_TARGET}"), " "),
@@ -35,7 +35,7 @@ _MARKDOWN_MARKUP = (
     ("](", re.compile(rf"\]\([^\s)]*?{_AT_THE_CUT}"), ""),
     ("[", re.compile(r"\[(\w)\](?=[^\W\d])(?<!\d\])|(?<=[^\W\d])\[(e?[sd]|ing)\]|\[sic!?\]"), r"\1\2"),
     ("\n", re.compile(rf"\n(?:{_LINE_MARKER})+"), "\n"),
-    ("*", re.compile(r"(?<!\\)(?:\*{2,}|(?<!\d)\*|\*(?!\d))"), ""),
+    ("*", re.compile(r"(?<!\\)(?:\*{2,}|(?<!\w)\*|\*(?!\w))"), ""),  # but not in 2*3 or Gäst*innen
     ("_", re.compile(r"__+"), ""),
     ("`", re.compile("`+"), ""),
     ("~~", re.compile("~~"), ""),

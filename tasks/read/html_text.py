@@ -22,7 +22,7 @@ _BLOCKS = _tag_ids(
     " section select summary table textarea ul xmp"
 )
 _LINE_STARTS = _tag_ids("br hr option td th")  # nothing but another of these, or a block's end, can follow their text
-_INSERTS = _tag_ids("aside button figcaption figure nav noscript rt")
+_INSERTS = _tag_ids("aside button del figcaption figure nav noscript rt")
 _SUPERSCRIPT, _MATH, _TEMPLATE = _tag_ids("sup"), _tag_ids("math"), _tag_ids("template")
 _OF_INTEREST = _NEVER_SHOWN | _BLOCKS | _LINE_STARTS | _INSERTS | _SUPERSCRIPT | _MATH
 

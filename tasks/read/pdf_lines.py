@@ -11,10 +11,9 @@ from pypdfium2 import raw as pdfium
 
 from citewatch.tasks.read.superscripts import marked_superscript
 
-SOFT_HYPHEN = "\xad"
-
 _HYPHEN_AT_LINE_END = "\x02"  # how pdfium reports one
 _FRAGMENT = re.compile(r"[^\s\x02](?:[^\r\n\x02]*[^\s\x02])?\x02?")
+_UNMAPPED = re.compile("[\x00\x01\x03-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]")  # a glyph that names no letter
 _ARABIC_WORD = re.compile("[\u0621-\u064a\u0671-\u06d3]{2,}")
 _WORD_END = re.compile(r"\w(?!\w)|[*∗†‡]")
 
@@ -26,7 +25,7 @@ _LEAST_SPACE = 0.15
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    text: str  # with its note markers marked as inserts
+    text: str  # note markers are marked as inserts, and a hyphen at its end is a soft one
     size: float
     baseline: float  # measured up the page as the line reads, however it is turned
     left: float
@@ -53,7 +52,7 @@ class _Glyphs:
     def __init__(self, text_page: Any) -> None:
         self._page = text_page.raw
         codes = (pdfium.FPDFText_GetUnicode(self._page, at) for at in range(text_page.count_chars()))
-        self.text = "".join(chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes)
+        self.text = _UNMAPPED.sub("\ufffd", "".join(chr(code if code <= 0x10FFFF else 0) for code in codes))
         self.text = _ARABIC_WORD.sub(self._with_ligatures_in_order, self.text)
 
     def font(self, at: int) -> tuple[float, float]:
@@ -116,4 +115,4 @@ def _line(glyphs: _Glyphs, fragments: list[range]) -> Line:
 def _mended(text: str) -> str:
     """pdfium gives characters beyond the basic plane in two halves, and a fraction in two fragments."""
     whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return re.sub(r"(?<=\d)\W?\s?⁄\s?(?=\d)", "⁄", whole).replace(_HYPHEN_AT_LINE_END, SOFT_HYPHEN)
+    return re.sub(r"(?<=\d)\W?\s?⁄\s?(?=\d)", "⁄", whole).replace(_HYPHEN_AT_LINE_END, "\xad")

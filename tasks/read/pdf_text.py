@@ -21,10 +21,12 @@ _SCAN_SHARE_OF_PAGE = 0.5
 _LEAST_OUTLINED_LETTERS = 500
 _BAD_PAGES_SHARE = 0.25
 _MOST_BAD_CHARS_SHARE = 0.05
+_MOST_LOST_LETTERS_SHARE = 0.001
 _MOST_BAD_WORDS_SHARE = 0.03
 _LEAST_ALPHANUMERIC_SHARE = 0.5
+_SAMPLED_CHARS = 5000
 
-_UNMAPPED_CHAR = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+_LOST_LETTER = re.compile(r"\ufffd(?<=\w.)(?=\w)")  # often a ligature, as in "e?cient"
 _ONLY_AT_WORD_END = "ةىךםןףץ"
 _LATIN_1_RUN = re.compile("[\xa1-\xff]{4,}")  # another script, read with the wrong code page
 
@@ -50,13 +52,15 @@ def _many(flags: list[bool]) -> bool:
 def _is_garbled(text: str) -> bool:
     words = text.split()
     chars = "".join(re.sub(r"[._\-·…]{4,}", "", text).split())  # without the leaders of forms and lists of contents
-    unmapped = len(_UNMAPPED_CHAR.findall(chars)) + sum(map(len, _LATIN_1_RUN.findall(text)))
-    readable = sum(char.isalnum() or unicodedata.category(char)[0] == "M" for char in chars[:: 1 + len(chars) // 5000])
+    unmapped = chars.count("\ufffd") + sum(map(len, _LATIN_1_RUN.findall(text)))
+    sample = chars[:: 1 + len(chars) // _SAMPLED_CHARS]
+    readable = sum(unicodedata.category(char)[0] in "LMN" for char in sample)
     # No word begins with a vowel sign or a final letter, unless its glyphs were stored in the order of drawing.
     misordered = sum(word[0] in _ONLY_AT_WORD_END or unicodedata.category(word[0]) in ("Mc", "Mn") for word in words)
     return (
         unmapped > _MOST_BAD_CHARS_SHARE * len(chars)
-        or readable < _LEAST_ALPHANUMERIC_SHARE * len(chars[:: 1 + len(chars) // 5000])
+        or len(_LOST_LETTER.findall(text)) > 1 + _MOST_LOST_LETTERS_SHARE * len(chars)
+        or readable < _LEAST_ALPHANUMERIC_SHARE * len(sample)
         or misordered > _MOST_BAD_WORDS_SHARE * len(words)
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from PIL import Image
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.pdfdoc import PDFStream
 from reportlab.pdfgen.canvas import Canvas
 
 Draw = Callable[[Canvas], object]
@@ -33,6 +34,23 @@ def lines(*texts: str, x: float = 60, y: float = 700, size: float = 11, invisibl
                 text.setRise(size * 0.35 if k % 2 else 0)
                 text.textOut(part)
             canvas.drawText(text)
+
+    return draw
+
+
+def glyphs(*letters: str) -> Draw:
+    """A line of glyphs, each of which the font says stands for the given letters."""
+
+    def draw(canvas: Canvas) -> None:
+        pairs = " ".join(f"<{65 + n:02x}> <{text.encode('utf-16-be').hex()}>" for n, text in enumerate(letters))
+        cmap = (
+            f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(letters)} beginbfchar {pairs} endbfchar"
+        )
+        lines("".join(chr(65 + n) for n in range(len(letters))))(canvas)
+        document = canvas._doc
+        font = document.idToObject[document.getInternalFontName("Helvetica")[1:]]
+        font.local_attributes = [*font.local_attributes, "ToUnicode"]
+        font.ToUnicode = document.Reference(PDFStream(content=f"{cmap} endcmap"))
 
     return draw
 

@@ -79,6 +79,7 @@ ON_PAGE = {
         "markup_removed",
     ),
     "markdown escape": (f"{A} mit Gäst*innen", f"**{A}** [mit](/a) Gäst\\*innen", "reformatted", "markup_removed"),
+    "star inside a word": (f"{A} mit Gäst*innen", f"{A} [mit](/a b) *Gäst*innen*", "reformatted", "markup_removed"),
     "markdown list": (f"<ol><li>{A}<li>{B}</ol>", f"1. {A}\n2. {B}", "reformatted", "markup_removed"),
     "editor's capital": (A.lower(), A.replace("The", "[T]he"), "reformatted", "markup_removed"),
     **{
@@ -129,6 +130,7 @@ ON_PAGE = {
         for insert in (
             "<sup><a href=#n1>[1]</a></sup>",
             "<sup>12</sup>",
+            " <del>once</del>",
             "<sup>1</sup><sup>,</sup><sup>2</sup>",
             "[3][4]",
             " [5, 6]",
@@ -167,34 +169,40 @@ ALTERED_ENDINGS = [
     ("at .5 knots", "at 5 knots"), ("at −5 degrees", "at 5 degrees"), ("at 5 degrees", "at -5 degrees"),
     ("at − 5 degrees", "at 5 degrees"), ("at (-5) degrees", "at (5) degrees"), ("at -.5 degrees", "at .5 degrees"),
     ("at +5 degrees", "at -5 degrees"), ("at &lt;5 degrees", "at >5 degrees"), ("at ±5 degrees", "at 5 degrees"),
-    ("for -$5 net", "for $5 net"), ("for $5 net", "for €5 net"), ("for 5% less", "for 5 less"), ("for 5% less", "for 5‰ less"),
-    ("for 10<sup>2</sup> days", "for 102 days"), ("for 10<sup>2</sup> days", "for 10 days"), ("for 10² days", "for 102 days"),
+    ("for -$5 net", "for $5 net"), ("for $5 net", "for €5 net"), ("for 5% less", "for 5 less"),
+    ("for 5% less", "for 5‰ less"), ("for 10<sup>2</sup> days", "for 102 days"),
+    ("for 10<sup>2</sup> days", "for 10 days"), ("for 10² days", "for 102 days"),
     ("for 10<sup>-2</sup> days", "for 10² days"), ("over 5 m<sup>2</sup> of rock", "over 5 m of rock"),
     ("over 5 m² of rock", "over 5 m³ of rock"), ("for 1½ hours", "for 11/2 hours"), ("for 1/2 hour", "for 1:2 hour"),
     ("for 10–20 days", "for 10, 20 days"), ("for 10–20 days", "for 10"), ("for 10 20 days", "for 1020 days"),
-    ("for <b>2</b>5 days", "for 2 5 days"), ("for 25 days", "for 2"), ("for 3.5 days", "for 3."), ("for 1 200 days", "for 1"),
-    ("for 250 days", "for 25..."), ("for 2.5 days", "for 2..."), ("for ٣٥ days", "for ٣٦ days"),
-    ("and was not safe", "and was safe"), ("and was unsafe", "and was safe"), ("as we can't", "as we can"), ("as we can’t swim far out", "as we can... swim far out"),
-    ("at midnight", "at mid,..."),
-    ("and was nowhere", "and was now here"), ("and is a typical one", "and is atypical one"), ("and was carefree", "and was care"),
-    ("and was sugar-free", "and was sugar"), ("in the café", "in the cafe"), ("as in note [3] above", "as in note [4] above"),
-    ("as in section <a href=#s>3</a> above", "as in section above"), ("and was [not] safe", "and was safe"),
-    ("and was <em>not</em> safe", "and was safe"), ("at midnight", "at mid ..."), ("at midnight", "at mid[...]"),
+    ("for <b>2</b>5 days", "for 2 5 days"), ("for 25 days", "for 2"), ("for 3.5 days", "for 3."),
+    ("for 1 200 days", "for 1"), ("for 250 days", "for 25..."), ("for 2.5 days", "for 2..."),
+    ("for ٣٥ days", "for ٣٦ days"), ("and was not safe", "and was safe"), ("and was unsafe", "and was safe"),
+    ("as we can't", "as we can"), ("as we can’t swim far out", "as we can... swim far out"),
+    ("at midnight", "at mid,..."), ("and was nowhere", "and was now here"),
+    ("and is a typical one", "and is atypical one"), ("and was carefree", "and was care"),
+    ("and was sugar-free", "and was sugar"), ("in the café", "in the cafe"),
+    ("as in note [3] above", "as in note [4] above"), ("as in section <a href=#s>3</a> above", "as in section above"),
+    ("and was [not] safe", "and was safe"), ("and was <em>not</em> safe", "and was safe"),
+    ("at midnight", "at mid ..."), ("at midnight", "at mid[...]"),
 ]  # fmt: skip
 
 # What the page says before A, and how the quote begins.
 ALTERED_OPENINGS = [
-    ("25 million", "5 million"), ("3.5 million", "5 million"), ("1 200 times", "200 times"), ("10-20 times", "20 times"),
-    ("-5 degrees", "5 degrees"), ("&lt;5 times", "5 times"), ("Non-toxic", "toxic"), ("<b>Un</b>safe", "safe"),
-    ("Unsafe", "...safe"), ("Am 4. Mai", "3. Mai"), ("&lt; 5 times", "> 5 times"), ("二十五年", "五年"),
+    ("25 million", "5 million"), ("3.5 million", "5 million"), ("1 200 times", "200 times"),
+    ("10-20 times", "20 times"), ("-5 degrees", "5 degrees"), ("&lt;5 times", "5 times"), ("Non-toxic", "toxic"),
+    ("<b>Un</b>safe", "safe"), ("Unsafe", "...safe"), ("Am 4. Mai", "3. Mai"), ("&lt; 5 times", "> 5 times"),
+    ("二十五年", "五年"),
 ]  # fmt: skip
 
 NEGATIONS = [
-    ("en", "is not safe", "is … safe"), ("en", "is by no means safe", "is [...] safe"), ("en", "isn't safe", "is... safe"),
-    ("en", "cannot sink", "can... sink"), ("en", "is never safe", "is · safe"),
-    ("de", "ist gar nicht sicher", "ist … sicher"), ("fr", "n'est pas sûr", "n'est … sûr"), ("es", "no es seguro", "… es seguro"),
-    ("ru", "было не опасно", "было … опасно"), ("ar", "هو ليس آمنا", "هو … آمنا"), ("zh", "这里并不安全", "这里并……安全"),
-    ("ja", "安全ではないと言う", "安全では…と言う"), (None, "é não seguro", "é … seguro"),
+    ("en", "is not safe", "is … safe"), ("en", "is by no means safe", "is [...] safe"),
+    ("en", "isn't safe", "is... safe"), ("en", "cannot sink", "can... sink"), ("en", "is never safe", "is · safe"),
+    ("de", "ist gar nicht sicher", "ist … sicher"), ("fr", "n'est pas sûr", "n'est … sûr"),
+    ("es", "no es seguro", "… es seguro"), ("ru", "было не опасно", "было … опасно"),
+    ("ar", "هو ليس آمنا", "هو … آمنا"),
+    ("zh", "这里并不安全", "这里并……安全"), ("ja", "安全ではないと言う", "安全では…と言う"),
+    (None, "é não seguro", "é … seguro"),
 ]  # fmt: skip
 
 MISSES = {

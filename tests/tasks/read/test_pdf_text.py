@@ -5,7 +5,7 @@ import pytest
 from citewatch.schemas.pages import Format, Page
 from citewatch.tasks.read.pdf_text import pdf_text
 from tests.support.judging import URL, judged
-from tests.support.pdfs import lines, pdf, scan
+from tests.support.pdfs import glyphs, lines, pdf, scan
 
 FILLER = ["The board met in the customs house and heard the usual reports."] * 6
 HEAD, TAIL = "The dredger cleared the inner channel before the", "herring fleet came home in the autumn."
@@ -21,20 +21,40 @@ FOUND = {
     # name: (pages, quote, rule)
     "across lines": ([[lines(HEAD, TAIL)]], QUOTE, "strict_form"),
     "hyphenated": ([[lines(f"{HEAD} her-", TAIL[3:])]], QUOTE, "strict_form"),
-    "own hyphen at a line's end": ([[lines(f"{HEAD} long-", f"awaited {TAIL}")]], f"{HEAD} long-awaited {TAIL}", "spacing"),
+    "own hyphen at a line's end": (
+        [[lines(f"{HEAD} long-", f"awaited {TAIL}")]],
+        f"{HEAD} long-awaited {TAIL}",
+        "spacing",
+    ),
     "letters set wide": ([[lines(HEAD.replace("dredger", "d r e d g e r"), TAIL)]], QUOTE, "spacing"),
     "raised marker": ([[lines(HEAD.replace("channel", "channel^12^"), TAIL)]], QUOTE, "insert_passed_over"),
     "power": ([[lines(f"{HEAD} 10^3^ boats")]], f"{HEAD} 10³ boats", "strict_form"),
     "page break with running heads": (
-        [[lines(*FILLER, HEAD), NOTE, *frame(1)], [*frame(2), lines(TAIL, *FILLER)]], QUOTE, "insert_passed_over"),
+        [[lines(*FILLER, HEAD), NOTE, *frame(1)], [*frame(2), lines(TAIL, *FILLER)]],
+        QUOTE,
+        "insert_passed_over",
+    ),
     "hyphen at a page break": (
-        [[lines(*FILLER, f"{HEAD} her-"), *frame(1)], [*frame(2), lines(TAIL[3:], *FILLER)]], QUOTE, "insert_passed_over"),
+        [[lines(*FILLER, f"{HEAD} her-"), *frame(1)], [*frame(2), lines(TAIL[3:], *FILLER)]],
+        QUOTE,
+        "insert_passed_over",
+    ),
     "page break between sentences": (
-        [[lines(*FILLER, QUOTE), *frame(1)], [*frame(2), lines("Nobody was hurt.", *FILLER)]], f"{QUOTE} Nobody was hurt.", "insert_passed_over"),
+        [[lines(*FILLER, QUOTE), *frame(1)], [*frame(2), lines("Nobody was hurt.", *FILLER)]],
+        f"{QUOTE} Nobody was hurt.",
+        "insert_passed_over",
+    ),
     "box between columns": (
-        [[lines(*FILLER, HEAD), lines("Tonnage by year, in thousands", y=300), lines(TAIL, x=380)]], QUOTE, "pdf_flow"),
-    "numbered lines": ([[lines(*(f"{n} {line}" for n, line in enumerate([*FILLER, HEAD, TAIL, *FILLER], 1)))]], QUOTE, "insert_passed_over"),
-}  # fmt: skip
+        [[lines(*FILLER, HEAD), lines("Tonnage by year, in thousands", y=300), lines(TAIL, x=380)]],
+        QUOTE,
+        "pdf_flow",
+    ),
+    "numbered lines": (
+        [[lines(*(f"{n} {line}" for n, line in enumerate([*FILLER, HEAD, TAIL, *FILLER], 1)))]],
+        QUOTE,
+        "insert_passed_over",
+    ),
+}
 
 NOT_FOUND = {
     "a line left out": ([[lines(HEAD, "storm, but never before the", TAIL)]], QUOTE),
@@ -80,6 +100,19 @@ def test_evidence_names_the_page_counting_blank_ones():
 def test_text_layer_that_cannot_be_trusted_is_unreadable(rule):
     unreadable = pdf_text(UNREADABLE[rule])
     assert (unreadable.outcome, unreadable.rule) == ("pdf_without_text", rule)
+
+
+@pytest.mark.parametrize(
+    "letters",
+    [[*"e\x1ecient sta\x1bed o\x1eces"], [*"םולש ץרא ןמז"[::-1]], [*"\ue001\ue002\ue003 ab"]],
+    ids=["lost ligatures", "words backwards", "private code points"],
+)
+def test_glyphs_that_name_the_wrong_letters_are_garbled(letters):
+    assert pdf_text(pdf([glyphs(*letters)])).rule == "pdf_garbled_text"
+
+
+def test_arabic_ligature_is_read_in_order():
+    assert pdf_text(pdf([glyphs("م", "لا", "س")])).text == "سلام"
 
 
 def test_picture_on_the_cover_does_not_make_a_report_unreadable():
