@@ -4,7 +4,9 @@ import os
 from typing import Any
 
 from citewatch.api.arguments import Config, StrPath
+from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.configuration import load_settings
+from citewatch.tasks.publish.json_lines import check_writable
 from citewatch.warehouse.store import Store
 
 
@@ -17,3 +19,30 @@ def report(*, out: StrPath | None = None, public: bool = False, config: Config =
 
     chosen = load_settings(config, **settings)
     return publish_dashboard(Store.existing(chosen.store), chosen, out and os.fspath(out), public=public)
+
+
+def export(
+    out: StrPath,
+    *,
+    file_format: str | None = None,
+    sample: int | None = None,
+    warc: bool = False,
+    config: Config = None,
+    **settings: Any,
+) -> int:
+    """Writes the public record, and returns the number of citations in it.
+
+    `file_format` is `json`, `jsonl`, `csv` or `parquet`; by default the suffix of `out` tells. With `warc`, it writes
+    the archived pages instead, and returns their number.
+    """
+    store = Store.existing(load_settings(config, **settings).store)
+    check_writable(out)
+    if not warc:
+        from citewatch.tasks.publish.public_record import export_record
+
+        return export_record(store, os.fspath(out), file_format, sample)
+    if file_format or sample is not None:
+        raise BadInputError("--warc writes every archived page, and takes neither --format nor --sample.")
+    from citewatch.tasks.archives.warc_export import export_warc
+
+    return export_warc(store, os.fspath(out))

@@ -1,26 +1,63 @@
-"""The dashboard: static files that open from disk or from any web server."""
+"""The dashboard: static files that open from disk or from any web server, and load nothing from outside."""
 
-from html import escape
+import io
 
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.wording import rate_in_words
-from citewatch.tasks.publish.dashboard.destination import GENERATOR, publishing_in
-from citewatch.tasks.summarise import summarise
+from citewatch.tasks.archives.findings import archive_only_samples
+from citewatch.tasks.publish.dashboard.destination import Destination, publishing_in
+from citewatch.tasks.publish.dashboard.evidence import publish_evidence
+from citewatch.tasks.publish.dashboard.figures import gather_figures
+from citewatch.tasks.publish.dashboard.page import render_page, with_alerts, with_notice
+from citewatch.tasks.publish.public_record import record_batches, write_csv
 from citewatch.warehouse.store import Store
 
 
 def publish_dashboard(store: Store, settings: Settings, out: str | None = None, *, public: bool = False) -> str:
     """Returns the path or URL of `index.html`."""
-    with store.views() as views:
-        closed = [row["sample"] for row in views.rows("dashboard/samples") if row["tallied_at"]]
-    rate = rate_in_words(summarise(store, closed[0], ()).not_on_page_rate) if closed else "no data"
-    with publishing_in(out or settings.dashboard.location or store.folder.url("dashboard")) as destination:
-        destination.replace_index(b"<!doctype html>" + GENERATOR + f"<p>Not on the page: {rate}".encode())
+    # A public report never defaults to the folder that the next run fills with quotes.
+    if public and not settings.dashboard.public:
+        out = out or store.folder.url("public-dashboard")
+        settings = settings.model_copy(update={"dashboard": settings.dashboard.model_copy(update={"public": True})})
+    with publishing_in(out or _usual_place(store, settings)) as destination:
+        with store.views() as views:
+            samples = views.rows("dashboard/samples")
+            alerts = views.rows("dashboard/open_alerts")
+        closed = [row for row in samples if row["tallied_on"]]
+        listed = [row["sample"] for row in closed[: settings.dashboard.evidence_samples]]
+        index = render_page(
+            destination,
+            settings,
+            samples=samples,
+            closed=closed,
+            figures=gather_figures(store, settings, closed) if closed else None,
+            listings=publish_evidence(store, destination, listed, settings.dashboard),
+            record=_publish_record(store, destination, listed[0]) if listed and settings.dashboard.public else None,
+            archive_only=archive_only_samples(store),
+        )
+        destination.replace_index(with_alerts(index, alerts))
+        destination.delete_leftovers()
         return destination.url
 
 
 def post_notice(store: Store, settings: Settings, message: str) -> str:
-    """Puts a notice on the last good dashboard, without reading the store."""
-    with publishing_in(settings.dashboard.location or store.folder.url("dashboard")) as destination:
-        destination.replace_index((destination.index or GENERATOR) + f"<p>{escape(message)}".encode())
+    """Puts a notice on the last good dashboard until the next is published. It reads nothing of the store's data."""
+    with publishing_in(_usual_place(store, settings)) as destination:
+        destination.replace_index(with_notice(destination.index or render_page(destination, settings), message))
         return destination.url
+
+
+def post_alerts(store: Store, settings: Settings) -> None:
+    """Brings the open alerts on the dashboard up to date: they are decided after it is published."""
+    with publishing_in(_usual_place(store, settings)) as destination, store.views() as views:
+        if destination.index:
+            destination.replace_index(with_alerts(destination.index, views.rows("dashboard/open_alerts")))
+
+
+def _usual_place(store: Store, settings: Settings) -> str:
+    return settings.dashboard.location or store.folder.url("dashboard")
+
+
+def _publish_record(store: Store, destination: Destination, sample: int) -> str:
+    record = io.BytesIO()
+    write_csv(record, record_batches(store, [sample]))
+    return destination.add("record", record.getvalue(), "csv")

@@ -1,0 +1,107 @@
+"""Gathers what the page shows. History comes from the tallies, and detail from the newest samples only."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from citewatch.schemas.alerts import Standing
+from citewatch.schemas.backfills import ArchivedCounts
+from citewatch.schemas.drift import DriftReport
+from citewatch.schemas.settings import Settings
+from citewatch.schemas.summaries import Rate, Summary
+from citewatch.tasks.alert.standing import standing_of
+from citewatch.tasks.archives.findings import unreadable_live
+from citewatch.tasks.drift.report import drift_report
+from citewatch.tasks.summarise import summarise, with_rates
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row
+
+PUBLIC_LABELS = ("model", "provider", "opened")  # any other label may name a customer
+_MOST_MOVERS = 5
+
+
+@dataclass(frozen=True)
+class Movement:
+    samples: int
+    before: Rate
+    movers: dict[str, list[Row]]  # by site, outcome and model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    """Of the newest closed sample, unless the name says otherwise."""
+
+    summary: Summary
+    standing: Standing
+    history: list[Row]
+    outcomes: dict[str, list[Row]]  # by verdict
+    blocking_sites: list[Row]
+    breakdowns: list[list[Row]]
+    movement: Movement | None
+    gate: list[Row]
+    reviews: list[Row]
+    archived: ArchivedCounts
+    drift: DriftReport
+    twins: int
+
+
+def gather_figures(store: Store, settings: Settings, closed: list[Row]) -> Figures:
+    """`closed` has the closed samples, newest first."""
+    newest, limits = closed[0], settings.dashboard
+    summary = summarise(store, newest["sample"], settings.drift.age_edges_days)
+    kind, most = summary.kind.value, limits.max_table_rows
+    with store.views() as views:
+        history = views.rows("dashboard/history", kind=kind, run_day=summary.day, days=limits.history_days)
+        reviews = views.rows("dashboard/reviews", judge_version=newest["judge_version"])
+    with store.views(summary.sample) as views:
+        outcomes = views.rows("dashboard/outcomes", kind=kind)
+        blocking_sites = views.rows("dashboard/blocking_sites", kind=kind, most=most)
+        breakdowns = [
+            with_rates(row)
+            for row in views.rows("dashboard/breakdowns", kind=kind, most=most)
+            if not (limits.public and row["is_label"] and row["dimension"] not in PUBLIC_LABELS)
+        ]
+        gate = views.rows("dashboard/gate")
+        twins = views.row("dashboard/twin_count", kind=kind)["twins"]
+    return Figures(
+        summary=summary,
+        standing=standing_of(store, settings, summary.sample),
+        history=[with_rates(row) for row in history],
+        outcomes=_grouped(outcomes, "verdict"),
+        blocking_sites=blocking_sites,
+        breakdowns=list(_grouped(breakdowns, "is_label", "dimension").values()),
+        movement=_movement(store, summary, [row["sample"] for row in closed[1 : 1 + limits.baseline_samples]]),
+        gate=gate,
+        reviews=reviews,
+        archived=unreadable_live(store, summary.sample),
+        drift=_drift(store, settings),
+        twins=twins,
+    )
+
+
+def _drift(store: Store, settings: Settings) -> DriftReport:
+    """Without the removed quotes that may not be shown."""
+    report = drift_report(store, settings)
+    if settings.dashboard.public or not report.removed:
+        return replace(report, removed=[])
+    with store.views() as views:
+        erased = {row["url"] for row in views.rows("dashboard/erased", urls=[each.url for each in report.removed])}
+    return replace(report, removed=[each for each in report.removed if each.url not in erased])
+
+
+def _movement(store: Store, summary: Summary, earlier: list[int]) -> Movement | None:
+    if not earlier or not summary.not_on_page_rate.of:
+        return None
+    now, kind = summary.sample, summary.kind.value
+    with store.views((min(earlier), now)) as views:
+        before = Rate(**views.row("dashboard/baseline", kind=kind, samples=earlier)["not_on_page"])
+        if not before.of:
+            return None
+        movers = views.rows("dashboard/movement", kind=kind, sample=now, samples=[now, *earlier], most=_MOST_MOVERS)
+    return Movement(len(earlier), before, _grouped(movers, "dimension"))
+
+
+def _grouped(rows: Iterable[Row], *columns: str) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(" ".join(str(row[column]) for column in columns), []).append(row)
+    return groups

@@ -1,0 +1,101 @@
+"""Makes `index.html`. Its figures are in the HTML itself; scripts add the charts and the list of failures."""
+
+import re
+from dataclasses import asdict
+from functools import cache
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from citewatch.schemas import wording
+from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.settings import Settings
+from citewatch.tasks.publish.dashboard import words
+from citewatch.tasks.publish.dashboard.destination import FILES, GENERATOR, Destination
+from citewatch.warehouse.views import Row
+
+_SCRIPTS = ("base", "theme", "charts", "evidence", "failures")
+_PUBLIC_MARK = b"<body data-public>"
+_PUBLIC_NOTICE = "The latest run published no figures."
+
+
+def render_page(destination: Destination, settings: Settings, **content: object) -> bytes:
+    """Also writes the scripts that the page needs."""
+    scripts = [destination.add("dashboard", "\n".join(_static(f"{name}.js") for name in _SCRIPTS).encode())]
+    if content.get("figures"):
+        scripts.append(destination.add("plotly", _plotly_script()))
+    return (
+        _templates()
+        .get_template("index.html")
+        .render(
+            content,
+            settings=settings,
+            public=settings.dashboard.public,
+            generator=Markup(GENERATOR.decode()),
+            style=Markup(_static("style.css")),
+            scripts=scripts,
+        )
+        .encode()
+    )
+
+
+def with_notice(index: bytes, message: str) -> bytes:
+    """The notice replaces any earlier one. A public page gives no cause, since that may name a file or a URL."""
+    template = Markup(
+        '<p class="notice missed" id="notice" role="alert"><strong>These figures are not up to date.</strong> {}</p>'
+    )
+    return _filled(index, b"notice", template.format(_PUBLIC_NOTICE if _PUBLIC_MARK in index else message))
+
+
+def with_alerts(index: bytes, alerts: list[Row]) -> bytes:
+    """A public page shows none, since a title may name any label."""
+    if _PUBLIC_MARK in index:
+        return index
+    return _filled(index, b"alerts", _templates().get_template("alerts.html").render(alerts=alerts))
+
+
+def _filled(index: bytes, slot: bytes, html: str) -> bytes:
+    inside = re.compile(b"(?<=<!--%s-->).*?(?=<!--/%s-->)" % (slot, slot), re.DOTALL)
+    return inside.sub(lambda _: html.encode(errors="backslashreplace"), index, count=1)
+
+
+def _series(history: list[Row], name: str) -> list[Row]:
+    return [{"day": row["day"].isoformat(), **asdict(row[name])} for row in history if row[name].of]
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"default": asdict, "separators": (",", ":")}
+    environment.globals.update(words=words, series=_series, files=FILES, zip=zip)
+    environment.filters.update(
+        number="{:,}".format,
+        percent=wording.percent,
+        counted=wording.counted,
+        in_words=wording.rate_in_words,
+        spoken=words.spoken,
+        day=words.day_words,
+        ages=words.ages,
+    )
+    return environment
+
+
+def _static(name: str) -> str:
+    return files(__package__).joinpath(f"static/{name}").read_text(encoding="utf-8")
+
+
+def _plotly_script() -> bytes:
+    """Found without importing plotly, which is slow."""
+    package = find_spec("plotly")
+    if package is None or package.origin is None:
+        raise CitewatchError("The dashboard's charts need plotly. Install citewatch again, with its dependencies.")
+    return Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()

@@ -1,0 +1,85 @@
+"""The page's sentences, and its names for things."""
+
+import re
+from datetime import date
+
+from citewatch.schemas.alerts import Standing
+from citewatch.schemas.drift import History
+from citewatch.schemas.summaries import AgeBucket, Summary
+from citewatch.schemas.verdicts import Outcome
+from citewatch.schemas.wording import counted, percent
+
+STANDINGS = {
+    Standing.NO_DATA: "No data",
+    Standing.UNDER: "✓ Not over the threshold",
+    Standing.OVER_UNPROVEN: "! Over the threshold, unproven",
+    Standing.OVER: "▲ Over the threshold",
+}
+LISTS = {"not_on_page": "Not on the page", "unreadable": "Could not be read", "broken_link": "Unreadable bare link"}
+HISTORIES = {
+    "held": "Held: every readable copy of the page has the quote.",
+    "removed": "Removed: the page once had the quote, and no longer has.",
+    "appeared": "Appeared: the page has the quote now, and once had not.",
+    "never_there": "Never there: no copy has the quote, and one is from within 2 days of the citation.",
+    "unknown": "Unknown: we have no readable copy from the time of the citation.",
+}
+MEANINGS: dict[str, str] = {
+    Outcome.VERBATIM: "word for word",
+    Outcome.SPLIT: "across a footnote mark or the like",
+    Outcome.REFORMATTED: "only case or markup differs",
+    Outcome.ELIDED: "with marked omissions",
+    Outcome.ALTERED: "a word or number differs",
+    Outcome.MOSTLY_MISSING: "under half matches",
+    Outcome.MISSING: "nothing matches",
+    Outcome.NETWORK: "no connection",
+    Outcome.SOFT_404: "says that the page is gone",
+    History.HELD: "on every readable copy",
+    History.REMOVED: "once there, and now gone",
+    History.APPEARED: "there now, and once not",
+    History.NEVER_THERE: "not there, even at the time",
+    History.UNKNOWN: "no readable copy from the time",
+    "http_401": "wants a login",
+    "http_402": "wants payment",
+    "http_403": "the site refused us",
+    "http_404": "no such page",
+    "http_410": "gone",
+    "http_429": "too many requests",
+    "http_451": "blocked for legal reasons",
+}
+
+
+def lead_sentence(summary: Summary, standing: Standing, threshold: float) -> str:
+    rate, unreadable = summary.not_on_page_rate, summary.headline.unreadable
+    if rate.share is None:
+        if unreadable.of:
+            return f"We could read the page of none of the {counted(unreadable.of, summary.kind)}, so there is no rate."
+        if summary.rates:
+            return f"Every {summary.kind} was too short to judge, so there is no rate."
+        return f"The log gave {counted(summary.citations, 'link')} and no quotes, so there is no rate."
+    limit = f"the {threshold_words(threshold)} threshold"
+    if standing == Standing.OVER:
+        ending = f"over {limit}" if rate.share > threshold else f"and recent nights together are over {limit}"
+    elif standing == Standing.OVER_UNPROVEN:
+        ending = f"over {limit} but without enough evidence for an alert"
+    else:
+        ending = f"within {limit}"
+    were = "was not on its page" if rate.count == 1 else "were not on their pages"
+    checked = f"{rate.count:,} of the {counted(rate.of, summary.kind)} that we could check"
+    return f"{checked} {were}: {percent(rate.share)}, {ending}."
+
+
+def threshold_words(threshold: float) -> str:
+    return f"{threshold * 100:g}%"
+
+
+def spoken(name: str) -> str:
+    """As in `HTTP 403` for `http_403`."""
+    return re.sub("^(http|pdf|tls)", lambda initials: initials[0].upper(), name.replace("_", " "))
+
+
+def day_words(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def ages(bucket: AgeBucket) -> str:
+    return f"{bucket.from_days}+ days" if bucket.to_days is None else f"{bucket.from_days} to {bucket.to_days} days"

@@ -1,0 +1,1 @@
+"""The audit of the judge: people say which judgements are right."""

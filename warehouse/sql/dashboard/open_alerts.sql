@@ -1,0 +1,4 @@
+SELECT day, title
+FROM alerts
+QUALIFY alert = max(alert) OVER (PARTITION BY key) AND state = 'raised'
+ORDER BY alert DESC;
