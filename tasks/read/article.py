@@ -1,8 +1,13 @@
 """The article of a page, without its menus and surroundings."""
 
+import re
+
 from selectolax.lexbor import LexborHTMLParser
 
 from citewatch.tasks.read.html_text import visible_text
+from citewatch.tasks.read.nesting import limit_nesting
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml refuses these
 
 
 def article_text(html: str) -> str:
@@ -10,8 +15,13 @@ def article_text(html: str) -> str:
     from readability import Document
     from readability.readability import Unparseable
 
+    # readability's parser is not a browser's: it gets markup that the standard's parser has mended, less the scripts.
+    tree = LexborHTMLParser(limit_nesting(html))
+    tree.strip_tags(["script", "style", "template"])
+    if tree.body is None or not tree.body.text().strip():
+        return ""
     try:
-        summary = Document(html).summary(html_partial=True)
+        summary = Document(_NOT_IN_XML.sub(" ", tree.html or "")).summary(html_partial=True)
     except Unparseable:
         return ""
     return visible_text(LexborHTMLParser(summary)).text

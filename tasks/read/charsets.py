@@ -55,6 +55,8 @@ def _legacy_encoding(body: bytes, content_type: str | None) -> str:
     guess = html_encoding(None, sample)
     if not declared or guess in declared:
         return guess
+    if declared[0].startswith("mac"):  # never guessed, and never declared by default
+        return declared[0]
     # Guesses are sure for whole words of non-ASCII bytes, and unsure for the odd accent in Latin script.
     in_words = sum(len(run) for run in _HIGH_RUN.findall(sample) if len(run) > 3)
     return guess if in_words >= _ENOUGH_TO_OVERRULE_BYTES and guess not in ("cp1252", "utf-8") else declared[0]

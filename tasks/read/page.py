@@ -15,6 +15,7 @@ from citewatch.tasks.read.head import Head, read_head
 from citewatch.tasks.read.html_text import visible_text
 from citewatch.tasks.read.language import page_language
 from citewatch.tasks.read.markdown_text import markdown_text
+from citewatch.tasks.read.nesting import limit_nesting
 from citewatch.tasks.read.pdf_text import pdf_text
 from citewatch.tasks.read.statuses import refusal
 from citewatch.tasks.read.walls.document import Document
@@ -44,6 +45,7 @@ def _read_body(reply: Reply, settings: ReadSettings) -> Page:
 
     source = decode(reply.body, reply.header("content-type"))
     if page_format is Format.HTML:
+        source = limit_nesting(source)
         tree = LexborHTMLParser(source)
         head = read_head(tree, reply.final_url)
         document = Document(reply, settings, visible_text(tree), head, source, tree)

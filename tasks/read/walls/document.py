@@ -22,7 +22,7 @@ _MIN_ARTICLE_LINE_CHARS = 30
 _USUAL_BANNER_CHARS = 600
 _LONG_BANNER_CHARS = 3000
 _SURROUNDINGS_CHARS = 6000
-_MAX_WALL_TEXT_CHARS = 60_000  # beyond this, readability is slow and the page is plainly no wall
+_MAX_READABILITY_CHARS = 500_000  # of markup; more takes seconds
 
 T = TypeVar("T")
 
@@ -82,7 +82,7 @@ class Document:
 
     @_lazy
     def article(self) -> Lines:
-        worthwhile = self.html and self.own.prose and len(self.layout.own_text) <= _MAX_WALL_TEXT_CHARS
+        worthwhile = self.html and self.own.prose and len(self.layout.own_html) <= _MAX_READABILITY_CHARS
         return Lines(article_text(self.layout.own_html)) if worthwhile else self.own
 
     @_lazy

@@ -76,7 +76,8 @@ def login_form(page: Document) -> str | None:
     """A page whose own text has little besides the form. A box in a menu or a sidebar is not its own."""
     if not page.may_be_under(NOTE) or not _asks_for_password(page):
         return None
-    if page.layout.asks_for_password and page.own_chars < LONG_TEASER and page.prose_under(NOTE):
+    little = page.own_chars < LONG_TEASER and page.own.prose_chars < NOTE
+    if page.layout.asks_for_password and little and page.main_under(NOTE):
         return "a password form, and next to no prose"
     return None
 
@@ -103,13 +104,25 @@ def consent_form(page: Document) -> str | None:
 
 def script_notice(page: Document) -> str | None:
     notices = page.whole.notices(Sign.SCRIPT)
-    return f"it says “{page.whole.lines[notices[0]]}”" if notices and _is_bare(page) else None
+    if not notices or not page.may_be_under(NOTE):
+        return None
+    bare = page.own_chars < (SHORT_ARTICLE if page.own.prose_chars < SCRAP else NOTE)
+    return f"it says “{page.whole.lines[notices[0]]}”" if bare and page.main_under(NOTE) else None
+
+
+def script_fallback(page: Document) -> str | None:
+    """An app's summary for crawlers. Forums and blogs that put their whole text in <noscript> are longer."""
+    if page.whole.notices(Sign.SCRIPT) and page.may_be_under(SHORT_ARTICLE):
+        fallback_chars = sum(len(" ".join(node.text().split())) for node in page.select("noscript"))
+        if fallback_chars > len(page.visible.text) / 2 and page.prose_under(SHORT_ARTICLE):
+            return "a demand for JavaScript, and a summary in <noscript>"
+    return None
 
 
 def empty_app(page: Document) -> str | None:
     if page.chars < SCRAP / 3 and "<script" in page.html:
         return f"scripts, and {len(page.visible.text)} characters of text"
-    if page.may_be_under(NOTE) and page.has(_APP_ROOT) and _is_bare(page):
+    if page.may_be_under(NOTE) and page.has(_APP_ROOT) and page.own_chars < NOTE and page.main_under(NOTE):
         return "an empty frame for a script to fill"
     return None
 
@@ -120,12 +133,6 @@ def unfilled_template(page: Document) -> str | None:
         if len(placeholders) >= 5:
             return f"placeholders such as {placeholders[0]} where the text should be"
     return None
-
-
-def _is_bare(page: Document) -> bool:
-    if not page.may_be_under(NOTE):
-        return False
-    return page.own_chars < (SHORT_ARTICLE if page.own.prose_chars < SCRAP else NOTE) and page.main_under(NOTE)
 
 
 def _asks_for_password(page: Document) -> bool:

@@ -9,8 +9,8 @@ from citewatch.tasks.read.language import weighted_chars
 
 _NO_TEXT = "script, style, template, svg, iframe"
 _HIDDEN = (
-    '[hidden], [style*="display:none" i], [style*="display: none" i], dialog:not([open]), .modal, .hidden, .hide, '
-    ".d-none, .is-hidden"
+    '[hidden], [style*="display:none" i], [style*="display: none" i], dialog:not([open]), .hidden, .hide, .d-none, '
+    ".is-hidden, .modal, [class*=-modal], [class*=popup]"
 )
 _SURROUNDINGS = (
     "nav, aside, footer, select, button, label, textarea, [role=navigation], [role=contentinfo], [role=dialog], "

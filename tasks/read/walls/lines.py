@@ -40,9 +40,9 @@ class Lines:
         self.prose = {  # line number → weighted length
             number: chars
             for number, line in enumerate(self.lines)
-            if len(line) * 3 >= _MIN_PROSE_CHARS
-            and _SENTENCE_END.search(line)
+            if (len(line) >= _MIN_PROSE_CHARS or not line.isascii())
             and (chars := weighted_chars(line)) >= _MIN_PROSE_CHARS
+            and _SENTENCE_END.search(line)
             and not self.is_boilerplate(number)
         }
         self.prose_chars = sum(self.prose.values())

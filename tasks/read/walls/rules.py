@@ -9,6 +9,7 @@ from citewatch.tasks.read.walls import dead_ends, gates, teasers
 from citewatch.tasks.read.walls.document import Document
 
 _MAX_SEEN_CHARS = 200
+_MAX_WALL_CHARS = 200_000  # no wall has this much text, and examining it would be slow
 
 
 class Rule(NamedTuple):
@@ -71,6 +72,7 @@ RULES = (
     Rule("login_notice", Outcome.LOGIN_WALL, gates.login_notice),
     Rule("login_form", Outcome.LOGIN_WALL, gates.login_form),
     Rule("script_notice", Outcome.NEEDS_SCRIPT, gates.script_notice),
+    Rule("script_fallback", Outcome.NEEDS_SCRIPT, gates.script_fallback),
     Rule("empty_app", Outcome.NEEDS_SCRIPT, gates.empty_app),
     Rule("unfilled_template", Outcome.NEEDS_SCRIPT, gates.unfilled_template),
     FLOOR,
@@ -79,4 +81,6 @@ RULES = (
 
 
 def find_wall(page: Document) -> Unreadable | None:
+    if len(page.visible.text) > _MAX_WALL_CHARS:
+        return FLOOR.apply(page)
     return next(filter(None, (rule.apply(page) for rule in RULES)), None)

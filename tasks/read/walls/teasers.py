@@ -81,8 +81,10 @@ def declared_teaser(page: Document) -> str | None:
     paid_chars = _paid_part_chars(page)
     if paid_chars == 0 or _ends_at_offer(page) or _breaks_off(page):
         limit = ARTICLE
+    elif (paid_chars or 0) < NOTE and (_has_paywall_box(page) or page.whole.notices(Sign.OFFER)):
+        limit = LONG_TEASER
     else:
-        limit = LONG_TEASER if paid_chars is None or paid_chars < NOTE else SHORT_ARTICLE
+        limit = SHORT_ARTICLE
     return f"declared as paid for, with {page.main_chars:,} characters of prose" if page.main_under(limit) else None
 
 
@@ -96,13 +98,18 @@ def scrambled_text(page: Document) -> str | None:
 
 def cut_at_offer(page: Document) -> str | None:
     whole = page.whole
-    if not page.may_be_under(SHORT_ARTICLE) or not any(map(whole.is_cut_short, whole.prose)):
+    cuts = [number for number in whole.prose if whole.is_cut_short(number)]
+    if not cuts:
         return None
-    boxed = _has_paywall_box(page)
-    if not (boxed or whole.notices(Sign.OFFER)) or page.declared_free or not page.main_under(LONG_TEASER):
-        return None
-    if (ending := _breaks_off(page)) and (boxed or _ends_at_offer(page)) and not _is_whole(page):
-        return f"the text breaks off at “{ending[-60:]}”, before an offer to subscribe"
+    offers = {number for number in whole.notices(Sign.OFFER) if Sign.SMALL_PRINT not in whole.signs[number]}
+    at_offer = {number for number in cuts if offers & {number + 1, number + 2}}
+    if at_offer:
+        sure = page.may_be_under(2 * ARTICLE) and not at_offer.isdisjoint(page.article_lines[-3:])
+    else:
+        boxed = page.may_be_under(SHORT_ARTICLE) and _has_paywall_box(page)
+        sure = boxed and page.main_under(SHORT_ARTICLE) and _breaks_off(page) is not None
+    if sure and not page.declared_free and not _is_whole(page):
+        return f"the text breaks off at “{(_breaks_off(page) or whole.lines[max(at_offer)])[-60:]}”, at a paywall"
     return None
 
 
@@ -120,7 +127,8 @@ def _locks(text: Lines) -> list[int]:
     with_member, offers, rests = set(text.notices(Sign.MEMBER)), set(text.notices(Sign.OFFER)), text.notices(Sign.REST)
     # Where many lines say "continue reading", they are links under excerpts.
     paired = (n for n in rests if n in with_member or (len(rests) <= 2 and offers & {n - 1, n + 1, n + 2}))
-    return sorted({*text.notices(Sign.LOCKED), *paired})
+    no_newsletters = (number for number in paired if Sign.SMALL_PRINT not in text.signs[number])
+    return sorted({*text.notices(Sign.LOCKED), *no_newsletters})
 
 
 def _has_paywall_box(page: Document) -> bool:
