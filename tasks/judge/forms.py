@@ -34,12 +34,13 @@ _ORNAMENTS = "|→←⇒∙⋅∣"  # Unicode calls them mathematical; pages use
 # Marks that belong to a number hide as control characters while the other punctuation is cleared away.
 _NUMBER_MARKS, _HIDDEN_MARKS = ".,:/*^'-", "\x01\x02\x03\x04\x05\x06\x07\x08"
 _HIDE = dict(zip(_NUMBER_MARKS + "·٫٬", _HIDDEN_MARKS + "\x01\x01\x02", strict=True))
+_BEFORE_A_NUMBER = rf"""\s\0(\[{{=<>≈≤≥~:;,、。/|*_^"'$€£¥{UNSPACED}"""
 _NUMBER_MARK = re.compile(
     rf"""[-.,:/*^'·٫٬] (?=[-.]?\d) (?:
-        (?<=\d[^-]) (?=\d)                                     # 3.5  10:30  1/2
-      | (?<=\d\^)                                              # 10^-2
-      | (?<=[-.]) (?<![^\s\0(\[{{=<>≈≤≥~:;,、。/|*_^"'$€£¥{UNSPACED}].)   # -5  .5
-      | (?<=-\.) (?<!\w..)                                     # -.5
+        (?<=\d[^-]) (?=\d)  # 3.5  10:30  1/2
+      | (?<=\d\^) (?=-)  # 10^-2
+      | (?: (?<=-) (?!-) | (?<=\.) (?=\d) ) (?<![^{_BEFORE_A_NUMBER}].)  # -5  .5
+      | (?<=-\.) (?=\d) (?<![^{_BEFORE_A_NUMBER}]..)  # -.5
     )""",
     re.VERBOSE,
 )

@@ -45,7 +45,7 @@ def _counts(piece: Piece, index: PageIndex, hit: Span) -> bool:
         return False
     if not piece.cut_by_provider and (_parts_a_pair(index, end) or _NUMBER_GOES_ON.match(index.loose, end - 1)):
         return False
-    return not _DIGIT.search(piece.loose) or _dashes_agree(piece, index.text_of(hit))
+    return not _DIGIT.search(piece.loose) or _dashes_agree(piece, index, hit)
 
 
 def _parts_a_pair(index: PageIndex, space: int) -> bool:
@@ -65,8 +65,10 @@ def _opens_line(index: PageIndex, hit: Span) -> bool:
     return not index.text[max(start - _CONTEXT_CHARS, 0) : start].rpartition("\n")[2].strip(" •*-")
 
 
-def _dashes_agree(piece: Piece, passage: str) -> bool:
+def _dashes_agree(piece: Piece, index: PageIndex, hit: Span) -> bool:
     """Neither side has "10-20" or "− 5" where the other has the bare numbers."""
+    start, end = index.span_of(hit)
+    passage = index.text[max(start - len("− "), 0) : end]
     dropped = set(_LINKED_NUMBER.findall(passage)) - set(_DASHED_NUMBER.findall(piece.text))
     added = set(_LINKED_NUMBER.findall(piece.text)) - set(_DASHED_NUMBER.findall(passage))
     if piece.cut_by_provider:

@@ -62,6 +62,7 @@ ON_PAGE = {
     "folded away": (f"<details><summary>More</summary>{A}</details>", A, "verbatim", "strict_form"),
     "in a closed tab": (f"<div role=tabpanel hidden>{A}</div>", A, "verbatim", "strict_form"),
     "the page's own ellipsis": (f"{A}... or so... they say", f"{A}... or so... they say", "verbatim", "strict_form"),
+    "opens with a spaced minus": (f"At − 5 degrees {A}", f"− 5 degrees {A}", "verbatim", "strict_form"),
     "a power": (f"{A} for 10<sup>2</sup> days", f"{A} for 10² days", "verbatim", "strict_form"),
     "second place is verbatim": (f"<h1>{A.upper()}</h1><p>{A}", A, "verbatim", "strict_form"),
     "letter case": (A, A.upper(), "reformatted", "loose_form"),
@@ -189,6 +190,7 @@ ALTERED_ENDINGS = [
 
 # What the page says before A, and how the quote begins.
 ALTERED_OPENINGS = [
+    ("− 5 degrees", "5 degrees"),
     ("25 million", "5 million"), ("3.5 million", "5 million"), ("1 200 times", "200 times"),
     ("10-20 times", "20 times"), ("-5 degrees", "5 degrees"), ("&lt;5 times", "5 times"), ("Non-toxic", "toxic"),
     ("<b>Un</b>safe", "safe"), ("Unsafe", "...safe"), ("Am 4. Mai", "3. Mai"), ("&lt; 5 times", "> 5 times"),
