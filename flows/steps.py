@@ -102,6 +102,8 @@ def publish_dashboard(settings: Settings, result: RunResult) -> str:
 def send_alerts(settings: Settings, day: date, result: RunResult) -> list[Alert]:
     alerts = night.send_alerts(Store(settings.store), settings, day, result)
     emit_events(alerts)
+    if alerts:
+        dashboard.post_alerts(Store(settings.store), settings)
     return alerts
 
 
