@@ -1,7 +1,7 @@
 """The store's own archive, read back as replies."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from itertools import islice
 
 from citewatch.schemas.replies import Reply
@@ -12,7 +12,7 @@ from citewatch.warehouse.views import Row
 _FETCHES_A_ROUND = 10_000
 
 
-def stored_replies(store: Store, fetches: Iterable[Row]) -> Iterator[tuple[Row, Reply | None]]:
+def stored_replies(store: Store, fetches: Iterable[Row]) -> Generator[tuple[Row, Reply | None], None, None]:
     """Each row of `fetches` with its reply, or with None where its body is gone. One body is in memory at a time.
 
     The order changes: within a round, fetches with the same body come together.

@@ -1,0 +1,97 @@
+"""What `rejudge` and `compare` return."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+
+from citewatch.schemas.summaries import Rate
+from citewatch.schemas.verdicts import Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Restatement:
+    """A closed sample's headline, as it was published and as it is now."""
+
+    sample: int
+    day: date
+    before: Rate
+    after: Rate
+
+
+@dataclass(frozen=True, kw_only=True)
+class RejudgeResult:
+    judge_version: str
+    fetches: int  # judged again by this run
+    pruned: int  # passed over, because their body was removed on purpose
+    missing: int  # passed over, because their body is lost
+    restated: list[Restatement]
+    dashboard: str
+
+    @property
+    def exit_status(self) -> int:
+        return 4 if self.missing else 0
+
+
+class Check(StrEnum):
+    """Which of a citation's pages is meant."""
+
+    FIRST = "first"
+    LATEST = "latest"  # the newest re-check
+    ARCHIVE = "archive"  # the nearest capture
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    name: str
+    citations: int
+    not_on_page_rate: Rate
+    unreadable_share: Rate
+    judge_versions: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """A difference of two shares with its 95% interval, which allows for clustering by site."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A citation whose verdict differs between the two sides."""
+
+    citation_id: str
+    url: str
+    quote: str | None
+    verdict_before: str
+    outcome_before: str
+    rule_before: str
+    verdict_after: str
+    outcome_after: str
+    rule_after: str
+    note: str | None  # of the second side
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paired:
+    """A page that could not be read neither confirms nor refutes, so such a change is neither a gain nor a loss."""
+
+    pairs: int  # citations with `on_page` or `not_on_page` on both sides
+    gains: list[Change] = field(repr=False)  # from `not_on_page` to `on_page`
+    losses: list[Change] = field(repr=False)  # from `on_page` to `not_on_page`
+    net: Difference | None  # (gains - losses) / pairs
+    no_longer_judged: list[Change] = field(repr=False)  # now `unreadable` or `refused`
+    newly_judged: list[Change] = field(repr=False)
+    other_outcomes: int  # any other change of outcome, as from `verbatim` to `split`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    what: str  # judges, checks, periods, samples or a label's name; `nothing` in a store with nothing to compare
+    kind: Kind
+    sides: list[Side]  # two, unless there is nothing to compare
+    difference: Difference | None = None  # without pairs: the second not-on-page rate less the first
+    paired: Paired | None = None
+    warnings: list[str] = field(default_factory=list)

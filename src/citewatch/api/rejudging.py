@@ -1,0 +1,75 @@
+"""`rejudge` and `compare`. Neither needs the network or Prefect."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from citewatch.api.arguments import Config, Day, day_of
+from citewatch.schemas.comparisons import Check, Comparison, RejudgeResult
+from citewatch.schemas.days import days_between
+from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.verdicts import Kind
+from citewatch.tasks.compare import comparison, questions
+from citewatch.tasks.configuration import load_settings
+from citewatch.warehouse.store import Store
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+def rejudge(*, config: Config = None, **settings: Any) -> RejudgeResult:
+    """Judges the archived pages again with today's reader and rules, and restates the past rates. No alert is sent."""
+    from citewatch.tasks.rejudge import rejudge as rejudge_store
+
+    chosen = load_settings(config, **settings)
+    return rejudge_store(Store.existing(chosen.store), chosen)
+
+
+def compare(
+    *,
+    judges: tuple[str, str] | None = None,
+    checks: tuple[str, str] | None = None,
+    periods: tuple[str, str] | None = None,
+    samples: tuple[int, int] | None = None,
+    models: tuple[str, str] | None = None,
+    label: str = "model",
+    on: str | None = None,
+    kind: str | None = None,
+    first_day: Day = None,
+    last_day: Day = None,
+    config: Config = None,
+    **settings: Any,
+) -> Comparison:
+    """Compares two judge versions or two checks pair by pair; or two periods, samples or models by their rates.
+
+    A check is "first", "latest" or "archive". `on` is the check that the other comparisons look at. With no choice,
+    it shows what the last rejudge changed, or else the first of the other comparisons that the store allows.
+    """
+    given: list[Sequence[object]] = [pair for pair in (judges, checks, periods, samples, models) if pair]
+    if len(given) > 1 or any(isinstance(pair, str) or len(pair) != 2 for pair in given):
+        raise BadInputError("Give one of --judges, --checks, --periods, --samples and --models, with two values.")
+    check = _one_of(Check, on or Check.FIRST)
+    question = None
+    if judges:
+        question = questions.judges(str(judges[0]), str(judges[1]), check)
+    elif checks:
+        question = questions.checks(_one_of(Check, checks[0]), _one_of(Check, checks[1]))
+    elif periods:
+        question = questions.periods(questions.period_of(periods[0]), questions.period_of(periods[1]), check)
+    elif samples:
+        question = questions.samples(*samples, check)
+    elif models:
+        question = questions.labels(label, *models, check)
+    days = days_between(*(day_of(each) if each else None for each in (first_day, last_day)))
+    store = Store.existing(load_settings(config, **settings).store)
+    return comparison.compare(
+        store, question, on=check if on else None, kind=_one_of(Kind, kind) if kind else None, days=days
+    )
+
+
+def _one_of(choices: type[Choice], name: str) -> Choice:
+    try:
+        return choices(name)
+    except ValueError:
+        raise BadInputError(
+            f"{name!r} is not a {choices.__name__.lower()}. Name one of: {', '.join(choices)}."
+        ) from None

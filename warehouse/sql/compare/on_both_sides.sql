@@ -1,0 +1,1 @@
+SELECT count(*) - count(DISTINCT citation_id) AS citations FROM sides;

@@ -1,0 +1,14 @@
+-- Each citation and fetch whose newest judgement is by another judge.
+CREATE TEMP TABLE stale AS
+WITH outdated AS (
+    SELECT fetch_id, citation_id, max(judged_at) AS judged_at
+    FROM all_judgements
+    WHERE judge_version <> $judge_version
+    GROUP BY ALL
+)
+SELECT o.fetch_id, o.citation_id, f.sample, t.body_sha256 IS NOT NULL AS is_pruned
+FROM outdated AS o
+ANTI JOIN (FROM all_judgements WHERE judge_version = $judge_version) AS j
+    ON j.fetch_id = o.fetch_id AND j.citation_id = o.citation_id AND j.judged_at > o.judged_at
+JOIN fetches AS f ON f.fetch_id = o.fetch_id
+LEFT JOIN (SELECT DISTINCT body_sha256 FROM tombstones) AS t ON t.body_sha256 = f.body_sha256;
