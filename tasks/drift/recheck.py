@@ -9,6 +9,7 @@ from citewatch.schemas.drift import Rechecked
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.tables.rechecks import RECHECK_ROUNDS
 from citewatch.tasks.clock import Clock, wall_clock
+from citewatch.tasks.drift.articles import compare_articles
 from citewatch.tasks.drift.refetch import Refetched, refetch
 from citewatch.tasks.progress import log
 from citewatch.warehouse.locks import BusyError, only_run
@@ -57,22 +58,24 @@ def _one_round(
     # A round is recorded at its end. Re-checks that are newer than the last record come from an interrupted round.
     resume_after = max(filter(None, (earlier["finished_at"], clock() - _RESUME_WITHIN)))
     tally = Refetched()
-    with _drawing(store, due, budget, settings.recheck.seed, everything) as (views, urls, more_is_due):
-        partitions = math.ceil(urls / settings.workers.batch_urls)
+    with _drawing(store, due, budget, settings.recheck.seed, everything) as (views, drawn):
+        partitions = math.ceil(drawn["urls"] / settings.workers.batch_urls)
         for partition in range(partitions):
             views.execute("recheck/find_latest", partition=partition, partitions=partitions, resume_after=resume_after)
             refetch(store, settings, views, clock, tally)
         rounds = views.batches("recheck/round", day=day, now=clock(), unfetched=tally.unfetched)
         store.commit("recheck", [store.write(RECHECK_ROUNDS, rounds)])
+    if tally.urls > tally.not_modified:
+        compare_articles(store, drawn["samples"], settings.drift.removed_quotes)
     unfetched = len(tally.unfetched)
-    return Rechecked(tally.urls, tally.citations, tally.not_modified, unfetched, more_is_due or unfetched > 0)
+    return Rechecked(tally.urls, tally.citations, tally.not_modified, unfetched, drawn["more_is_due"] or unfetched > 0)
 
 
 @contextmanager
 def _drawing(
     store: Store, due: list[Row], budget: int | None, seed: int, everything: bool
-) -> Iterator[tuple[Views, int, bool]]:
-    """Views with the temporary table `draw`, the number of URLs drawn, and whether more are due.
+) -> Iterator[tuple[Views, Row]]:
+    """Views with the temporary table `draw`, and what was drawn.
 
     A backlog may span the whole store, so only as many samples are read as it takes to fill the budget.
     """
@@ -83,6 +86,6 @@ def _drawing(
             views.execute("recheck/draw", due=chosen, budget=budget, seed=seed, everything=everything)
             drawn = views.row("recheck/drawn")
             if drawn["urls"] == budget or chosen == due:
-                yield views, drawn["urls"], drawn["some_are_left"] or chosen != due
+                yield views, drawn | {"more_is_due": drawn["more_is_due"] or chosen != due}
                 return
         depth *= 4

@@ -73,6 +73,6 @@ def refetch(store: Store, settings: Settings, views: Views, clock: Clock, tally:
 
 def _carry_forward(store: Store, views: Views, not_modified: list[Row]) -> None:
     fetches = pa.RecordBatch.from_pylist(not_modified, FETCHES.schema)
-    views.connection.register("not_modified", fetches)
+    views.attach("not_modified", pa.Table.from_batches([fetches]))
     judgements = store.write(ALL_JUDGEMENTS, views.batches("recheck/carried_judgements", now=wall_clock()))
     store.commit("recheck", [store.write(FETCHES, [fetches]), judgements])

@@ -57,22 +57,26 @@ class _Sought:
 
 
 def propose(missed_on: Mapping[str, set[str]], texts: Iterable[tuple[str, bytes]]) -> dict[str, list[str]]:
-    """For each quote the pages to try, the likeliest first. Pages come with their names, in UTF-8."""
+    """For each page the quotes to try on it. Pages come with their names, in UTF-8."""
     sought = [_Sought(quote, _tiles_of(quote), pages) for quote, pages in missed_on.items()]
     by_anchor = _by_anchor(sought)
     owners = list(by_anchor.values())
     automaton = BytesAhoCorasick(list(by_anchor))
     needs_other_scripts = not all(anchor.isascii() for anchor in by_anchor)
     for page, text in texts:
-        skeleton = ascii_skeleton(text) + (_other_skeleton(text) if needs_other_scripts else b"")
+        skeleton = _ascii_skeleton(text) + (_other_skeleton(text) if needs_other_scripts else b"")
         anchors = {anchor for anchor, _, _ in automaton.find_matches_as_indexes(skeleton, overlapping=True)}
         for index in {index for anchor in anchors for index in owners[anchor]}:
             if len(sought[index].whole) < _MOST_CANDIDATES:
                 sought[index].score(page, skeleton)
-    return {each.quote: candidates for each in sought if (candidates := each.candidates)}
+    quotes_for: defaultdict[str, list[str]] = defaultdict(list)
+    for each in sought:
+        for page in each.candidates:
+            quotes_for[page].append(each.quote)
+    return quotes_for
 
 
-def ascii_skeleton(text: bytes) -> bytes:
+def _ascii_skeleton(text: bytes) -> bytes:
     if _LIGATURE_START in text:
         for ligature, letters in _LIGATURES.items():
             text = text.replace(ligature.encode(), letters)
@@ -87,7 +91,7 @@ def _tiles_of(quote: str) -> list[bytes]:
     """In whichever skeleton holds more of the quote."""
     reading = readings_of(quote)[-1]
     pieces = [piece.text.encode() for piece in reading.pieces or (reading.whole,)]
-    skeletons, size = [ascii_skeleton(piece) for piece in pieces], _ASCII_TILE_BYTES
+    skeletons, size = [_ascii_skeleton(piece) for piece in pieces], _ASCII_TILE_BYTES
     if not quote.isascii():
         others = [_other_skeleton(piece) for piece in pieces]
         if sum(map(len, others)) > sum(map(len, skeletons)):

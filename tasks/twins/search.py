@@ -20,7 +20,7 @@ def find_twins(store: Store, settings: Settings, sample: int, *, clock: Clock = 
         if wanted.search_sample:
             from citewatch.tasks.twins.in_sample import twins_in_sample  # it loads the judge
 
-            found = twins_in_sample(views, misses)
+            found = twins_in_sample(store, views, misses, settings.read)
         left = [miss for miss in misses if wanted.follow_links and miss.citation_id not in found]
         links = unfetched_links(views, sample, left, wanted.other_sites)
         found |= twins_by_link(views)  # of a search that was interrupted

@@ -19,8 +19,8 @@ courses AS (
         min(fetched_at) FILTER (verdict = 'not_on_page' AND fetched_at > last_seen_at) AS first_missing_at,
         arg_max_null(passage, fetched_at) FILTER (verdict = 'on_page') AS passage_before,
         arg_max_null(page_sha256, fetched_at) FILTER (verdict = 'on_page') AS before_sha256,
-        arg_min_null(passage, fetched_at) FILTER (verdict = 'not_on_page' AND fetched_at > last_seen_at)
-            AS passage_after,
+        arg_min_null(if(outcome = 'missing', NULL, passage), fetched_at)
+            FILTER (verdict = 'not_on_page' AND fetched_at > last_seen_at) AS passage_after,
         arg_min_null(page_sha256, fetched_at) FILTER (verdict = 'not_on_page' AND fetched_at > last_seen_at)
             AS after_sha256,
         min(fetched_at) FILTER (page_unreadable IS NULL) AS first_readable_at,
