@@ -21,6 +21,7 @@ from citewatch.tasks.read.statuses import refusal
 from citewatch.tasks.read.walls.document import Document
 from citewatch.tasks.read.walls.rules import FLOOR, find_wall
 
+_EMPTY_RAW_TEXT_TAG = re.compile(r"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\f")
 
 
@@ -45,7 +46,7 @@ def _read_body(reply: Reply, settings: ReadSettings) -> Page:
 
     source = decode(reply.body, reply.header("content-type"))
     if page_format is Format.HTML:
-        source = limit_nesting(source)
+        source = limit_nesting(_close_empty_tags(source) if media_type(reply).endswith("xml") else source)
         tree = LexborHTMLParser(source)
         head = read_head(tree, reply.final_url)
         document = Document(reply, settings, visible_text(tree), head, source, tree)
@@ -63,6 +64,11 @@ def _read_pdf(reply: Reply, settings: ReadSettings) -> Page:
         return Page(unreadable=visible, format=Format.PDF)
     language = page_language(reply.header("content-language"), visible.text)
     return Page(visible, FLOOR.apply(Document(reply, settings, visible, Head())), Format.PDF, language=language)
+
+
+def _close_empty_tags(xhtml: str) -> str:
+    """To the HTML parser, XHTML's `<script/>` opens a script that takes in the rest of the page."""
+    return _EMPTY_RAW_TEXT_TAG.sub(r"<\1\2></\1>", xhtml)
 
 
 def _plain_text(source: str) -> VisibleText:

@@ -55,15 +55,15 @@ def error_template(page: Document) -> str | None:
 
 
 def not_found_heading(page: Document) -> str | None:
-    heading = page.heading(Sign.MISSING, 8) or page.heading(Sign.STATUS_404)
+    heading = page.heading(Sign.MISSING, spare_letters=8) or page.heading(Sign.STATUS_404)
     if not heading:
         return None
     limit = ARTICLE if _not_found_notice(page) else SHORT_ARTICLE
     # Error pages often list other articles, which add up to much prose but to no long run of it.
-    only_excerpts = (
-        page.may_be_under(limit) and page.own.longest_run_chars < SHORT_ARTICLE and not page.has("pre, code")
-    )
-    return f"headed “{heading}”" if only_excerpts or page.prose_under(limit) else None
+    only_excerpts = page.may_be_under(limit) and page.own.longest_run_chars < SHORT_ARTICLE
+    if (only_excerpts and not page.has("pre, code")) or page.prose_under(limit):
+        return f"headed “{heading}”"
+    return None
 
 
 def error_heading(page: Document) -> str | None:
@@ -89,20 +89,19 @@ def parking_service(page: Document) -> str | None:
 
 
 def parked_notice(page: Document) -> str | None:
-    heading, notice = page.heading(Sign.PARKED, 30), page.notice(Sign.PARKED)
+    heading, notice = page.heading(Sign.PARKED, spare_letters=30), page.notice(Sign.PARKED)
     limit = 2 * ARTICLE if heading and notice else NOTE  # domain dealers add pages of sales talk
     return f"it says “{heading or notice}”" if (heading or notice) and page.prose_under(limit) else None
 
 
 def server_heading(page: Document) -> str | None:
-    if stock := page.heading(Sign.WELCOME, 4):
+    if stock := page.heading(Sign.WELCOME, spare_letters=4):
         return f"headed “{stock}”" if page.main_under(2 * ARTICLE) else None  # these explain themselves at length
-    heading = page.heading(Sign.SERVER, 16) or page.heading(Sign.PLACEHOLDER)
-    if heading and page.prose_under(
-        SHORT_ARTICLE if page.heading(Sign.SERVER, 4) or page.notice(Sign.SERVER) else NOTE
-    ):
-        return f"headed “{heading}”"
-    return None
+    heading = page.heading(Sign.SERVER, spare_letters=16) or page.heading(Sign.PLACEHOLDER)
+    if not heading:
+        return None
+    sure = page.heading(Sign.SERVER, spare_letters=4) or page.notice(Sign.SERVER)
+    return f"headed “{heading}”" if page.prose_under(SHORT_ARTICLE if sure else NOTE) else None
 
 
 def server_notice(page: Document) -> str | None:

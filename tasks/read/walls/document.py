@@ -13,7 +13,7 @@ from citewatch.tasks.read.article import article_text
 from citewatch.tasks.read.head import Head
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.declarations import ACCESS_FIELDS, Extent, declared_extent, declared_free
-from citewatch.tasks.read.walls.layout import Layout, read_layout
+from citewatch.tasks.read.walls.layout import Layout, read_layout, shown_text
 from citewatch.tasks.read.walls.lines import Lines, heading_signs
 from citewatch.tasks.read.walls.phrases import Sign, find_codes
 from citewatch.tasks.read.walls.sizes import ARTICLE
@@ -57,11 +57,11 @@ class Document:
 
     @_lazy
     def layout(self) -> Layout:
-        return read_layout(self.html) if self.html else Layout(self.visible.text, self.visible.text)
+        return read_layout(self.html) if self.html else Layout(self.visible.text)
 
     @_lazy
     def shown(self) -> Lines:
-        return Lines(self.layout.shown_text)
+        return Lines(shown_text(self.html)) if self.html else self.whole
 
     @_lazy
     def own(self) -> Lines:
@@ -102,13 +102,13 @@ class Document:
     def headings(self) -> dict[str, dict[Sign, int]]:
         return {heading: heading_signs(heading) for heading in (self.head.title, *self.head.headlines)}
 
-    def heading(self, sign: Sign, spare_letters: int = 0) -> str | None:
+    def heading(self, sign: Sign, *, spare_letters: int = 0) -> str | None:
         """The title or headline of which a part is this sign and little else."""
         matching = (text for text, signs in self.headings.items() if sign in signs and signs[sign] <= spare_letters)
         return next(matching, None)
 
     def notice(self, *signs: Sign) -> str | None:
-        """A short line with all these signs that is neither hidden nor a heading, on a page short enough to be a wall."""
+        """A short line with these signs that is neither hidden nor a heading, on a page short enough to be a wall."""
         if not self.whole.notices(*signs) or not self.may_be_under(2 * ARTICLE):
             return None
         lines = (self.shown.lines[number] for number in self.shown.notices(*signs))

@@ -40,14 +40,14 @@ def challenge_code(page: Document) -> str | None:
 
 
 def challenge_heading(page: Document) -> str | None:
-    heading = page.heading(Sign.CHALLENGE, 8) or page.heading(Sign.BLOCKED)
+    heading = page.heading(Sign.CHALLENGE, spare_letters=8) or page.heading(Sign.BLOCKED)
     if heading and page.prose_under(ARTICLE if page.notice(Sign.CHALLENGE) else NOTE):
         return f"headed “{heading}”"
     return None
 
 
 def challenge_notice(page: Document) -> str | None:
-    notice = page.notice(Sign.CHALLENGE) or page.heading(Sign.CHALLENGE, 60)
+    notice = page.notice(Sign.CHALLENGE) or page.heading(Sign.CHALLENGE, spare_letters=60)
     return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
 
 
@@ -57,7 +57,7 @@ def login_address(page: Document) -> str | None:
 
 
 def login_heading(page: Document) -> str | None:
-    heading = page.heading(Sign.LOGIN, 24)
+    heading = page.heading(Sign.LOGIN, spare_letters=24)
     if not heading:
         return None
     if page.heading(Sign.LOGIN):
@@ -68,7 +68,7 @@ def login_heading(page: Document) -> str | None:
 
 
 def login_notice(page: Document) -> str | None:
-    notice = page.notice(Sign.LOGIN_NEEDED) or page.heading(Sign.LOGIN_NEEDED, 30)
+    notice = page.notice(Sign.LOGIN_NEEDED) or page.heading(Sign.LOGIN_NEEDED, spare_letters=30)
     return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
 
 
@@ -93,7 +93,9 @@ def consent_form(page: Document) -> str | None:
     asks = [whole.lines[number] for number, signs in whole.signs.items() if Sign.CONSENT in signs]
     if not asks or not whole.notices(Sign.ACCEPT):
         return None
-    if (heading := page.heading(Sign.CONSENT_HEADING, 24)) and page.prose_under(ARTICLE if len(asks) > 2 else NOTE):
+    if (heading := page.heading(Sign.CONSENT_HEADING, spare_letters=24)) and page.prose_under(
+        ARTICLE if len(asks) > 2 else NOTE
+    ):
         return f"headed “{heading}”"
     mostly_consent = sum(map(weighted_chars, asks)) > max(whole.prose_chars, page.chars / 4)
     is_policy = any(Sign.CONSENT in signs or Sign.SMALL_PRINT in signs for signs in page.headings.values())

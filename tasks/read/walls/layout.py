@@ -7,7 +7,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from citewatch.tasks.read.html_text import visible_text
 from citewatch.tasks.read.language import weighted_chars
 
-_NO_TEXT = "script, style, template, svg, iframe"
 _HIDDEN = (
     '[hidden], [style*="display:none" i], [style*="display: none" i], dialog:not([open]), .hidden, .hide, .d-none, '
     ".is-hidden, .modal, [class*=-modal], [class*=popup]"
@@ -21,28 +20,31 @@ _CORE = "h1, main, article, [role=main]"
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    shown_text: str  # without what stays hidden until a script shows it
-    own_text: str  # without menus, footers, form controls and banners either
+    """The page's own part: what is shown, less menus, footers, form controls and banners."""
+
+    own_text: str
     own_html: str = ""
-    link_chars: int = 0  # how much of the own text is links
-    asks_for_password: bool = False  # in its own part
+    link_chars: int = 0
+    asks_for_password: bool = False
+
+
+def shown_text(html: str) -> str:
+    """The text less what stays hidden until a script shows it."""
+    return visible_text(_parse_without(html, _HIDDEN)).text
 
 
 def read_layout(html: str) -> Layout:
-    tree = LexborHTMLParser(html)
-    for node in tree.css(_NO_TEXT):
-        node.decompose(recursive=False)
-    _remove_parts(tree, _HIDDEN)
-    shown = visible_text(tree.clone()).text
-    _remove_parts(tree, _SURROUNDINGS)
+    tree = _parse_without(html, f"{_HIDDEN}, {_SURROUNDINGS}")
     link_chars = sum(weighted_chars(" ".join(link.text().split())) + 1 for link in tree.css("a[href]"))
-    asks_for_password = tree.css_first("input[type=password i]:not(header *)") is not None
+    asks_for_password = tree.css_matches("input[type=password i]:not(header *)")
     own_html = tree.html or ""
-    return Layout(shown, visible_text(tree).text, own_html, link_chars, asks_for_password)
+    return Layout(visible_text(tree).text, own_html, link_chars, asks_for_password)
 
 
-def _remove_parts(tree: LexborHTMLParser, selector: str) -> None:
+def _parse_without(html: str, selector: str) -> LexborHTMLParser:
     """Spares whatever holds the page's core: a tag left open, or a class on a wrapper, can take in everything."""
+    tree = LexborHTMLParser(html)
+    tree.strip_tags(["script", "style", "svg"])
     spared = {node.mem_id for node in (tree.root, tree.body) if node}
     for core in tree.css(_CORE):
         ancestor: LexborNode | None = core
@@ -52,3 +54,4 @@ def _remove_parts(tree: LexborHTMLParser, selector: str) -> None:
     for node in tree.css(selector):
         if node.mem_id not in spared:
             node.decompose(recursive=False)
+    return tree

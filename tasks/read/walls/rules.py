@@ -7,6 +7,7 @@ from citewatch.schemas.pages import Unreadable
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.read.walls import dead_ends, gates, teasers
 from citewatch.tasks.read.walls.document import Document
+from citewatch.tasks.read.walls.sizes import ARTICLE
 
 _MAX_SEEN_CHARS = 200
 _MAX_WALL_CHARS = 200_000  # no wall has this much text, and examining it would be slow
@@ -35,7 +36,9 @@ def _under_floor(page: Document) -> str | None:
 def _only_surroundings(page: Document) -> str | None:
     """Menus and footers lift nearly any page over the floor, so it holds for the page's own text too, with slack."""
     floor = page.settings.min_page_chars
-    if not page.html or not page.may_be_under(floor // 2) or page.own_chars >= floor:
+    if not page.html or not page.may_be_under(floor // 2) or page.whole.prose_chars >= ARTICLE:
+        return None
+    if page.own_chars >= floor:
         return None
     if (page.own_chars < floor // 2 or page.own.prose_chars < floor // 3) and page.main_under(floor):
         return f"menus and links, with {max(page.own_chars, 0):,} characters of text of its own"

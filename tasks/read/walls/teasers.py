@@ -8,7 +8,7 @@ from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.document import Document
 from citewatch.tasks.read.walls.lines import Lines
 from citewatch.tasks.read.walls.phrases import Sign
-from citewatch.tasks.read.walls.sizes import ARTICLE, LONG_TEASER, NOTE, SHORT_ARTICLE
+from citewatch.tasks.read.walls.sizes import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE
 
 _MAX_LINES_TO_NOTICE = 8
 _MAX_NOTICES = 20
@@ -48,7 +48,7 @@ def paywall_notice(page: Document) -> str | None:
             continue
         sure, paid = notice in page.shown.lines and not page.declared_free, page.declared_free is False
         follows = _follows_article(page, number)
-        if page.main_under(SHORT_ARTICLE) and (sure or paid or follows):
+        if (page.main_under(SHORT_ARTICLE) and (sure or paid or follows)) or (sure and _follows_lead(page, number)):
             return f"it says “{notice}”"
         stops = follows and _prose_after(page, number) < NOTE and not _is_paragraph(page, notice)
         if stops and (sure or (paid and page.main_under(ARTICLE))):
@@ -146,10 +146,18 @@ def _is_paragraph(page: Document, notice: str) -> bool:
 
 
 def _prose_after(page: Document, notice: int) -> int:
+    """How far the article goes on. Paragraphs that stand alone or break off are excerpts of other articles."""
+    prose = page.whole.prose
+    later = (n for n in page.article_lines if n > notice and not page.whole.is_cut_short(n))
+    return sum(prose[n] for n in later if prose[n] > SCRAP or any(n + step in prose for step in (-2, -1, 1, 2)))
+
+
+def _follows_lead(page: Document, notice: int) -> bool:
+    """Whether only a few paragraphs lie between the headline and the notice, whatever readability took to be main."""
     whole = page.whole
-    return sum(
-        whole.prose[number] for number in page.article_lines if number > notice and not whole.is_cut_short(number)
-    )
+    headline = next((n for n, line in enumerate(whole.lines[:notice]) if line in page.head.headlines), notice)
+    lead_chars = sum(chars for number, chars in whole.prose.items() if headline < number < notice)
+    return 0 < lead_chars < SHORT_ARTICLE and whole.longest_run_chars < SHORT_ARTICLE
 
 
 def _follows_article(page: Document, notice: int) -> bool:

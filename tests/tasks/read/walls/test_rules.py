@@ -1,0 +1,177 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from citewatch.tasks.read.walls.rules import RULES
+from tests.support.reading import paragraphs, read, sentence, site_page
+
+
+def declared(**fields):
+    return f'<script type="application/ld+json">{json.dumps(fields)}</script>'
+
+
+def article(body):
+    return f"<article><h1>Pear harvest</h1><div class=body>{body}</div></article>"
+
+
+PAID = declared(isAccessibleForFree=False)
+PAID_PART = declared(isAccessibleForFree="False", hasPart={"cssSelector": ".rest"})
+PASSWORD_FORM = "<form><input name=user><input type=password><button>Go</button></form>"
+EXCERPTS = "".join(f"<div><h3><a href=/{n}>Story {n}</a></h3><i>May</i><p>{sentence(n)}</p></div>" for n in range(30))
+COOKIE_TEXT = "<p>We and our partners use cookies to measure visits and to choose the advertising you see.</p>" * 12
+LONG_FOOTER = f"<footer>{paragraphs(9, 100)}</footer>"
+WHOLE = article(paragraphs(20))
+SHORT = article(paragraphs(8))
+
+# Each case is a rule, the page, and the redirects that led to it.
+WALLS = [
+    ("challenge_code", site_page(paragraphs(2), head="<script>window._cf_chl_opt = {}</script>")),
+    ("challenge_code", f"<script>_cf_chl_opt={{}}</script><div hidden>{'+((!+[]+(!![])+[])' * 300}</div>"),
+    ("challenge_heading", site_page(f"<p>Confirm you are human.</p>{paragraphs(8)}", title="One more step")),
+    ("challenge_heading", site_page("<h1>Проверка браузера</h1>")),
+    ("challenge_notice", site_page("<p>Bitte bestätigen Sie, dass Sie kein Roboter sind.</p>")),
+    ("challenge_notice", site_page("<p>为了继续访问，请完成安全验证。</p>")),
+    ("parking_service", site_page("", head="<script src='//img.sedoparking.com/a.js'></script>")),
+    ("parked_notice", site_page(f"<p>Buy this domain</p>{paragraphs(15)}", title="Orchard.com is for sale")),
+    ("parked_notice", site_page("<p>Diese Domain steht zum Verkauf!</p>")),
+    ("consent_address", site_page(paragraphs(8)), "https://consent.orchard.test/ask?next=1"),
+    ("consent_form", site_page(f"{COOKIE_TEXT}<button>Accept all</button>")),
+    ("consent_form", site_page(f"<h1>Avant de continuer</h1>{COOKIE_TEXT}<button>Tout accepter</button>")),
+    ("login_address", site_page(paragraphs(3)), "https://orchard.test/users/sign_in?next=/news"),
+    ("login_heading", site_page(PASSWORD_FORM + paragraphs(8), title="Kirjaudu sisään | Orchard")),
+    ("login_heading", site_page(f"<h1>Sign in to Orchard Post</h1>{PASSWORD_FORM}")),
+    ("login_notice", site_page("<p>Log in to view this story</p>")),
+    ("login_notice", site_page("<p>このページの閲覧にはログインが必要です。</p>")),
+    ("login_form", site_page(PASSWORD_FORM + paragraphs(2))),
+    ("error_address", site_page(paragraphs(4), head='<link rel=canonical href="/404.html">')),
+    ("error_address", site_page(paragraphs(4)), "https://orchard.test/page-not-found"),
+    ("redirect_to_front_page", site_page(WHOLE), "https://www.orchard.test/en/"),
+    ("redirect_to_front_page", site_page(WHOLE), "https://buyer.test/?from=orchard"),
+    ("not_found_heading", site_page(EXCERPTS, title="Page not found - Orchard Post")),
+    ("not_found_heading", site_page("<h1>404</h1>", after=LONG_FOOTER)),
+    ("not_found_heading", site_page("<h1>お探しのページが見つかりませんでした</h1>")),
+    ("not_found_heading", site_page("<h1>الصفحة غير موجودة</h1>")),
+    ("error_template", site_page("<h1>Lost in the trees</h1>").replace("<body>", '<body class="blog error404">')),
+    ("error_heading", site_page(paragraphs(2), title="Orchard Post: Erreur")),
+    ("not_found_notice", site_page(f"<p>The page you were looking for isn’t here.</p>{paragraphs(5)}")),
+    ("not_found_notice", site_page("<p>Lo sentimos, este artículo ha sido eliminado.</p>", after=LONG_FOOTER)),
+    ("not_found_notice", site_page(f"<h2>404</h2>{paragraphs(3)}")),
+    ("server_heading", site_page(paragraphs(18), title="Apache2 Debian Default Page: It works")),
+    ("server_heading", site_page("<h1>502 Bad Gateway</h1>")),
+    ("server_notice", site_page("<p>Error establishing a database connection</p>")),
+    ("paywall_notice", site_page(article(paragraphs(3) + "<p>Subscribe to continue reading.</p>"))),
+    ("paywall_notice", site_page(article(paragraphs(40)) + "<div><h2>This post is for paid subscribers</h2></div>")),
+    ("paywall_notice", site_page(article(paragraphs(9)) + "<div>Become a member to unlock this essay.</div>")),
+    ("paywall_notice", site_page(article(paragraphs(3)) + "<div>Cet article est réservé aux abonnés</div>" + EXCERPTS)),
+    ("paywall_notice", site_page(article(paragraphs(3)) + "<div>Jetzt anmelden und weiterlesen</div>")),
+    ("paywall_notice", site_page(article(paragraphs(3)) + "<div>この記事は有料会員限定です。</div>")),
+    ("membership_box", site_page(article(paragraphs(20)) + "<aside class=gh-post-upgrade-cta>Join us</aside>")),
+    ("journal_preview", site_page(WHOLE + "<a href=/buy>Purchase PDF</a>", head="<meta name=citation_doi content=1>")),
+    ("declared_teaser", site_page(article(paragraphs(4)), head=PAID)),
+    ("declared_teaser", site_page(article(paragraphs(12) + "<div class=rest></div>"), head=PAID_PART)),
+    ("declared_teaser", site_page(WHOLE, head=declared(isAccessibleForFree=False, wordCount=3000))),
+    (
+        "scrambled_text",
+        site_page(article(f"{paragraphs(2)}<div class=obfuscated>{paragraphs(18, 2)}</div>"), head=PAID),
+    ),
+    ("cut_at_offer", site_page(article(f"{paragraphs(9)}<p>{sentence(99)} Then…</p>") + "<p>Already a member?</p>")),
+    ("cut_at_offer", site_page(article(f"{paragraphs(4)}<p>{sentence(99)} Then...</p><div id=paywall></div>"))),
+    ("paywall_box", site_page(article(paragraphs(3) + "<div class=c-paywall></div>"))),
+    ("script_notice", site_page("<noscript>Please enable JavaScript to use this site.</noscript>")),
+    ("script_fallback", f"<noscript><p>JavaScript is disabled</p></noscript><noscript>{paragraphs(5)}</noscript>"),
+    ("empty_app", site_page('<div id="root"></div>')),
+    ("empty_app", "<title>Orchard</title><script src=/app.js></script>"),
+    ("unfilled_template", site_page("<p>{{ pear.name }} costs {{ pear.price }}</p>" * 4)),
+    ("too_little_text", f"<h1>Pears</h1>{paragraphs(4)}"),
+    ("only_surroundings", site_page("<h1>Pear harvest</h1>")),
+]
+
+DOCUMENTS = {
+    "a short article": (site_page(SHORT),),
+    "one sentence over and over": (f"<p>{sentence(1)}</p>" * 12,),
+    "a table with no prose": (site_page("<table>" + "<tr><td>Conference pear<td>12 kg" * 80 + "</table>"),),
+    "a poem": (site_page("the pears are falling<br>one by one into the grass<br>" * 30),),
+    "a short Japanese article": ("<p>果樹園では霜が降りる前に梨を収穫し、荷車で圧搾所へ運びました。</p>" * 13,),
+    "an article on missing pages": (
+        site_page(
+            article(f"<p>The page you requested was not found.</p>{paragraphs(8)}"),
+            title="Why page not found errors cost orchards their sales",
+        ),
+    ),
+    "a reference page on a status": (site_page(f"<pre>GET /pear</pre>{paragraphs(8)}", title="404 Not Found"),),
+    "an article on challenges": (site_page(article(f"{paragraphs(8)}<p>It said: verify you are human.</p>")),),
+    "an article that ends on paywalls": (
+        site_page(article(f"{paragraphs(9)}<p>Growers were told to subscribe to continue reading the forecast.</p>")),
+    ),
+    "an article that quotes a paywall": (site_page(article(f"{paragraphs(5)}<p>“This article is for members”</p>")),),
+    "a captcha for comments": (site_page(SHORT + "<form><div class=g-recaptcha>Prove you are human</div></form>"),),
+    "a vendor's everyday script": (site_page(SHORT, head="<script src=/cdn-cgi/challenge-platform/a.js></script>"),),
+    "a login box beside an article": (site_page(SHORT, after=f"<aside><h2>Log in</h2>{PASSWORD_FORM}</aside>"),),
+    "a cookie banner over an article": (
+        site_page(SHORT, after=f"<div>{COOKIE_TEXT}<button>Accept all</button></div>"),
+    ),
+    "a cookie policy": (site_page(f"{COOKIE_TEXT}<button>Accept all</button>", title="Cookie policy"),),
+    "a script notice over an article": (site_page(f"<noscript>Please enable JavaScript.</noscript>{SHORT}"),),
+    "a forum in noscript": (f"<noscript><p>Please enable JavaScript.</p>{paragraphs(12)}</noscript>",),
+    "a paid article sent whole": (site_page(WHOLE, head=PAID),),
+    "a paid part sent whole": (
+        site_page(
+            article(f"<div class=rest>{paragraphs(9)}</div>") + "<b>Subscribe to keep reading</b>", head=PAID_PART
+        ),
+    ),
+    "as many words as declared": (
+        site_page(article(paragraphs(6)), head=declared(isAccessibleForFree=False, wordCount=230)),
+    ),
+    "a notice in mid-article": (
+        site_page(article(f"{paragraphs(2)}<b>Log in to keep reading</b>{paragraphs(12, 2)}")),
+    ),
+    "a pop-up after an article": (site_page(SHORT + "<div class=join-modal>Subscribe to keep reading</div>"),),
+    "a newsletter after an article": (site_page(SHORT + "<div>Keep reading: subscribe to our newsletter</div>"),),
+    "an appeal after an article": (site_page(SHORT + "<div>Subscribe now. Already a subscriber?</div>"),),
+    "a menu that is never closed": (f"<nav><a href=/>Home</a>{article(paragraphs(5))}",),
+    "an article that moved": (site_page(SHORT), "https://orchard.test/archive/pear-harvest"),
+    "an article that moved to a query": (site_page(SHORT), "https://orchard.test/?p=12"),
+    "an article about logins, at such an address": (site_page(SHORT), "https://orchard.test/help/login"),
+}
+
+
+@pytest.mark.parametrize("case", WALLS, ids=lambda case: case[0])
+def test_wall_is_unreadable_by_its_rule(case):
+    rule, html, *redirects = case
+    wall = read(html, redirects=tuple(redirects)).unreadable
+    assert wall is not None
+    assert (wall.rule, wall.outcome) == (rule, {rule.id: rule.outcome for rule in RULES}[rule])
+    assert wall.seen and "\n" not in wall.seen and len(wall.seen) < 210
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_document_is_read_whatever_it_mentions(name):
+    html, *redirects = DOCUMENTS[name]
+    assert read(html, redirects=tuple(redirects)).unreadable is None
+
+
+def test_every_rule_has_a_case_and_is_documented():
+    manual = (Path(__file__).parents[4] / "docs" / "reading.md").read_text(encoding="utf-8")
+    assert sorted(rule.id for rule in RULES) == sorted({case[0] for case in WALLS})
+    assert [rule.id for rule in RULES if f"| `{rule.id}` | `{rule.outcome}` |" not in manual] == []
+
+
+@pytest.mark.parametrize("cited", ["https://short.test/x7Yz", "https://orchard.test/index.html", "http://orchard.test"])
+def test_front_page_is_read_when_it_was_the_page_meant(cited):
+    assert read(site_page(SHORT), url=cited, redirects=("https://orchard.test/",)).unreadable is None
+
+
+def test_teaser_keeps_its_text():
+    page = read(site_page(article(paragraphs(2)), head=PAID))
+    assert page.unreadable.outcome == "paywall"
+    assert sentence(0) in page.visible.text
+
+
+def test_plain_text_can_be_a_wall():
+    assert read("404 page not found\n", "text/plain").unreadable.outcome == "soft_404"
+
+
+def test_floor_is_a_setting():
+    assert read(site_page(paragraphs(1))).unreadable.outcome == "too_little_text"
+    assert read(site_page(paragraphs(1)), floor=100).unreadable is None
