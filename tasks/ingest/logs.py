@@ -18,7 +18,7 @@ _MAX_FILES_NAMED = 5
 
 def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
     """The rows, rejects and hints of files, folders, globs, fsspec URLs and `-`, a file at a time."""
-    files_by_name = {name: _find(name) for name in names}
+    files_by_name = find_logs(names)
     hints: dict[str, None] = {}
     passed_over: list[NoCitationsError] = []
     for files in files_by_name.values():
@@ -47,7 +47,14 @@ def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
     yield from (Hint(f"Passed over {error}") for error in strange[:_MAX_FILES_NAMED])
     if len(strange) > _MAX_FILES_NAMED:
         yield Hint(f"Passed over {len(strange) - _MAX_FILES_NAMED:,} more files with no citation.")
+    if uncited := len(passed_over) - len(strange):
+        yield Hint(f"Files with responses that cite nothing: {uncited:,}.")
     yield from map(Hint, hints)
+
+
+def find_logs(names: Sequence[str]) -> dict[str, list[LogFile]]:
+    """The files behind each name. Raises BadInputError for a name with none."""
+    return {name: _find(name) for name in names}
 
 
 def _find(name: str) -> list[LogFile]:

@@ -8,7 +8,9 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.results import RunResult
 from citewatch.tasks.alert.targets import check_targets
 from citewatch.tasks.configuration import load_settings
+from citewatch.tasks.ingest.logs import find_logs
 from citewatch.tasks.publish.json_lines import check_writable, write_json_lines
+from citewatch.warehouse.storage import Folder
 
 
 def run(
@@ -24,6 +26,9 @@ def run(
         raise BadInputError("Name a LOG, or add [[sources]] to citewatch.toml (`citewatch init LOG` writes one).")
     check_writable(out)
     check_targets(chosen)
+    if not Folder(chosen.store).names_in("log"):
+        # A mistyped first run leaves nothing behind. Once there is a store, a missing log is worth an alert.
+        find_logs(names)
     with prefect_runtime(chosen, meanwhile=_import_the_flow):
         from citewatch.flows.nightly import nightly
         from citewatch.flows.records import UnfinishedRunError
