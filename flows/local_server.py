@@ -3,7 +3,6 @@
 Prefect's own temporary server outlives a killed run, and replays every migration to make its first database.
 """
 
-import asyncio
 import gc
 import os
 import signal
@@ -26,20 +25,17 @@ def serve(listener: socket.socket, *, scheduling: bool) -> None:
     app = create_app(ephemeral=not scheduling, final=True)
     gc.freeze()
     gc.enable()
-
-    async def run() -> None:
-        if database := os.environ.get("_CITEWATCH_PREFECT_DATABASE"):
-            await _create_database(Path(database))
-        ready.set()
-        config = uvicorn.Config(app, log_level="critical", lifespan="on", timeout_graceful_shutdown=1)
-        await uvicorn.Server(config).serve([listener])
-
-    asyncio.run(run())
+    if database := os.environ.get("_CITEWATCH_PREFECT_DATABASE"):
+        create_database(Path(database))
+    ready.set()
+    uvicorn.Server(uvicorn.Config(app, log_level="critical", lifespan="on", timeout_graceful_shutdown=1)).run(
+        [listener]
+    )
 
 
-async def _create_database(path: Path) -> None:
+def create_database(path: Path) -> None:
     """Makes the tables from Prefect's models, and only then gives the file its name, so a kill leaves no half."""
-    if await asyncio.to_thread(path.exists):
+    if path.exists():
         return
     import sqlalchemy
     from prefect.server.database.orm_models import Base
@@ -48,7 +44,10 @@ async def _create_database(path: Path) -> None:
     engine = sqlalchemy.create_engine(sqlalchemy.URL.create("sqlite", database=str(draft)))
     with engine.begin() as connection:
         connection.exec_driver_sql("PRAGMA synchronous = OFF")
-        Base.metadata.create_all(connection)
+        for table in Base.metadata.tables.values():
+            connection.execute(sqlalchemy.schema.CreateTable(table))
+            for index in table.indexes:  # the models declare some of them twice
+                connection.execute(sqlalchemy.schema.CreateIndex(index, if_not_exists=True))
     engine.dispose()
     try:
         os.link(draft, path)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from datetime import UTC, datetime, timedelta
 
 from citewatch.schemas.replies import Purpose, Request
 from citewatch.schemas.settings import Settings
@@ -12,6 +13,8 @@ from citewatch.tasks.pipeline.jobs import Cited, Job
 from citewatch.tasks.pipeline.stream import judge_jobs
 from citewatch.tasks.progress import Progress
 from citewatch.warehouse.store import Store
+
+_LONGEST_INFERRED_OUTAGE = timedelta(days=7)
 
 
 def unfetched_urls(store: Store, sample: int) -> int:
@@ -31,7 +34,7 @@ def fetch_and_judge(
 
     async def jobs() -> AsyncGenerator[Job, None]:
         requests = [Request(url) for url in citations]
-        async with Fetcher(settings.fetch) as fetcher, aclosing(fetcher.fetch_all(requests)) as replies:
+        async with _fetcher(store, settings, sample) as fetcher, aclosing(fetcher.fetch_all(requests)) as replies:
             async for reply in replies:
                 if not (archive and reply.failure == Outcome.OWN_OUTAGE):
                     yield Job(reply, citations.pop(reply.url), Purpose.FIRST)
@@ -39,3 +42,13 @@ def fetch_and_judge(
     label = "Pages judged" if partitions == 1 else f"Pages judged, batch {partition + 1} of {partitions}"
     with Progress(label, len(citations)) as progress:
         run_to_end(judge_jobs(jobs(), store, settings, progress, archive=archive))
+
+
+def _fetcher(store: Store, settings: Settings, sample: int) -> Fetcher:
+    """When only dead sites are left to fetch, they must not pass for our own outage and keep the sample open."""
+    with store.views((sample - 1, sample)) as views:
+        answered = [row["url"] for row in views.rows("samples/answered_urls")]
+        open_for = datetime.now(UTC) - views.row("samples/frozen_at", sample=sample)["frozen_at"]
+    if open_for > _LONGEST_INFERRED_OUTAGE:
+        return Fetcher(settings.fetch.model_copy(update={"outage_sites": 0}))
+    return Fetcher(settings.fetch, answered)

@@ -9,8 +9,7 @@ import pytest
 
 import citewatch
 from citewatch.demo.articles import article
-from citewatch.demo.web import Resource
-from tests.support.pages import INVENTED, TRUE, mixed_pairs, story
+from tests.support.pages import INVENTED, TRUE, held_page, mixed_pairs, story
 from tests.support.stores import write_log
 
 
@@ -47,12 +46,7 @@ def test_it_takes_a_providers_response(checker, web):
 
 def test_what_misses_the_deadline_is_unverified_and_serves_the_next_call(checker, web):
     release = threading.Event()
-
-    async def slow(_visit):
-        await asyncio.to_thread(release.wait)
-        return Resource(article(TRUE))
-
-    citations = cited((web.serve("http://slow.test/", slow), TRUE), (story(web, "http://quick.test/"), TRUE))
+    citations = cited((held_page(web, "http://slow.test/", release), TRUE), (story(web, "http://quick.test/"), TRUE))
     checker.check(citations[1])
     late, prompt = checker.check(citations, deadline_s=1)
     release.set()

@@ -1,5 +1,7 @@
 """Quotes and pages for tests that are not about the judge."""
 
+import asyncio
+
 from citewatch.demo.articles import article
 from citewatch.demo.web import Resource
 
@@ -17,3 +19,14 @@ def mixed_pairs(web, name="story"):
     url = story(web, f"http://news.test/{name}", f"This is the edition called {name}.")
     blocked = web.serve(f"http://blocked.test/{name}", Resource("Forbidden", 403))
     return [(url, TRUE), (url, INVENTED), (blocked, TRUE), (url, "two evening crossings")]
+
+
+def held_page(web, url, release):
+    """A story that is answered only once the threading.Event is set."""
+
+    async def answer(_visit):
+        while not release.is_set():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        return Resource(article(TRUE))
+
+    return web.serve(url, answer)

@@ -42,3 +42,11 @@ def test_pages_lost_to_our_own_outage_wait_for_the_next_run(store, web, closed_p
     assert query(store, "SELECT count(*) FROM fetches") == [(0,)]
     fetch_and_judge(store, settings_for(store, web), sample)
     assert query(store, "SELECT verdict FROM judgements") == [("on_page",)]
+
+
+def test_dead_sites_alone_do_not_keep_a_sample_open_when_known_sites_answer(store, web):
+    settings = settings_for(store, web)
+    night(store, settings, [log_row(story(web, "http://news.test/"), TRUE)])
+    sample = freeze(store, [log_row(f"http://dead{n}.invalid/", TRUE) for n in range(30)], DAY).sample
+    fetch_and_judge(store, settings, sample)
+    assert query(store, "SELECT outcome, count(*) FROM judgements WHERE sample = 2 GROUP BY ALL") == [("network", 30)]

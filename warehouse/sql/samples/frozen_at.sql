@@ -1,0 +1,1 @@
+SELECT frozen_at FROM samples WHERE sample = $sample;
