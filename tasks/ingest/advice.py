@@ -23,7 +23,7 @@ QUOTE_FIELD_HINT = f"{LINKS_ONLY} If a field holds text from the cited page, nam
 
 
 class NoCitationsError(BadInputError):
-    """A file gave no row. Among other files that do, it may be passed over."""
+    """A file gave no row, or does not fit the settings. Among other files that do, it may be passed over."""
 
 
 class EmptyLogError(NoCitationsError):
@@ -93,9 +93,9 @@ class Tally:
             error = CitesNothingError if self.has_responses and not reject else NoCitationsError
             raise error(f"{name}: no citation was recognised ({seen}). {seen.url_advice}")
         if self.missing_fields and not self.has_responses:
-            raise BadInputError(f"{name}: no row has the field {' or '.join(sorted(self.missing_fields))} ({seen}).")
+            raise NoCitationsError(f"{name}: no row has the field {' or '.join(sorted(self.missing_fields))} ({seen}).")
         if self.kinds != {Kind.LINK}:
             return []
         if self.has_unread_answers:
             return [Hint(QUOTES_IN_ANSWERS_HINT)]
-        return [Hint(LINKS_ONLY if self.has_responses and not self.has_plain_rows else QUOTE_FIELD_HINT)]
+        return [Hint(QUOTE_FIELD_HINT if self.has_plain_rows else LINKS_ONLY)]

@@ -25,7 +25,10 @@ _LINK = re.compile(
 )
 _FENCED_CODE = re.compile(r"^ *(`{3,}+|~{3,}+)(?!markdown|md)[^\n`]*+\n.*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
 _DEFINITION = re.compile(
-    r" *+(?:[-*+] ++)?\**+(?:(?:\\?\[|【)(?P<name>\^[^\]]++|\d++|[^\]]++(?=\]:))\\?(?:\]|】)(?!\()|(?P<number>\d++)[.)] )"
+    r"""\ *+(?:[-*+]\ ++)?\**+
+    (?: (?:\\?\[|【) (?P<name>\^[^\]]++ | \d++ | [^\]]++(?=\]:)) \\?(?:\]|】) (?!\()
+      | (?P<number>\d++)[.)]\s )""",
+    re.VERBOSE,
 )
 _SOURCES_HEADING = re.compile(
     r"\W*+(?:\w++ )?(?:sources?|references?|citations?|bibliography|cited|(?:foot)?notes|quellen|fuentes|références"
@@ -48,6 +51,7 @@ _MARK = re.compile(r"\ue000(\d+)\ue001")
 _MARK_WITH_SPACE = re.compile(r" ?\(\ue000\d+\ue001\)| ?\ue000\d+\ue001")
 _SENTENCE_END = re.compile(r"(?:(?<!\b[A-Z])[.!?][\"”’*_]*+(?=[\s\ue000])|[。！？])(?:[\s(),]*+\ue000\d++\ue001)*+")
 _NEXT_MARK = re.compile(r"[\s.,;:*_(\[—–-]*+\ue000(\d+)\ue001")
+_CLOSING_MARK = re.compile(r"[\"”»“」][ ,(*_]*+$")
 _LOOK_BACK_CHARS = 600
 _LOOK_AHEAD_CHARS = 3000
 
@@ -192,7 +196,7 @@ def _mark_of(quotation: re.Match[str], paragraph: str) -> re.Match[str] | None:
         sentence_start = sentence_end.end()
     earlier = list(_MARK.finditer(paragraph, sentence_start, start))
     # A mark that follows another quotation is that one's: “…” [1], while others say “…” in turn [2].
-    is_taken = bool(earlier) and paragraph[: earlier[-1].start()].rstrip(" ,(*_").endswith(('"', "”", "»", "“", "」"))
+    is_taken = bool(earlier and _CLOSING_MARK.search(paragraph, sentence_start, earlier[-1].start()))
     return (
         _NEXT_MARK.match(paragraph, end)
         or (earlier[-1] if earlier and not is_taken and not _ends_with_mark(paragraph, end) else None)
@@ -202,8 +206,8 @@ def _mark_of(quotation: re.Match[str], paragraph: str) -> re.Match[str] | None:
 
 
 def _ends_with_mark(paragraph: str, quotation_end: int) -> bool:
-    """Whether the rest of the quotation's sentence has a mark, before any other quotation."""
+    """Whether the rest of the quotation's sentence has a mark, and no other quotation that it may belong to."""
     rest = paragraph[quotation_end - 2 : quotation_end + _LOOK_BACK_CHARS]
     sentence_end = _SENTENCE_END.search(rest + " ")
     tail = rest[2 : sentence_end.end() if sentence_end else None]
-    return "\ue000" in re.split('["“«]', tail)[0]
+    return "\ue000" in tail and not re.search('["“«]', tail)

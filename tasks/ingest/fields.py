@@ -10,7 +10,7 @@ from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest import names
 from citewatch.tasks.ingest.cleaning import clean_label, is_web_address
 from citewatch.tasks.ingest.paths import Place, plain_name, steps_of, value_at, values_at
-from citewatch.tasks.ingest.values import Object, unpacked
+from citewatch.tasks.ingest.values import Object, mappings, unpacked
 
 _MAX_LAYOUTS = 2000
 _OPENED = dict.fromkeys(["true", "yes", "y", "t", "1"], "true") | dict.fromkeys(["false", "no", "n", "f", "0"], "false")
@@ -24,6 +24,9 @@ class Context:
     ref: str | None = None
     labels: dict[str, str] = field(default_factory=dict)
     trace: str | None = None
+
+    def within(self, outer: "Context") -> "Context":
+        return Context(self.times + outer.times, self.ref or outer.ref, outer.labels | self.labels, self.trace)
 
 
 @dataclass(slots=True)
@@ -97,9 +100,9 @@ class Fields:
         return Context(times, ref, labels)
 
     def citations(self, row: Object, layout: Layout, context: Context, line: int) -> list[Citation]:
-        """The citation in an object's own fields, or several if they hold lists. None if it has no URL."""
+        """The citation in an object's own fields, or several if they hold lists. Without a URL there are none."""
         url = _url_in(row, layout)
-        if url is None:
+        if url is None or ("quotes" in layout.names and mappings(unpacked(row[layout.names["quotes"]]))):
             return []
         quote, kind = _quote_in(row, layout)
         if isinstance(url, str) and not url.startswith("["):
@@ -179,6 +182,8 @@ def _url_in(row: Object, layout: Layout) -> object:
             return value
         if layout.quotes and isinstance(value, dict) and isinstance(value.get("url"), str):
             return value["url"]
+    if "urls" in layout.names and _quote_in(row, layout)[0]:
+        return row[layout.names["urls"]]
     return None
 
 

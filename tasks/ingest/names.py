@@ -16,7 +16,7 @@ PERHAPS_URL = _names("source citation reference page website")
 # `text` and `content` are not here: as often as not they hold the model's own words.
 QUOTE = _names(
     "quote cited_text quoted_text quote_text quotation exact_quote source_quote supporting_quote verbatim_quote "
-    "citation_quote cited_quote excerpt passage"
+    "citation_quote cited_quote excerpt passage quotes"
 )
 SNIPPET = _names("snippet source_snippet")
 TIME = _names(
@@ -39,7 +39,7 @@ ANSWERS = frozenset(
         "response_text final_answer final_output result assistant assistant_message assistant_response generation"
     )
 )
-ROW_LISTS = frozenset(_names("data rows records items results logs entries hits traces"))
+ROW_LISTS = frozenset(_names("data rows records items results logs entries hits traces batch"))
 # What went into the model is never a citation, though it is full of URLs and of earlier answers.
 INPUTS = frozenset(
     _names(
@@ -48,5 +48,5 @@ INPUTS = frozenset(
         "tool_calls tool_results tool_output tool_outputs user headers error reasoning thinking"
     )
 )
-# In a line about an HTTP exchange, the URL is the API's.
-HTTP_EXCHANGE = frozenset(_names("method http_method headers request_headers"))
+# Beside one of these, a bare URL is that of an API or of the product.
+NOT_A_LINK = frozenset(_names("method http_method headers request_headers citations"))

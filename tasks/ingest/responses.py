@@ -21,6 +21,7 @@ class Part(NamedTuple):
 
 
 WHOLE = Part(starts=True, ends=True)
+UNKNOWN_DOCUMENT = object()  # in place of the URL of a document that has none
 
 
 class Document(NamedTuple):
@@ -41,7 +42,7 @@ class Response:
     provider: str = ""
     time: object = None
     cited: dict[tuple[str, str], tuple[Kind, int]] = field(default_factory=dict)  # (URL, quote) → kind, line
-    cites_without_url: bool = False
+    line_without_url: int = 0  # of the first citation that has none
     opened: set[str] = field(default_factory=set)  # as `page_key` spells them
     shows_all_opened: bool | None = None  # False for good once the model opened a page that the log does not name
     documents: dict[str, Document] = field(default_factory=dict)  # by the id that the provider cites them with
@@ -59,7 +60,7 @@ class Response:
 
     def cite(self, url: object, quote: object = None, kind: Kind = Kind.LINK) -> None:
         if not text(url).strip():
-            self.cites_without_url = True
+            self.line_without_url = self.line_without_url or self.line
             return
         quote = text(quote).strip()
         self.cited.setdefault((text(url), quote), (kind if quote else Kind.LINK, self.line))
@@ -126,6 +127,9 @@ def citations_of(responses: list[Response], settings: LogSettings) -> Iterator[C
             elif shows_all_opened:
                 context.labels.setdefault("opened", "false")
             yield Citation(url, quote, kind, context, line)
+    if response_without_url := next((each for each in responses if each.line_without_url), None):
+        context = _context_of(response_without_url, settings)
+        yield Citation(UNKNOWN_DOCUMENT, None, Kind.LINK, context, response_without_url.line_without_url)
 
 
 def _context_of(response: Response, settings: LogSettings) -> Context:

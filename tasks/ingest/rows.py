@@ -1,6 +1,6 @@
 """Turn a log's records into rows and rejects. All that leaves a log is made here."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
@@ -13,7 +13,7 @@ from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.advice import Tally
 from citewatch.tasks.ingest.cleaning import clean_label, clean_text, clean_url
-from citewatch.tasks.ingest.fields import Citation, Fields
+from citewatch.tasks.ingest.fields import Citation, Context, Fields
 from citewatch.tasks.ingest.limits import (
     DOCUMENT_WITHOUT_URL,
     MAX_QUOTE_CHARS,
@@ -22,7 +22,7 @@ from citewatch.tasks.ingest.limits import (
     Broken,
     UnreadableRowError,
 )
-from citewatch.tasks.ingest.responses import citations_of
+from citewatch.tasks.ingest.responses import UNKNOWN_DOCUMENT, citations_of
 from citewatch.tasks.ingest.streams import Streams
 from citewatch.tasks.ingest.times import AmbiguousDateError, TimeReader
 from citewatch.tasks.ingest.values import text
@@ -54,38 +54,42 @@ class RowReader:
             except UnreadableRowError as error:
                 yield self._reject(line, str(error), record)
                 continue
+            if streams.finished:
+                citations = self._with_whole_answers(citations)
             for number, citation in enumerate(citations):
                 yield self._row(citation, record, number)
-            if streams.finished:
-                yield from self._whole_answers(already={text(citation.url) for citation in citations})
-        yield from self._whole_answers(at_end=True)
+        yield from (self._row(citation, None, 0) for citation in self._with_whole_answers([], at_end=True))
 
     def _citations_in(self, record: object, line: int) -> list[Citation]:
         fields = self._fields
         if isinstance(record, Broken):
             raise UnreadableRowError(record.cause)
-        if isinstance(record, dict) and not fields.has_paths and (layout := fields.layout(record)).quotes:
-            # Most logs are plain tables, and need no search.
-            if citations := fields.citations(record, layout, fields.context(record, layout, None), line):
-                return citations
+        # Most logs are plain tables, and need no search.
+        if isinstance(record, dict) and not fields.has_paths:
+            layout = fields.layout(record)
+            if layout.quotes and (
+                found := fields.citations(record, layout, fields.context(record, layout, None), line)
+            ):
+                return found
         walk = Walk(self._settings, fields, self._streams, line)
-        walk.record(record)
-        if not walk.citations and not walk.known:
-            raise UnreadableRowError(NO_URL)
-        self.tally.has_responses |= bool(walk.known)
+        walk.record(record, Context())
+        self.tally.has_responses |= bool(walk.known) and not isinstance(record, str)
         self.tally.has_plain_rows |= bool(walk.citations)
         self.tally.has_unread_answers |= walk.has_unread_answers
         return walk.citations
 
-    def _whole_answers(self, *, already: Container[object] = (), at_end: bool = False) -> Iterator[LogRow | Reject]:
+    def _with_whole_answers(self, citations: list[Citation], *, at_end: bool = False) -> list[Citation]:
+        """A record's own citations, and those of the answers that it completes. It may list a link of theirs again."""
+        of_answers: list[Citation] = []
         for responses in self._streams.take_answers(at_end=at_end):
+            of_answers += citations_of(responses, self._settings)
             if not self._settings.quotes_in_answers:
                 self.tally.has_unread_answers |= any(each.pieces and not each.is_bare_answer for each in responses)
-            for citation in citations_of(responses, self._settings):
-                if citation.quote or citation.url not in already:
-                    yield self._row(citation, [citation.url, citation.quote, citation.context.ref], 0)
-            if response := next((each for each in responses if each.cites_without_url), None):
-                yield self._reject(response.line, DOCUMENT_WITHOUT_URL, [response.ref, response.pieces])
+        quoted = {(text(each.url), text(each.quote)) for each in citations if each.quote}
+        quoted |= {(url, "") for url, _ in quoted}
+        urls = {each.url for each in of_answers}
+        own = [each for each in citations if each.quote or text(each.url) not in urls]
+        return own + [each for each in of_answers if (each.url, each.quote) not in quoted]
 
     def _row(self, citation: Citation, record: object, number: int) -> LogRow | Reject:
         context = citation.context
@@ -93,7 +97,7 @@ class RowReader:
             url, quote = _url_of(citation.url), _quote_of(citation.quote)
             cited_at = self._time_of(context.times, citation.line)
         except UnreadableRowError as error:
-            return self._reject(citation.line, str(error), [citation.url, citation.quote, number] if number else record)
+            return self._reject(citation.line, str(error), [record, number, context.ref, citation.url, citation.quote])
         kind = citation.kind if quote else Kind.LINK
         self.tally.kinds.add(kind)
         return LogRow(url, quote, kind, cited_at, self.source, citation.line, context.ref, context.labels)
@@ -138,6 +142,8 @@ class RowReader:
 
 
 def _url_of(logged: object) -> str:
+    if logged is UNKNOWN_DOCUMENT:
+        raise UnreadableRowError(DOCUMENT_WITHOUT_URL)
     if not isinstance(logged, str):
         raise UnreadableRowError(NO_URL if logged is None else "its URL is not text, or its lists do not pair up")
     if len(logged) > MAX_URL_CHARS:

@@ -157,8 +157,9 @@ def _from_number(number: float) -> datetime:
 def _from_words(text: str) -> datetime:
     from dateutil import parser
 
-    text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    text = unicodedata.normalize("NFKD", text.replace(" à ", " ")).encode("ascii", "ignore").decode()
     text = re.sub(r"\(.*\)|\[.*\]", "", text)  # the zone's name after its offset, as JavaScript and Java write it
+    text = re.sub(r"(?<=[-+]\d{4}) [a-z]+$", "", text)  # and as Go does
     text = re.sub(r"(?:gmt|utc)(?=[-+]\d)", "", text)  # dateutil would turn the sign around
     text = re.sub(r"(?<=/\d{4}):", " ", text)  # as web servers write it
     text = _WORD.sub(lambda word: _IN_ENGLISH.get(word[0].rstrip("."), word[0]), text)

@@ -1,5 +1,6 @@
 """Search one record for citations: in its own fields, in lists, and in the responses and traces that it wraps."""
 
+import io
 import re
 from dataclasses import dataclass, field
 
@@ -7,12 +8,13 @@ from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest import names
 from citewatch.tasks.ingest.cleaning import clean_label, is_web_address
+from citewatch.tasks.ingest.envelopes import row_lists
 from citewatch.tasks.ingest.fields import Citation, Context, Fields, Layout
-from citewatch.tasks.ingest.formats.sse import DONE, events_in, is_event_stream
+from citewatch.tasks.ingest.formats.sse import DONE, events_in, holds_events
 from citewatch.tasks.ingest.limits import MAX_NESTING, TOO_DEEP, UnreadableRowError
 from citewatch.tasks.ingest.paths import values_at
-from citewatch.tasks.ingest.providers import PROVIDERS, messages
-from citewatch.tasks.ingest.responses import WHOLE, Response
+from citewatch.tasks.ingest.providers import PROVIDERS, Provider, messages
+from citewatch.tasks.ingest.responses import WHOLE, Part, Response
 from citewatch.tasks.ingest.streams import Streams
 from citewatch.tasks.ingest.traces import spans_of
 from citewatch.tasks.ingest.traces.span import Span
@@ -20,7 +22,6 @@ from citewatch.tasks.ingest.values import Object, mapping, text, unpacked
 
 _NOT_THE_MODEL = frozenset({"user", "human", "system", "developer", "tool", "function", "tool_result"})
 _SEARCH_RESULTS = frozenset({"web_search_result", "web_fetch_result", "search_result"})
-_BATCH_KEYS = frozenset({"custom_id", "customId"})
 
 
 @dataclass(slots=True)
@@ -33,24 +34,35 @@ class Walk:
     line: int
     citations: list[Citation] = field(default_factory=list)
     known: int = 0  # how many things were found that may rightly cite nothing, such as a response
+    responses: int = 0  # how many of them were responses, traces or parts of one
     has_unread_answers: bool = False
 
-    def record(self, value: object, depth: int = 0) -> None:
-        value = unpacked(value)
+    def record(self, value: object, outer: Context, depth: int = 0) -> None:
+        """A row of the log, or a list of rows."""
+        value, before = unpacked(value), self._found
         if isinstance(value, list) and not messages.is_content(value):
+            self.known += not value
             for item in value:
-                self.record(item, _deeper(depth))
+                self.record(item, outer, _deeper(depth))
         elif not isinstance(value, dict):
-            self._value(value, Context(), depth, is_answer=True)
+            self._value(value, outer, depth, is_answer=True)
         else:
             layout = self.fields.layout(value)
-            context = self.fields.context(value, layout, None)
+            context = self.fields.context(value, layout, None).within(outer)
             if self.fields.has_paths and (found := self.fields.citations_by_path(value, context, self.line)):
                 self.citations += found
+            elif lists := row_lists(value):
+                self.record([value[key] for key in lists], context, _deeper(depth))
             elif self.settings.answer_field:
                 self._named_answer(value, layout, context)
             else:
                 self._object(value, layout, context, depth, is_citation=True, is_answer=True)
+        if self._found == before:
+            self.citations.append(Citation(None, None, Kind.LINK, outer, self.line))
+
+    @property
+    def _found(self) -> int:
+        return self.known + len(self.citations)
 
     def _named_answer(self, record: Object, layout: Layout, context: Context) -> None:
         answers = [answer for _, _, answer in values_at(record, self.settings.answer_field or "")]
@@ -67,18 +79,22 @@ class Walk:
             self._object(value, layout, inner, depth, is_citation=False, is_answer=is_answer)
         elif isinstance(value, list) and messages.is_content(value):
             if is_answer or any("citations" in block or "annotations" in block for block in value):
-                self.known += 1
-                self.streams.feed(messages, WHOLE, {"content": value}, context, self.line)
+                self._feed(messages, WHOLE, {"content": value}, context)
         elif isinstance(value, list):
             for item in value:
                 self._value(item, context, _deeper(depth), is_answer=is_answer and not isinstance(item, str))
         elif value == DONE:
             self.known += 1
-        elif isinstance(value, str) and is_event_stream(value[:1000].splitlines()):
-            for _, event in events_in(enumerate(value.splitlines())):
+        elif isinstance(value, str) and holds_events(value):
+            for _, event in events_in(enumerate(io.StringIO(value, newline=None))):
                 self._value(event, context, _deeper(depth), is_answer=False)
         elif isinstance(value, str) and is_answer:
             self._answer(value, context)
+
+    def _feed(self, provider: Provider, part: Part, value: Object, context: Context) -> None:
+        self.known += 1
+        self.responses += 1
+        self.streams.feed(provider, part, value, context, self.line)
 
     def _answer(self, answer: str, context: Context) -> Response:
         response = Response(context, self.line, is_bare_answer=context.trace is None)
@@ -97,26 +113,27 @@ class Walk:
             return
         if (spans := spans_of(value)) is not None:
             self.known += 1
+            self.responses += 1
             for span in spans:
                 self._span(span, context, _deeper(depth))
             return
         for provider in PROVIDERS:
             if part := provider.part_of(value):
-                self.known += 1
-                self.streams.feed(provider, part, value, context, self.line)
+                self._feed(provider, part, value, context)
                 return
-        if text(value.get("role")) in _NOT_THE_MODEL or (depth > 0 and kind in _NOT_THE_MODEL | _SEARCH_RESULTS):
+        is_input = text(value.get("role")) in _NOT_THE_MODEL or kind in _NOT_THE_MODEL | _SEARCH_RESULTS
+        if is_input and not (is_citation and layout.urls):
             self.known += 1
             return
 
-        is_link = is_citation and names.HTTP_EXCHANGE.isdisjoint(layout.names)
+        is_link = is_citation and names.NOT_A_LINK.isdisjoint(layout.names)
         links = self.fields.citations(value, layout, context, self.line) if is_link else []
-        before = self.known + len(self.citations)
+        before = self.responses + len(self.citations)
         # Beside a URL or a quote, text is a claim or a page's content, and no answer with links of its own.
         self._members(value, layout, context, depth, is_answer=is_answer and not links and not layout.quotes)
-        if self.known + len(self.citations) == before:
+        if self.responses + len(self.citations) == before:
             self.citations += links
-        if not _BATCH_KEYS.isdisjoint(value):  # A request that failed has no response.
+        if "customid" in layout.names and not layout.quotes:  # In a batch, a request that failed has no response.
             self.known += 1
 
     def _own_citations(self, value: Object, layout: Layout, context: Context) -> bool:
@@ -125,24 +142,22 @@ class Walk:
         return bool(found)
 
     def _members(self, value: Object, layout: Layout, context: Context, depth: int, *, is_answer: bool) -> None:
-        before, depth = self.known, _deeper(depth)
+        before, responses, depth = self.known, self.responses, _deeper(depth)
         answers, lists = [], []
         for name, key in reversed(layout.names.items()):
             if name in names.INPUTS or name == "messages":
                 continue
             member = unpacked(value[key])
             if name in names.CITATION_LISTS:
-                lists.append(member)
-            elif name in names.ROW_LISTS and isinstance(member, list) and depth == 1 and context.trace is None:
-                self.known += not member
-                self.record(member, depth)
-            elif isinstance(member, str) and not is_event_stream(member[:1000].splitlines()):
+                if name != "links" or not isinstance(member, dict):  # Those would be an API's own.
+                    lists.append(member)
+            elif isinstance(member, str) and not holds_events(member):
                 if is_answer and name in names.ANSWERS and member:
                     answers.append(member)
             elif isinstance(member, dict | list | str):
                 self._value(member, context, depth, is_answer=is_answer and name in names.ANSWERS | {"message", "data"})
 
-        has_response = self.known > before
+        has_response = self.responses > responses
         sources: dict[str, str] = {}
         for items in lists:
             sources = self._citation_list(items, context, depth) or sources

@@ -1,6 +1,7 @@
 """CSV and TSV, with commas, semicolons, tabs or bars."""
 
 import csv
+import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -25,7 +26,7 @@ def has_header(head: list[str], settings: LogSettings) -> bool:
     header, *below = _split(head[index : index + 2], delimiter)
     if len(header) == 1:
         return index == 0 and all(is_web_address(line.strip('"')) for line in head[1:3])
-    return score > 3 or (index == 0 and all(len(cells) == len(header) for cells in below))
+    return score > 3 or (index == 0 and (score > 1 or all(len(cells) == len(header) for cells in below)))
 
 
 def looks_like_table(head: list[str], name: str) -> bool:
@@ -75,7 +76,7 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str, *, may_grow: bool) -
     """A stray quotation mark costs its own line only: the lines that it swallowed are read again."""
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
-    padded_cell = re.compile(rf'(?<=[^"{re.escape(delimiter)}])" +(?={re.escape(delimiter)}|$)')
+    padded_cell = re.compile(rf'("(?:[^"]|"")*+")(?: ++(?={re.escape(delimiter)}|$))?')
 
     def feed() -> Iterable[str]:
         while entry := again.popleft() if again else next(lines, None):
@@ -95,12 +96,12 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str, *, may_grow: bool) -
                     yield number, cells
             return
         except csv.Error as error:
-            (number, line), (last_number, last) = taken[0], taken[-1]
+            (number, line), text = taken[0], "".join(line for _, line in taken)
             if may_grow and "end of data" in str(error):
                 yield number, Broken(CUT_OFF, line)
                 return
-            if (mended := padded_cell.sub('"', last)) != last:
-                again.extendleft(reversed([*taken[:-1], (last_number, mended)]))
+            if (mended := padded_cell.sub(r"\1", text)) != text:
+                again.extendleft(reversed(list(enumerate(io.StringIO(mended), number))))
             else:
                 # Writers that quote nothing leave marks that belong to the text.
                 is_unquoted = line.count('"') % 2 == 0 and f'"{delimiter}' not in line.replace(f'""{delimiter}', "")

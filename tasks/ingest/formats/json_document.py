@@ -6,23 +6,21 @@ from collections.abc import Iterator
 from typing import IO
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.tasks.ingest import names
 from citewatch.tasks.ingest.decoding import open_text
+from citewatch.tasks.ingest.envelopes import row_lists
 from citewatch.tasks.ingest.formats.log import Log, Record
 from citewatch.tasks.ingest.limits import CUT_OFF, MAX_RECORD_CHARS, TOO_DEEP, TOO_LONG, Broken
-from citewatch.tasks.ingest.paths import plain_name
-from citewatch.tasks.ingest.values import Object
+from citewatch.tasks.ingest.values import Object, listed
 
 _START = re.compile(r"""\s*+(\{\s*+(["'}]|$)|\[\s*+([\[{"\]](?!\d)|$))""")
+_LINK = re.compile(r"\s*\[[^\[\]{]*\]\(")
 _GAP = re.compile(r"(?:[\s,\ufeff\0]++|(?://|```)[^\n]*+)*+")
 _CHUNK_CHARS = 1 << 20
 _DECODER = json.JSONDecoder(strict=False)
-# Tavily and Exa call theirs `results`, and are known by what stands around them.
-_ROW_LISTS = names.ROW_LISTS - {"results"} | {"resourcespans", "resourcelogs"}
 
 
 def starts_here(head: list[str]) -> bool:
-    return _START.match("".join(line[:100] for line in head[:3])) is not None
+    return _START.match("".join(line[:100] for line in head[:3])) is not None and not _LINK.match(head[0])
 
 
 class _CutOffError(Exception):
@@ -38,6 +36,7 @@ class _Scanner:
 
     def __init__(self, text: IO[str]) -> None:
         self.line = 1
+        self.offset = 0
         self._text = text
         self._window = ""
         self._position = 0
@@ -78,6 +77,7 @@ class _Scanner:
 
     def _move_to(self, position: int) -> None:
         self.line += self._window.count("\n", self._position, position)
+        self.offset += position - self._position
         self._position = position
 
 
@@ -110,32 +110,40 @@ def _items(scanner: _Scanner) -> Iterator[Record]:
 
 
 def _object(scanner: _Scanner) -> Iterator[Record]:
-    """The object as one record, or the rows that it is an envelope for."""
-    line, is_envelope = scanner.line, False
+    """The object as one record. If it is an envelope or too large, a copy for each item of its list."""
+    line, start = scanner.line, scanner.offset
     members: Object = {}
+    lines: dict[str, list[int]] = {}
+
+    def split_off(key: str) -> Iterator[Record]:
+        plain = {name: value for name, value in members.items() if not isinstance(value, dict | list)}
+        for item_line, item in zip(lines[key], listed(members[key]), strict=True):
+            yield item_line, plain | {key: [item]}
+        members[key], lines[key] = [], []
+
     scanner.skip()
-    while scanner.peek() != "}":
-        key = str(scanner.value())
-        if scanner.peek() != ":":
-            raise ValueError if scanner.peek() else _CutOffError
-        scanner.skip()
-        is_list, name = scanner.peek() == "[", plain_name(key)
-        if is_list and name in _ROW_LISTS and not _is_row(members):
-            is_envelope = True
-            yield from _items(scanner)
-            continue
-        try:
-            members[key] = scanner.value()
-        except _TooLongError:
-            if not is_list:
-                raise
-            is_envelope = True
-            plain = {known: value for known, value in members.items() if not isinstance(value, dict | list)}
-            yield from ((item_line, plain | {key: [item]}) for item_line, item in _items(scanner))
+    try:
+        while scanner.peek() != "}":
+            key = str(scanner.value())
+            if scanner.peek() != ":":
+                raise ValueError if scanner.peek() else _CutOffError
+            scanner.skip()
+            if scanner.peek() != "[":
+                members[key] = scanner.value()
+                continue
+            members[key], lines[key] = [], []
+            for item_line, item in _items(scanner):
+                members[key].append(item)
+                lines[key].append(item_line)
+                if scanner.offset - start > MAX_RECORD_CHARS:
+                    yield from split_off(key)
+    except _CutOffError:
+        for key in row_lists(members):
+            yield from split_off(key)
+        raise
     scanner.skip()
-    if not is_envelope or _is_row(members):
+    if keys := row_lists(members):
+        for key in keys:
+            yield from split_off(key)
+    else:
         yield line, members
-
-
-def _is_row(members: Object) -> bool:
-    return any(plain_name(key) in names.CITATION_LISTS - {"links"} | names.ANSWERS for key in members)

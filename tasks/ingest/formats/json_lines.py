@@ -52,7 +52,7 @@ def records(log: Log) -> Iterator[Record]:
 
 
 def _scalar(value: object, line: str) -> object:
-    return value if isinstance(value, str) else Broken("not a JSON object", line)
+    return value if isinstance(value, str) and "http" in value else Broken("not a JSON object", line)
 
 
 def _parse(line: str) -> object:

@@ -1,8 +1,10 @@
 """One answer in markdown or plain text."""
 
+import re
 from collections.abc import Iterator
 
 from citewatch.schemas.errors import BadInputError
+from citewatch.tasks.ingest.advice import NoCitationsError
 from citewatch.tasks.ingest.decoding import open_text
 from citewatch.tasks.ingest.formats.log import Log, Record
 from citewatch.tasks.ingest.limits import MAX_RECORD_CHARS, TOO_LONG
@@ -13,5 +15,7 @@ def records(log: Log) -> Iterator[Record]:
         answer = text.read(MAX_RECORD_CHARS + 1)
     if len(answer) > MAX_RECORD_CHARS:
         raise BadInputError(f"{log.name}: as one answer it is {TOO_LONG}. If it is a table, name its --format.")
+    if re.search(r"[\0-\x08]", answer.strip("\0")):
+        raise NoCitationsError(f"{log.name}: not text, and not in a known format.")
     if answer.strip():
         yield 1, answer

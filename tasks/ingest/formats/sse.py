@@ -22,6 +22,10 @@ def is_event_stream(head: list[str]) -> bool:
     return False
 
 
+def holds_events(text: str) -> bool:
+    return text.startswith(("event:", "data:", "id:", ":")) and is_event_stream(text[:1000].split("\n"))
+
+
 def records(log: Log) -> Iterator[Record]:
     return events_in(log.lines())
 

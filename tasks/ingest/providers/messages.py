@@ -21,7 +21,8 @@ def part_of(value: Object) -> Part | None:
 
 def _has_own_list(message: Object) -> bool:
     """Whether an application added citations of its own making, which are read as a table's are."""
-    return any("sources" not in item for item in mappings(first(message, "citations", "sources", "references")))
+    is_own = any("sources" not in citation for citation in mappings(message.get("citations")))  # unlike Cohere's
+    return is_own or bool(first(message, "sources", "references"))
 
 
 def is_content(items: list[object]) -> bool:

@@ -76,7 +76,7 @@ def _from_duckdb(url: str, query: str, bounds: dict[str, date], source: SourceSe
     ) as connection:
         connection.execute("SET TimeZone = 'UTC'")
         try:
-            result = connection.execute(_with_sign(query, "$"), _as_times(bounds, None))
+            result = connection.sql(_with_sign(query, "$"), params=_as_times(bounds, None))
             yield from rows_in(result.to_arrow_reader(_BATCH_ROWS))
         except (duckdb.ConversionException, duckdb.InvalidInputException, OSError):
             raise CitewatchError(_BAD_VALUE) from None
