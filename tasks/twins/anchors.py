@@ -1,117 +1,113 @@
-"""Proposes the pages on which quotes may stand, with one Aho-Corasick pass. It never confirms.
+"""Proposes the pages on which quotes may stand, with one Aho-Corasick pass for them all. It never confirms.
 
-Normalising every page would cost as much as reading it again. So texts are cut down to a skeleton, their letters and
-digits alone, which takes little more than one `bytes.translate`. A quote's skeleton is cut into tiles. A few tiles
-are its anchors, and a page that has an anchor is scored by all the tiles.
+A few of a quote's tiles are its anchors. On a page that has an anchor, all the tiles are looked for.
 """
 
-import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from citewatch.tasks.judge.forms import loose_form
-from citewatch.tasks.judge.quotes import readings_of
+from citewatch.tasks.twins.skeletons import ascii_skeleton, other_skeleton, tiles_of
 
-_ASCII_TILE_BYTES = 16
-_OTHER_TILE_BYTES = 24
 _ANCHORS = 3
 _COMMON_TILE_QUOTES = 8  # a tile that more quotes share is boilerplate, and is avoided as an anchor
 _LEAST_SHARE_OF_TILES = 0.5
 _MOST_CANDIDATES = 3
+_MOST_LAYOUTS = 12
+_REMEMBERED_LINES = 500_000
 
-_ASCII = bytes(range(128))
-_LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
-_NOT_ASCII_ALNUM = bytes(code for code in range(256) if not bytes([code]).isalnum())
-_LIGATURE_START = b"\xef\xac"
-_LIGATURES = {"ﬀ": b"ff", "ﬁ": b"fi", "ﬂ": b"fl", "ﬃ": b"ffi", "ﬄ": b"ffl"}
-
-Hits = tuple[bool, ...]  # for each tile of a quote, whether a page has it
+Layout = tuple[int | None, ...]  # where a page has each tile of a quote, counted from the first that it has
 
 
 @dataclass(slots=True)
 class _Sought:
+    """Pages with the same layout are copies of one passage, so one stands for all; and none, if it is the cited one."""
+
     quote: str
     tiles: list[bytes]
-    missed_on: set[str]
-    whole: list[str] = field(default_factory=list)  # pages that have every tile
-    partial: dict[Hits, str] = field(default_factory=dict)  # one page for each way of having most
-    seen_on_own_page: set[Hits] = field(default_factory=set)
+    pages: dict[Layout, str] = field(default_factory=dict)
+    refuted: set[Layout] = field(default_factory=set)
 
-    def score(self, page: str, skeleton: bytes) -> None:
-        hits = tuple(tile in skeleton for tile in self.tiles)
-        if page in self.missed_on:
-            self.seen_on_own_page.add(hits)
-        elif all(hits):
-            self.whole.append(page)
-        elif sum(hits) >= _LEAST_SHARE_OF_TILES * len(hits):
-            self.partial.setdefault(hits, page)
+    def layout_in(self, skeleton: bytes) -> Layout:
+        places = [skeleton.find(tile) for tile in self.tiles]
+        first = next((place for place in places if place >= 0), 0)
+        return tuple(place - first if place >= 0 else None for place in places)
+
+    def offer(self, page: str, skeleton: bytes) -> None:
+        layout = self.layout_in(skeleton)
+        if layout.count(None) <= (1 - _LEAST_SHARE_OF_TILES) * len(layout):
+            self.pages.setdefault(layout, page)
+            if len(self.pages) > _MOST_LAYOUTS:
+                del self.pages[max(self.pages, key=_unlikeliness)]
 
     @property
     def candidates(self) -> list[str]:
-        """A page that lacks the very tiles that the cited page lacks is a copy of that page."""
-        likeliest = sorted((hits for hits in self.partial if hits not in self.seen_on_own_page), key=sum, reverse=True)
-        return [*self.whole, *(self.partial[hits] for hits in likeliest)][:_MOST_CANDIDATES]
+        layouts = sorted((layout for layout in self.pages if layout not in self.refuted), key=_unlikeliness)
+        return [self.pages[layout] for layout in layouts[:_MOST_CANDIDATES]]
 
 
-def propose(missed_on: Mapping[str, set[str]], texts: Iterable[tuple[str, bytes]]) -> dict[str, list[str]]:
-    """For each page the quotes to try on it. Pages come with their names, in UTF-8."""
-    sought = [_Sought(quote, _tiles_of(quote), pages) for quote, pages in missed_on.items()]
-    by_anchor = _by_anchor(sought)
-    owners = list(by_anchor.values())
-    automaton = BytesAhoCorasick(list(by_anchor))
-    needs_other_scripts = not all(anchor.isascii() for anchor in by_anchor)
+def _unlikeliness(layout: Layout) -> tuple[int, int]:
+    """Fewer tiles, or else tiles that lie farther apart."""
+    places = [place for place in layout if place is not None]
+    return len(layout) - len(places), max(places) - min(places)
+
+
+def propose(missed: Mapping[str, Iterable[str]], texts: Iterable[tuple[str, bytes]]) -> dict[str, list[str]]:
+    """From the quotes that were missed on each page, the quotes to try on each. Texts are named, and in UTF-8."""
+    sought = {quote: _Sought(quote, tiles_of(quote)) for quote in sorted(set().union(*missed.values()))}
+    by_anchor = _by_anchor(sought.values())
+    automaton, owners = BytesAhoCorasick(list(by_anchor)), list(by_anchor.values())
+    has_other_scripts = not all(anchor.isascii() for anchor in by_anchor)
+
+    def skeleton_of(text: bytes) -> bytes:
+        return ascii_skeleton(text) + (other_skeleton(text) if has_other_scripts else b"")
+
+    seen_lines: set[int] = set()
     for page, text in texts:
-        skeleton = _ascii_skeleton(text) + (_other_skeleton(text) if needs_other_scripts else b"")
-        anchors = {anchor for anchor, _, _ in automaton.find_matches_as_indexes(skeleton, overlapping=True)}
-        for index in {index for anchor in anchors for index in owners[anchor]}:
-            if len(sought[index].whole) < _MOST_CANDIDATES:
-                sought[index].score(page, skeleton)
+        hits = automaton.find_matches_as_indexes(skeleton_of(_unseen(text, seen_lines)), overlapping=True)
+        anchored = {quote for anchor in {anchor for anchor, _, _ in hits} for quote in owners[anchor]}
+        own = set(missed.get(page, ()))
+        skeleton = skeleton_of(text) if anchored or own else b""
+        for quote in own:
+            sought[quote].refuted.add(sought[quote].layout_in(skeleton))
+        for quote in anchored - own:
+            sought[quote].offer(page, skeleton)
+
     quotes_for: defaultdict[str, list[str]] = defaultdict(list)
-    for each in sought:
+    for each in sought.values():
         for page in each.candidates:
             quotes_for[page].append(each.quote)
     return quotes_for
 
 
-def _ascii_skeleton(text: bytes) -> bytes:
-    if _LIGATURE_START in text:
-        for ligature, letters in _LIGATURES.items():
-            text = text.replace(ligature.encode(), letters)
-    return text.translate(_LOWER, _NOT_ASCII_ALNUM)
-
-
-def _other_skeleton(text: bytes) -> bytes:
-    return loose_form(text.translate(None, _ASCII).decode()).encode().translate(None, _ASCII)
-
-
-def _tiles_of(quote: str) -> list[bytes]:
-    """In whichever skeleton holds more of the quote."""
-    reading = readings_of(quote)[-1]
-    pieces = [piece.text.encode() for piece in reading.pieces or (reading.whole,)]
-    skeletons, size = [_ascii_skeleton(piece) for piece in pieces], _ASCII_TILE_BYTES
-    if not quote.isascii():
-        others = [_other_skeleton(piece) for piece in pieces]
-        if sum(map(len, others)) > sum(map(len, skeletons)):
-            skeletons, size = others, _OTHER_TILE_BYTES
-    tiles = [
-        skeleton[max(0, min(start, len(skeleton) - size)) :][:size]
-        for skeleton in skeletons
-        for start in range(0, len(skeleton), size)
-    ]
-    longest = max(map(len, tiles), default=0)
-    return [tile for tile in dict.fromkeys(tiles) if 2 * len(tile) > longest]
-
-
-def _by_anchor(sought: list[_Sought]) -> dict[bytes, list[int]]:
+def _by_anchor(sought: Iterable[_Sought]) -> dict[bytes, list[str]]:
     """Each quote's anchors lie far apart, so that a footnote marker cannot break them all."""
+    sought = list(sought)
     quotes_with = Counter(tile for each in sought for tile in each.tiles)
-    by_anchor: defaultdict[bytes, list[int]] = defaultdict(list)
-    for index, each in enumerate(sought):
+    by_anchor: defaultdict[bytes, list[str]] = defaultdict(list)
+    for each in sought:
         allowed = max(_COMMON_TILE_QUOTES, min((quotes_with[tile] for tile in each.tiles), default=0))
         rare = [tile for tile in each.tiles if quotes_with[tile] <= allowed]
         for place in {step * (len(rare) - 1) // (_ANCHORS - 1) for step in range(_ANCHORS) if rare}:
-            by_anchor[rare[place]].append(index)
+            by_anchor[rare[place]].append(each.quote)
     return by_anchor
+
+
+def _unseen(text: bytes, seen_lines: set[int]) -> bytes:
+    """Menus and syndicated articles recur. Lines that an earlier page had in the same order are not searched again."""
+    lines = [b"", *text.split(b"\n"), b""]
+    joints = list(map(hash, pairwise(lines)))
+    new = [place for place, joint in enumerate(joints) if joint not in seen_lines]
+    if len(seen_lines) > _REMEMBERED_LINES:
+        seen_lines.clear()
+    seen_lines.update(joints)
+    if 4 * len(new) > len(lines):
+        return text
+    return b"".join(lines[near] for near in sorted({near for place in new for near in _around(place, len(lines))}))
+
+
+def _around(joint: int, lines: int) -> range:
+    return range(max(joint - 1, 0), min(joint + 3, lines))

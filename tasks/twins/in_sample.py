@@ -15,6 +15,7 @@ from citewatch.tasks.judge.judge import Case, judge_pages
 from citewatch.tasks.pipeline.examine import examine
 from citewatch.tasks.twins.anchors import propose
 from citewatch.tasks.twins.records import Miss, Twin
+from citewatch.tasks.twins.skeletons import lines_about
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
 
@@ -30,7 +31,7 @@ def twins_in_sample(store: Store, views: Views, misses: Sequence[Miss], settings
     missed_on: defaultdict[str, set[str]] = defaultdict(set)
     for miss in misses:
         if miss.quote not in found:
-            missed_on[miss.quote].add(miss.fetch_id)
+            missed_on[miss.fetch_id].add(miss.quote)
     if missed_on:
         pages = {row["fetch_id"]: row for row in views.stream("twins/readable_pages")}
         candidates = propose(missed_on, _texts(views, pages))
@@ -45,7 +46,7 @@ def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes
     texts = _texts(views, candidates)
     while batch := list(islice(texts, _PAGES_AT_ONCE)):
         cases = {
-            fetch_id: Case(pages[fetch_id]["url"], _page(text, pages[fetch_id]), quotes)
+            fetch_id: Case(pages[fetch_id]["url"], _page(text, pages[fetch_id], quotes), quotes)
             for fetch_id, text in batch
             if (quotes := [quote for quote in candidates[fetch_id] if quote not in found])
         }
@@ -84,8 +85,9 @@ def _is_within(letters: str, others: str) -> bool:
     return all(letter in remaining for letter in letters)
 
 
-def _page(text: bytes, row: Row) -> Page:
-    return Page(VisibleText(text.decode()), format=row["format"] and Format(row["format"]))
+def _page(text: bytes, row: Row, quotes: list[str]) -> Page:
+    """Only as much of it as the judge needs."""
+    return Page(VisibleText(lines_about(text, quotes).decode()), format=row["format"] and Format(row["format"]))
 
 
 def _texts(views: Views, wanted: Container[str]) -> Iterator[tuple[str, bytes]]:

@@ -12,6 +12,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.quality import QualitySettings
+from citewatch.schemas.settings.recheck import RecheckSettings
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
 
@@ -36,8 +37,12 @@ def run_demo(store: StrPath = DEMO_STORE) -> RunResult:
             shutil.rmtree(root / name, ignore_errors=True)
         audit.write_log(root / _LOG)
         audit.serve(web)
-        quality = QualitySettings(max_volume_ratio=20)  # the earlier nights are small, to save time
-        settings = Settings(store=target.folder.location, fetch=fetch_settings(web), quality=quality)
+        settings = Settings(
+            store=target.folder.location,
+            fetch=fetch_settings(web),
+            quality=QualitySettings(max_volume_ratio=20),  # the earlier nights are small, to save time
+            recheck=RecheckSettings(budget_urls=1000),  # all that is due, so that no draw makes one day's demo differ
+        )
 
         def make_history() -> None:
             from citewatch.demo.history import live_through_history

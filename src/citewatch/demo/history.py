@@ -38,7 +38,7 @@ NIGHTS = 21
 _BAD_NIGHTS_AGO = range(15, 19)  # a model that makes quotes up is released, and withdrawn
 _RECHECK_NIGHTS_AGO = (14, 7)  # the audit's own run makes the third round
 _NEXT_PAGE_NIGHTS_AGO = 3
-_CITATIONS_A_NIGHT = 64
+_CITATIONS_A_NIGHT = 48
 _RUN_TIME = time(2, 30)
 _OBSTACLES = (*[http_outcome(403)] * 5, http_outcome(404), http_outcome(410), Outcome.PAYWALL, Outcome.TOO_LITTLE_TEXT)
 
@@ -133,8 +133,8 @@ def _generate(today: date) -> _Past:
 
 def _citations_of_night(chance: Random, day: date, is_bad: bool) -> Iterator[DemoCitation]:
     """Those that are on their page come first."""
-    failures = [Outcome.MOSTLY_MISSING] * (chance.randint(11, 14) if is_bad else chance.randint(1, 3))
-    others = [Outcome.SPLIT, *chance.choices(_OBSTACLES, k=chance.randint(10, 14)), *failures]
+    failures = [Outcome.MOSTLY_MISSING] * (chance.randint(10, 12) if is_bad else chance.randint(1, 3))
+    others = [Outcome.SPLIT, *chance.choices(_OBSTACLES, k=chance.randint(8, 10)), *failures]
     outcomes = [*[Outcome.VERBATIM] * (_CITATIONS_A_NIGHT - len(others)), *others]
     for outcome, site in zip(outcomes, chance.sample(SITES, len(outcomes)), strict=True):
         citation = make_citation(chance, site, day - timedelta(1), outcome)
