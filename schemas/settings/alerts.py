@@ -22,8 +22,8 @@ class AlertSettings(Section):
     """The least rise of the not-on-page rate that is a jump: 0.02 is 2 points."""
     min_unreadable_jump: float = Field(default=0.10, ge=0, le=1)
     """The least rise of the unreadable share that is a jump."""
-    min_site_jump: float = Field(default=0.30, ge=0, le=1)
-    """How far a site must stand above its own past, and above the other sites, to get an alert of its own."""
+    min_site_jump: float = Field(default=0.20, ge=0, le=1)
+    """How far a site's lower bound must stand above its own past, and above the other sites, for an alert."""
     min_site_failures: PositiveInt = 8
     """How many of a site's citations must fail in one night for it to get an alert of its own."""
     labels: tuple[str, ...] | None = None

@@ -15,8 +15,10 @@ from citewatch.tasks.summarise import with_rates
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Views
 
-# Many labels and sites are tested each night, so each gets only this part of the allowed risk of a false jump.
-_RISK_OF_A_PART = 1 / 25
+# All tests share one budget of false alarms. The threshold on the whole takes the risk that the settings name, and
+# spends little of it while the rate is well under. A test for a jump runs its full risk on every steady night, and
+# labels and sites are many, so each of these takes only a part.
+_PARTS_OF_THE_RISK = {"z_threshold": 1, "z_label_threshold": 1 / 5, "z_jump": 1 / 4, "z_part_jump": 1 / 100}
 
 
 class Subject(NamedTuple):
@@ -81,7 +83,6 @@ def night_of(store: Store, settings: AlertSettings, earlier: Sequence[int], samp
 
 def weigh(night: Night, settings: AlertSettings, histories: Iterable[History]) -> list[Evidence]:
     risk = 1 - settings.confidence
-    z_of = NormalDist().inv_cdf
     rows = night.views.rows(
         "alerts/weigh",
         sample=night.sample,
@@ -89,9 +90,7 @@ def weigh(night: Night, settings: AlertSettings, histories: Iterable[History]) -
         baseline_from=night.samples[-settings.baseline_nights - 1 :][0],
         histories=orjson.dumps([_as_row(history) for history in histories]).decode(),
         min_site_failures=settings.min_site_failures,
-        z_threshold=z_of(1 - risk),
-        z_jump=z_of(1 - risk / 2),
-        z_part_jump=z_of(1 - risk / 2 * _RISK_OF_A_PART),
+        **{name: NormalDist().inv_cdf(1 - risk * part) for name, part in _PARTS_OF_THE_RISK.items()},
     )
     return [Evidence(Subject(*map(row.pop, ("measure", "scope", "subject"))), **with_rates(row)) for row in rows]
 

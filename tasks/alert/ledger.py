@@ -22,8 +22,7 @@ class Change:
 class Ledger:
     def __init__(self, changes: Iterable[Change] = ()) -> None:
         self.entries = 0
-        self.newest: dict[str, Change] = {}
-        self.ended_at: dict[str, int] = {}  # the sample with which each alert last ended
+        self.changes: dict[str, list[Change]] = {}  # by key, oldest first
         for change in changes:
             self.add(change)
 
@@ -34,17 +33,18 @@ class Ledger:
 
     def add(self, change: Change) -> None:
         self.entries += 1
-        self.newest[change.key] = change
-        if change.state != AlertState.RAISED:
-            self.ended_at[change.key] = change.sample
+        self.changes.setdefault(change.key, []).append(change)
+
+    def newest(self, key: str) -> Change | None:
+        return self.changes[key][-1] if key in self.changes else None
 
     def raised(self, key: str) -> Change | None:
         """The entry that raised this alert, if it is open."""
-        change = self.newest.get(key)
+        change = self.newest(key)
         return change if change and change.state == AlertState.RAISED else None
 
     def open_keys(self) -> list[str]:
-        return [key for key in self.newest if self.raised(key)]
+        return [key for key in self.changes if self.raised(key)]
 
 
 def write_entries(

@@ -35,7 +35,7 @@ def send_alerts(store: Store, settings: Settings, day: date, result: RunResult) 
     news = [(Change(alert.key, alert.state, newest), _signed(alert, f"Run of {day}.")) for alert in troubles]
     # The newest sample is weighed again, so that a changed threshold takes effect at once.
     due = [sample for sample in days if sample in published and (sample > weighed_until or sample == newest)]
-    if any(each.hard and not each.passed for each in result.gate):
+    if result.stopped_by:
         due = [sample for sample in due if sample != result.sample]
     for sample in due[-_MOST_NIGHTS_CAUGHT_UP:]:
         news += _rate_news(store, settings, days, sample, ledger)

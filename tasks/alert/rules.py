@@ -75,21 +75,16 @@ def _unreadable_jumped(case: Case) -> bool:
 
 def _site_went_bad(case: Case) -> bool:
     """A site with no past is held against the other sites alone."""
-    if case.evidence.baseline.of:
-        return _site_rose(case)
-    others = others_share(case)
-    return others is not None and _site_stands_out(case) and (case.evidence.jump_floor or 0) > others
-
-
-def _site_rose(case: Case) -> bool:
-    return _rose_by(case, case.settings.alerts.min_site_jump) and _site_stands_out(case)
-
-
-def _site_stands_out(case: Case) -> bool:
-    night, others, bounds = case.evidence.night, others_share(case), case.settings.alerts
-    if others is None or night.share is None:
+    evidence, others, bounds = case.evidence, others_share(case), case.settings.alerts
+    if others is None or evidence.night.count < bounds.min_site_failures:
         return False
-    return night.count >= bounds.min_site_failures and night.share - others >= bounds.min_site_jump
+    stands_out = (evidence.jump_floor or 0) - max(others, evidence.baseline.share or 0) >= bounds.min_site_jump
+    return stands_out and (evidence.proven_rise > 0 or not evidence.baseline.of)
+
+
+def _site_became_unreadable(case: Case) -> bool:
+    """Many sites have always blocked us, so only a change is news."""
+    return case.evidence.baseline.of > 0 and _site_went_bad(case)
 
 
 def _rose_by(case: Case, least: float) -> bool:
@@ -120,7 +115,7 @@ RULES = (
     Rule("label_jump", Verdict.NOT_ON_PAGE, "label", _label_jumped, "min_jump"),
     Rule("site", Verdict.NOT_ON_PAGE, "site", _site_went_bad, "min_site_jump"),
     Rule("unreadable", Verdict.UNREADABLE, "all", _unreadable_jumped, "min_unreadable_jump"),
-    Rule("site_unreadable", Verdict.UNREADABLE, "site", _site_rose, "min_site_jump"),
+    Rule("site_unreadable", Verdict.UNREADABLE, "site", _site_became_unreadable, "min_site_jump"),
 )
 
 
@@ -129,20 +124,25 @@ def key_of(rule: str, kind: str, name: str) -> str:
 
 
 def histories(ledger: Ledger, night: Night) -> list[History]:
-    """Recovery restarts the pool. While a rate is over the threshold, a jump is measured from when it crossed."""
+    """The subjects whose alerts are open, or ended within the night's reach."""
     rules = {rule.id: rule for rule in RULES}
     found: dict[Subject, History] = {}
-    for key in ledger.newest:
+    for key, changes in ledger.changes.items():
         rule_id, kind, name = [*key.split(":", 2), "", ""][:3]
-        rule, raised, ended_at = rules.get(rule_id), ledger.raised(key), ledger.ended_at.get(key, 0)
-        if rule is None or kind != night.kind or not (raised or ended_at >= night.samples[0]):
-            continue
-        subject = Subject(rule.measure, rule.scope, name)
-        if rule.least_rise is None:
-            found[subject] = History(subject, min(ended_at + 1, night.sample), raised.sample if raised else 0)
-        else:
-            found.setdefault(subject, History(subject))
+        if rule_id in rules and kind == night.kind and (ledger.raised(key) or changes[-1].sample >= night.samples[0]):
+            subject = Subject(rules[rule_id].measure, rules[rule_id].scope, name)
+            if rules[rule_id].least_rise:
+                found.setdefault(subject, History(subject))
+            else:  # tonight's own entries are left out, so that a repeated run sees the same windows
+                found[subject] = _after_crossings(subject, [each for each in changes if each.sample < night.sample])
     return list(found.values())
+
+
+def _after_crossings(subject: Subject, changes: list[Change]) -> History:
+    """Recovery restarts the pool. While a rate is over the threshold, a jump is measured from when it crossed."""
+    ended_at = max((change.sample for change in changes if change.state != AlertState.RAISED), default=0)
+    is_open = changes and changes[-1].state == AlertState.RAISED
+    return History(subject, pool_from=ended_at + 1, baseline_from=changes[-1].sample if is_open else 0)
 
 
 def decide(
@@ -164,7 +164,8 @@ def _change(rule: Rule, case: Case) -> Change | None:
     if raised := case.ledger.raised(key):
         state = _ending(rule, case, raised)
         return Change(key, state, sample) if state else None
-    if case.ledger.ended_at.get(key, 0) >= sample and rule.least_rise:
+    ended = case.ledger.newest(key)
+    if rule.least_rise and ended and ended.sample >= sample:  # a repeated run must not raise what has just lapsed
         return None
     return Change(key, AlertState.RAISED, sample, _recovers_at(rule, case)) if rule.fires(case) else None
 

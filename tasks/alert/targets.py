@@ -38,8 +38,9 @@ class Target:
         service = _service(self)
         if service is None:
             return "its URL is not valid"
-        if getattr(service, "dedup", "") is None:  # lets PagerDuty tie a recovery to its incident
-            service.dedup = f"citewatch:{alert.key}"[:255]
+        if service.secure_protocol == "pagerduty":  # a recovery resolves its incident, and wakes nobody
+            service.dedup = service.dedup or f"citewatch:{alert.key}"[:255]
+            service.action = service.action if "action=" in self.url.get_secret_value() else "map"
         sender = apprise.Apprise(asset=service.asset)
         sender.add(service)
         level = apprise.NotifyType.WARNING if alert.state == AlertState.RAISED else apprise.NotifyType.SUCCESS
@@ -79,9 +80,13 @@ def without_secrets(text: str, settings: Settings) -> str:
 def _service(target: Target) -> Any:
     import apprise
 
-    logging.getLogger("apprise").propagate = False  # its lines can hold parts of the URL
     asset = apprise.AppriseAsset(app_id="citewatch", app_desc="citewatch", image_url_mask="", image_url_logo="")
+    # Apprise logs parts of a URL, and the whole of one that it cannot parse.
+    its_log = logging.getLogger("apprise")
+    its_log.propagate, its_log.disabled = False, True
     try:
         return apprise.Apprise.instantiate(target.url.get_secret_value(), asset)
     except ValueError:
         return None
+    finally:
+        its_log.disabled = False

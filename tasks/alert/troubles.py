@@ -40,7 +40,7 @@ def run_failed(settings: Settings, message: str) -> Alert:
 
 
 def _troubles(settings: Settings, day: date, result: RunResult, last_arrival: date | None) -> Iterator[Alert]:
-    if causes := [plain(each.message, _CAUSE_CHARS) for each in result.gate if each.hard and not each.passed]:
+    if causes := [plain(each.message, _CAUSE_CHARS) for each in result.stopped_by]:
         advice = "The figures are not published, and the last good dashboard stays. Look with: citewatch verify"
         yield Alert("gate", "The quality gate stopped publication", "\n".join([*causes, advice]))
     for down in result.sources_down:

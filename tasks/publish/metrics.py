@@ -76,7 +76,7 @@ def _measure(store: Store, settings: Settings, result: RunResult | None) -> Iter
     yield _gauge("unfetched_urls", "Pages left unfetched through our own outage.", result.unfetched_urls)
     yield _gauge("open_alerts", "Alerts that are raised and have not ended.", open_alerts)
     yield _gauge("undelivered_alerts", "Deliveries that wait for another try.", owed)
-    if result.gate and not by_level["hard"]:
+    if result.is_published:
         yield from _figures(result)
 
 

@@ -14,7 +14,7 @@ _ONE_AT_A_TIME = threading.Lock()  # Great Expectations keeps its context in a g
 
 @dataclass(frozen=True)
 class Expectation:
-    """It holds when `rows` is not empty, has no null in the columns named, and meets every test."""
+    """It holds when `rows` meets every test. No test holds on missing data."""
 
     id: str
     hard: bool
@@ -37,13 +37,11 @@ def _holds(expectation: Expectation) -> bool:
     import great_expectations as gx
     import pandas as pd
 
-    # Tests of values pass on an empty frame and on nulls.
-    columns = {name for _, given in expectation.tests for key, name in given.items() if key.startswith("column")}
-    tests = [
-        ("ExpectTableRowCountToBeBetween", {"min_value": 1}),
-        *(("ExpectColumnValuesToNotBeNull", {"column": column}) for column in sorted(columns)),
-        *expectation.tests,
-    ]
+    tests = list(expectation.tests)
+    columns = {name for _, given in tests for key, name in given.items() if key.startswith("column")}
+    if any("Values" in name for name, _ in tests):  # such a test passes on an empty frame and on nulls
+        tests.append(("ExpectTableRowCountToBeBetween", {"min_value": 1}))
+        tests += [("ExpectColumnValuesToNotBeNull", {"column": column}) for column in sorted(columns)]
     batch = _frames().get_batch({"dataframe": pd.DataFrame(list(expectation.rows), columns=sorted(columns))})
     suite = gx.ExpectationSuite(expectation.id, [getattr(gx.expectations, name)(**given) for name, given in tests])
     return bool(batch.validate(suite, result_format="BOOLEAN_ONLY").success)

@@ -30,20 +30,19 @@ def _compare(night: Row, earlier: list[Row], bounds: QualitySettings) -> Iterato
         message = f"{seen}; recent nights suggest {least:,.0f} to {most:,.0f}."
         yield _between("volume", night["citations"], least, most, message)
     most = usual("rejected") + bounds.max_reject_rise
-    yield _share("rejects", "Rejected rows are {} of the log", night["rejected"], 0, most)
+    yield _share("rejects", "Rejected log rows", night["rejected"], 0, most)
     if night["citations"] < bounds.min_citations:
         return
     most = max(bounds.max_site_share, usual("top_site_share") + bounds.max_share_shift)
-    site = (night["top_site"] or "none").replace("{}", "")
-    yield _share("one_site", f"The most cited site, {site}, has {{}} of the sample", night["top_site_share"], 0, most)
+    yield _share("one_site", f"Citations of the most cited site, {night['top_site']}", night["top_site_share"], 0, most)
     for verdict in Verdict if earlier else ():
         least, most = usual(verdict) - bounds.max_share_shift, usual(verdict) + bounds.max_share_shift
-        yield _share(f"share_{verdict}", f"The verdict {verdict} has {{}} of the sample", night[verdict], least, most)
+        yield _share(f"share_{verdict}", f"Citations with the verdict {verdict}", night[verdict], least, most)
 
 
-def _share(name: str, seen: str, share: float, least: float, most: float) -> Expectation:
+def _share(name: str, what: str, share: float, least: float, most: float) -> Expectation:
     expected = f"{percent(max(least, 0), 1)} to {percent(min(most, 1), 1)}"
-    return _between(name, share, least, most, f"{seen.replace('{}', percent(share, 1))}; {expected} is expected.")
+    return _between(name, share, least, most, f"{what}: {percent(share, 1)}, where {expected} is expected.")
 
 
 def _between(name: str, value: float, least: float, most: float, message: str) -> Expectation:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 
+from citewatch.schemas.quality import GateResult
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.tables.derived import ALL_JUDGEMENTS
 from citewatch.schemas.tables.observed import BODIES
@@ -72,7 +73,7 @@ def result_of(store, settings, sample, **changes):
         is_new=True,
         threshold=settings.threshold,
         standing=standing_of(store, settings, sample),
-        gate=[],
+        gate=[GateResult("classes_add_up", True, True, "They add up.")],
         dashboard="/store/dashboard/index.html",
         alerts=[],
         sources_down=[],

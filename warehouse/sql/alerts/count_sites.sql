@@ -7,7 +7,10 @@ WITH counted AS (
     SELECT sample, kind, site, verdict, citations FROM tallies WHERE sample < $sample
 ),
 measured AS (
-    SELECT sample, measure, site, sum(if(verdict = measure, citations, 0))::BIGINT AS hits, sum(citations)::BIGINT AS trials
+    SELECT
+        sample, measure, site,
+        sum(if(verdict = measure, citations, 0))::BIGINT AS hits,
+        sum(citations)::BIGINT AS trials
     FROM counted, (VALUES ('not_on_page'), ('unreadable')) AS measures (measure)
     WHERE kind = $kind
         AND verdict IN ('on_page', 'not_on_page', measure)

@@ -13,8 +13,7 @@ subjects AS (
     SELECT
         measure, scope, subject,
         greatest($pool_from, pool_from) AS pool_from,
-        greatest($baseline_from, baseline_from) AS baseline_from,
-        if(scope = 'all', $z_jump, $z_part_jump)::DOUBLE AS z_jump
+        greatest($baseline_from, baseline_from) AS baseline_from
     FROM (
         SELECT DISTINCT measure, scope, subject
         FROM night_counts
@@ -34,30 +33,38 @@ nightly AS (
 -- A site is one cluster however many nights it is cited on.
 sites AS (
     SELECT
-        measure, scope, subject, z_jump, site,
-        sum(if(sample = $sample, hits, 0)) AS night_k,
-        sum(if(sample = $sample, trials, 0)) AS night_n,
-        sum(if(sample >= pool_from, hits, 0)) AS pool_k,
-        sum(if(sample >= pool_from, trials, 0)) AS pool_n,
-        sum(if(sample >= baseline_from AND sample < $sample, hits, 0)) AS baseline_k,
-        sum(if(sample >= baseline_from AND sample < $sample, trials, 0)) AS baseline_n
+        measure, scope, subject, site,
+        sum(if(sample = $sample, hits, 0))::BIGINT AS night_k,
+        sum(if(sample = $sample, trials, 0))::BIGINT AS night_n,
+        sum(if(sample >= pool_from, hits, 0))::BIGINT AS pool_k,
+        sum(if(sample >= pool_from, trials, 0))::BIGINT AS pool_n,
+        sum(if(sample >= baseline_from AND sample < $sample, hits, 0))::BIGINT AS baseline_k,
+        sum(if(sample >= baseline_from AND sample < $sample, trials, 0))::BIGINT AS baseline_n
     FROM subjects LEFT JOIN night_counts USING (measure, scope, subject)
-    GROUP BY measure, scope, subject, z_jump, site
+    GROUP BY measure, scope, subject, site
 ),
 weighed AS (
     SELECT
         measure, scope, subject,
-        rate(night_k, night_n) AS night,
-        rate(pool_k, pool_n) AS pool,
-        rate(baseline_k, baseline_n) AS baseline,
-        z_jump
-    FROM sites
-    GROUP BY measure, scope, subject, z_jump
+        if(scope = 'all', $z_threshold, $z_label_threshold)::DOUBLE AS z_threshold,
+        if(scope = 'all', $z_jump, $z_part_jump)::DOUBLE AS z_jump,
+        any_value(estimate) FILTER (span = 'night') AS night,
+        any_value(estimate) FILTER (span = 'pool') AS pool,
+        any_value(estimate) FILTER (span = 'baseline') AS baseline
+    FROM (
+        SELECT measure, scope, subject, span, rate(k, n) AS estimate
+        FROM sites UNPIVOT (
+            (k, n) FOR span
+            IN ((night_k, night_n) AS night, (pool_k, pool_n) AS pool, (baseline_k, baseline_n) AS baseline)
+        )
+        GROUP BY measure, scope, subject, span
+    ) AS estimates
+    GROUP BY measure, scope, subject
 )
 SELECT
     measure, scope, subject, night, pool, baseline,
-    wilson(night.share, night.of / night.design_effect, -$z_threshold::DOUBLE) AS night_floor,
-    wilson(pool.share, pool.of / pool.design_effect, -$z_threshold::DOUBLE) AS pool_floor,
+    wilson(night.share, night.of / night.design_effect, -z_threshold) AS night_floor,
+    wilson(pool.share, pool.of / pool.design_effect, -z_threshold) AS pool_floor,
     wilson(night.share, night.of / night.design_effect, -z_jump) AS jump_floor,
     wilson(baseline.share, baseline.of / baseline.design_effect, z_jump) AS baseline_ceiling,
     coalesce(recent_shares, []) AS recent_shares

@@ -1,0 +1,187 @@
+"""Runs the alert rules, with their own SQL and default settings, on simulated nights.
+
+Run it as `python benchmarks/alert_simulation.py [EXPERIMENT…]`. It exits with 1 if a steady 6.4% gives 1 false alarm in
+100 nights or more, or if a rise to 15% takes over 2 nights to catch at the median.
+"""
+
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from citewatch.schemas.alerts import AlertState
+from citewatch.schemas.settings import Settings
+from citewatch.tasks.alert import rules
+from citewatch.tasks.alert.evidence import Evidence, Night, weigh
+from citewatch.tasks.alert.ledger import Change, Ledger
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Views
+
+CITATIONS, SITES, UNREADABLE_SHARE = 633, 1000, 0.19
+CHANGE_NIGHT = 15
+LABEL_SHARES = (0.4, 0.25, 0.15, 0.1, 0.1)
+POPULARITY = np.arange(1, SITES + 1) ** -0.8 / (np.arange(1, SITES + 1) ** -0.8).sum()  # some 320 sites a night
+ATTRIBUTION_RULES = {rule.id for rule in rules.RULES if rule.measure == "not_on_page"}
+
+Floats = NDArray[np.float64]
+Columns = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class World:
+    """One product's nights. Sites differ: `correlation` is that between two citations of one site."""
+
+    rates: Sequence[float]  # the true rate of each night
+    correlation: float = 0.1
+    sites_change_nightly: bool = False
+    blocked_from: int | None = None  # from this night on, four in five sites answer 403
+    last_label_rate: tuple[int, float] | None = None  # from this night on, the rarest label fails this often
+
+
+def simulate(world: World, products: int, seed: int) -> list[list[Change]]:
+    """The changes of state of each of many independent products."""
+    settings, chance = Settings(), np.random.default_rng(seed)
+    draws = [_nights(world, chance) for _ in range(products)]
+    ledgers = [Ledger() for _ in draws]
+    changes: list[list[Change]] = [[] for _ in draws]
+    recent: list[pa.Table] = []
+    with tempfile.TemporaryDirectory() as folder, Store(folder).views() as views:
+        views.lift_limits()
+        for sample in range(1, len(world.rates) + 1):
+            recent = [*recent[-settings.alerts.baseline_nights :], _count(views, sample, list(map(next, draws)))]
+            views.attach("night_counts", pa.concat_tables(recent))
+            night = Night(views, range(sample - len(recent) + 1, sample + 1), "quote")
+            for product, weighed in _weigh_all(night, settings, ledgers).items():
+                changes[product] += [change for *_, change in rules.decide(night, weighed, settings, ledgers[product])]
+    return changes
+
+
+def alarm_nights(changes: list[Change], rule_ids: set[str] = ATTRIBUTION_RULES) -> set[int]:
+    return {c.sample for c in changes if c.state == AlertState.RAISED and c.key.partition(":")[0] in rule_ids}
+
+
+def delays(runs: list[list[Change]], first_night: int, rule_ids: set[str] = ATTRIBUTION_RULES) -> list[float]:
+    """For each product, on which night of a change it was told: 1 is the first."""
+    later = ([night for night in alarm_nights(changes, rule_ids) if night >= first_night] for changes in runs)
+    return [min(nights, default=float("inf")) - first_night + 1 for nights in later]
+
+
+def _nights(world: World, chance: np.random.Generator) -> Iterator[Columns]:
+    blocking = chance.beta(UNREADABLE_SHARE, 1 - UNREADABLE_SHARE, SITES)
+    weights = POPULARITY * (1 - blocking)
+    usual = _site_rates(world, chance)
+    usual = _moved(usual, float(np.average(usual, weights=weights)), world.rates[0])
+    for night, rate in enumerate(world.rates, start=1):
+        if night == world.blocked_from:
+            blocking = np.where(chance.random(SITES) < 0.8, 1.0, blocking)
+        site_rates = _moved(_site_rates(world, chance) if world.sites_change_nightly else usual, world.rates[0], rate)
+        site = chance.choice(SITES, CITATIONS, p=POPULARITY)
+        label = chance.choice(len(LABEL_SHARES), CITATIONS, p=LABEL_SHARES)
+        risk = site_rates[site]
+        if world.last_label_rate and night >= world.last_label_rate[0]:
+            risk = np.where(label == len(LABEL_SHARES) - 1, _moved(risk, rate, world.last_label_rate[1]), risk)
+        unreadable = chance.random(CITATIONS) < blocking[site]
+        yield {"site": site, "label": label, "unreadable": unreadable, "failed": chance.random(CITATIONS) < risk}
+
+
+def _site_rates(world: World, chance: np.random.Generator) -> Floats:
+    mean = world.rates[0]
+    if not world.correlation:
+        return np.full(SITES, mean)
+    weight = 1 / world.correlation - 1
+    return chance.beta(mean * weight, (1 - mean) * weight, SITES)
+
+
+def _moved(rates: Floats, mean: float, new_mean: float) -> Floats:
+    return rates * new_mean / mean if new_mean <= mean else 1 - (1 - rates) * (1 - new_mean) / (1 - mean)
+
+
+def _count(views: Views, sample: int, nights: list[Columns]) -> pa.Table:
+    """One query serves all products, so each subject's name begins with its product's number."""
+    columns = {name: np.concatenate([night[name] for night in nights]) for name in nights[0]}
+    views.attach("drawn", pa.table(columns | {"product": np.repeat(np.arange(len(nights)), CITATIONS)}))
+    return views.connection.sql(
+        """
+        SELECT
+            $sample AS sample, 'not_on_page' AS measure, scope,
+            product || '/' || CASE scope WHEN 'all' THEN '' WHEN 'label' THEN 'model=' || label ELSE site || '' END
+                AS subject,
+            site, count_if(failed)::BIGINT AS hits, count(*) AS trials
+        FROM drawn, (VALUES ('all'), ('label'), ('site')) AS scopes (scope)
+        WHERE NOT unreadable
+        GROUP BY scope, subject, site
+        """,
+        params={"sample": sample},
+    ).to_arrow_table()
+
+
+def _weigh_all(night: Night, settings: Settings, ledgers: list[Ledger]) -> dict[int, list[Evidence]]:
+    histories = [
+        replace(history, subject=history.subject._replace(name=f"{product}/{history.subject.name}"))
+        for product, ledger in enumerate(ledgers)
+        for history in rules.histories(ledger, night)
+    ]
+    by_product = defaultdict(list)
+    for evidence in weigh(night, settings.alerts, histories):
+        product, _, name = evidence.subject.name.partition("/")
+        by_product[int(product)].append(replace(evidence, subject=evidence.subject._replace(name=name)))
+    return by_product
+
+
+def _false_alarms(world: World, products: int) -> bool:
+    runs = simulate(world, products, seed=1)
+    nights = products * len(world.rates)
+    alarms = sum(len(alarm_nights(changes)) for changes in runs)
+    by_rule = {rule: sum(len(alarm_nights(each, {rule})) for each in runs) for rule in sorted(ATTRIBUTION_RULES)}
+    print(f"  {alarms} alarms in {nights:,} nights, {100 * alarms / nights:.2f} in 100: {by_rule}")
+    return alarms / nights < 0.01
+
+
+def _caught(world: World) -> bool:
+    runs = simulate(world, 100, seed=2)
+    for name, rule_ids in (("any rule", ATTRIBUTION_RULES), ("the threshold rule", {"threshold"})):
+        taken = delays(runs, CHANGE_NIGHT, rule_ids)
+        within = ", ".join(f"{np.mean([delay <= most for delay in taken]):.0%} by night {most}" for most in (1, 2, 7))
+        print(f"  caught by {name} on night {median(taken):g} at the median: {within}")
+    ends = [c.sample for run in runs for c in run if c.key == "threshold:quote" and c.state == AlertState.RECOVERED]
+    if ends:
+        print(f"  {len(ends)} recoveries, by night: {dict(sorted(Counter(ends).items()))}")
+    return median(delays(runs, CHANGE_NIGHT)) <= 2
+
+
+STEADY, BEFORE = [0.064] * 40, [0.064] * (CHANGE_NIGHT - 1)
+
+# For each experiment: whether a miss of its target fails the benchmark, and how to run it.
+EXPERIMENTS: dict[str, tuple[bool, Callable[[], bool]]] = {
+    "steady": (True, lambda: _false_alarms(World(STEADY), 100)),
+    "steady-sites-alike": (True, lambda: _false_alarms(World(STEADY, correlation=0), 100)),
+    "steady-sites-changing": (True, lambda: _false_alarms(World(STEADY, sites_change_nightly=True), 100)),
+    "steady-blocked": (True, lambda: _false_alarms(World(STEADY[:20], blocked_from=CHANGE_NIGHT), 50)),
+    "at-threshold": (False, lambda: _false_alarms(World([0.10] * 40), 25)),
+    "rise-to-15": (True, lambda: _caught(World(BEFORE + [0.15] * 7 + [0.064] * 4))),
+    "jump-2-to-8": (False, lambda: _caught(World([0.02] * len(BEFORE) + [0.08] * 7))),
+    "one-label-to-30": (False, lambda: _caught(World(STEADY[:21], last_label_rate=(CHANGE_NIGHT, 0.3)))),
+}
+
+
+def main(names: Sequence[str]) -> int:
+    missed = []
+    for name in names or EXPERIMENTS:
+        print(name, flush=True)
+        is_required, run = EXPERIMENTS[name]
+        if not run() and is_required:
+            missed.append(name)
+    if missed:
+        print("Missed:", ", ".join(missed))
+    return int(bool(missed))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
