@@ -20,8 +20,6 @@ CREATE MACRO design_effect(k, n) AS
         / nullif(sum(n) * share(k, n) * (1 - share(k, n)), 0)
     );
 
-CREATE MACRO clustered_bound(k, n, z) AS wilson(share(k, n), sum(n) / design_effect(k, n), z);
-
 -- A share with its 95% interval. The lambda names each aggregate once: spelled out, they take 5 times as long to plan.
 CREATE MACRO rate(k, n) AS list_transform(
     [{'hits': sum(k), 'trials': sum(n), 'p': share(k, n), 'd': design_effect(k, n)}],
