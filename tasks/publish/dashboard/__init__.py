@@ -1,6 +1,7 @@
 """The dashboard: static files that open from disk or from any web server, and load nothing from outside."""
 
 import io
+from concurrent.futures import ThreadPoolExecutor
 
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.archives.findings import archive_only_samples
@@ -19,22 +20,7 @@ def publish_dashboard(store: Store, settings: Settings, out: str | None = None, 
         out = out or store.folder.url("public-dashboard")
         settings = settings.model_copy(update={"dashboard": settings.dashboard.model_copy(update={"public": True})})
     with publishing_in(out or _usual_place(store, settings)) as destination:
-        with store.views() as views:
-            samples = views.rows("dashboard/samples")
-            alerts = views.rows("dashboard/open_alerts")
-        closed = [row for row in samples if row["tallied_on"]]
-        listed = [row["sample"] for row in closed[: settings.dashboard.evidence_samples]]
-        index = render_page(
-            destination,
-            settings,
-            samples=samples,
-            closed=closed,
-            figures=gather_figures(store, settings, closed) if closed else None,
-            listings=publish_evidence(store, destination, listed, settings.dashboard),
-            record=_publish_record(store, destination, listed[0]) if listed and settings.dashboard.public else None,
-            archive_only=archive_only_samples(store),
-        )
-        destination.replace_index(with_alerts(index, alerts))
+        destination.replace_index(_write_all_but_index(store, settings, destination))
         destination.delete_leftovers()
         return destination.url
 
@@ -55,6 +41,29 @@ def post_alerts(store: Store, settings: Settings) -> None:
 
 def _usual_place(store: Store, settings: Settings) -> str:
     return settings.dashboard.location or store.folder.url("dashboard")
+
+
+def _write_all_but_index(store: Store, settings: Settings, destination: Destination) -> bytes:
+    """Returns the index that names the files."""
+    with store.views() as views:
+        samples = views.rows("dashboard/samples")
+        alerts = views.rows("dashboard/open_alerts")
+    closed = [row for row in samples if row["tallied_on"]]
+    listed = [row["sample"] for row in closed[: settings.dashboard.evidence_samples]]
+    with ThreadPoolExecutor(1) as meanwhile:
+        listings = meanwhile.submit(publish_evidence, store, destination, listed, settings.dashboard)
+        figures = gather_figures(store, settings, closed) if closed else None
+    index = render_page(
+        destination,
+        settings,
+        samples=samples,
+        closed=closed,
+        figures=figures,
+        listings=listings.result(),
+        record=_publish_record(store, destination, listed[0]) if listed and settings.dashboard.public else None,
+        archive_only=archive_only_samples(store),
+    )
+    return with_alerts(index, alerts)
 
 
 def _publish_record(store: Store, destination: Destination, sample: int) -> str:

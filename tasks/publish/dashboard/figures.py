@@ -39,7 +39,7 @@ class Figures:
     movement: Movement | None
     gate: list[Row]
     reviews: list[Row]
-    archived: ArchivedCounts
+    archived: ArchivedCounts | None  # of the pages that were unreadable live
     drift: DriftReport
     twins: int
 
@@ -61,6 +61,7 @@ def gather_figures(store: Store, settings: Settings, closed: list[Row]) -> Figur
             if not (limits.public and row["is_label"] and row["dimension"] not in PUBLIC_LABELS)
         ]
         gate = views.rows("dashboard/gate")
+        has_captures = views.row("dashboard/has_captures")["has_captures"]
         twins = views.row("dashboard/twin_count", kind=kind)["twins"]
     return Figures(
         summary=summary,
@@ -72,7 +73,7 @@ def gather_figures(store: Store, settings: Settings, closed: list[Row]) -> Figur
         movement=_movement(store, summary, [row["sample"] for row in closed[1 : 1 + limits.baseline_samples]]),
         gate=gate,
         reviews=reviews,
-        archived=unreadable_live(store, summary.sample),
+        archived=unreadable_live(store, summary.sample) if has_captures else None,
         drift=_drift(store, settings),
         twins=twins,
     )

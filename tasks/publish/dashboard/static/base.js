@@ -37,7 +37,8 @@ const citewatch = (() => {
     receive: (name, content) => received.set(name, content),
     byId: (id) => document.getElementById(id),
     number: (count) => count.toLocaleString("en"),
-    percent: (share, digits = 2) => `${(share * 100).toFixed(digits)}%`,
+    percent: (share) => `${(share * 100).toFixed(2)}%`,
+    matching: (share) => `${Math.floor(share * 100 + 1e-9)}% matches`, // never rounded up to 100%
     spoken: (name) => name.replaceAll("_", " ").replace(/^http|^pdf|^tls/, (initials) => initials.toUpperCase()),
   };
 })();

@@ -48,9 +48,9 @@
     const margin = Math.max((last - first) * 0.02, DAY_MS * (days.length === 1 ? 2.5 : 0.3));
     const top = Math.max(0.01, threshold ?? 0, ...days.map((day) => day.high));
     const across = { xref: "paper", y0: threshold, y1: threshold, x0: 0, x1: 1 };
-    const label = { xref: "paper", x: 0, xanchor: "left", y: threshold, yanchor: "bottom", showarrow: false };
+    const key = { xref: "paper", yref: "paper", x: 1, y: 1, xanchor: "right", yanchor: "top", showarrow: false };
     return {
-      margin: { l: 42, r: 12, t: 8, b: 26 },
+      margin: { l: 46, r: 12, t: 8, b: 26 },
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
       font: { family: getComputedStyle(chart).fontFamily, size: 12, color: faint },
@@ -63,12 +63,21 @@
         range: [first - margin, last + margin].map((time) => new Date(time).toISOString()),
         tickformat: last - first > 200 * DAY_MS ? "%b %Y" : "%-d %b",
         ...(last - first < 6 * DAY_MS ? { dtick: DAY_MS } : { nticks: 7 }),
+        ticklabelstandoff: 5,
         showgrid: false,
         fixedrange: true,
       },
-      yaxis: { range: [0, Math.min(top * 1.15, 1.02)], tickformat: ".1~%", nticks: 6, gridcolor: line, zerolinecolor: line, fixedrange: true },
+      yaxis: {
+        range: [0, Math.min(top * 1.2, 1.02)],
+        tickformat: ".1~%",
+        ticklabelstandoff: 4,
+        nticks: 6,
+        gridcolor: line,
+        zerolinecolor: line,
+        fixedrange: true,
+      },
       shapes: threshold === null ? [] : [{ type: "line", ...across, line: { color: faint, width: 1.3, dash: "dash" } }],
-      annotations: threshold === null ? [] : [{ ...label, text: `threshold ${+(threshold * 100).toFixed(4)}%` }],
+      annotations: threshold === null ? [] : [{ ...key, bgcolor: colour(chart, "card"), text: `– – threshold ${+(threshold * 100).toFixed(4)}%` }],
     };
   }
 

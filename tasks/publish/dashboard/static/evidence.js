@@ -1,6 +1,6 @@
 // One failure's evidence, in a dialog.
 citewatch.showEvidence = (() => {
-  const { byId, data, load, make, number, percent, spoken } = citewatch;
+  const { byId, data, load, make, matching, number, spoken } = citewatch;
   const PURPOSES = { first: "first check", recheck: "re-check", backfill: "archive capture" };
 
   const section = (title, ...content) => make("div", { class: "stack tight" }, make("h3", {}, title), ...content);
@@ -89,7 +89,7 @@ citewatch.showEvidence = (() => {
 
   return async (entry) => {
     const body = make("div", { class: "stack" });
-    const match = entry.match_fraction === null ? "" : `, ${percent(entry.match_fraction, 0)} matches`;
+    const match = entry.match_fraction === null ? "" : `, ${matching(entry.match_fraction)}`;
     byId("evidence-title").textContent = `${data.lists[entry.list]}: ${spoken(entry.outcome)}${match}`;
     byId("evidence-body").replaceChildren(body);
     byId("evidence").showModal();
@@ -100,7 +100,7 @@ citewatch.showEvidence = (() => {
         comparison(entry, { ...entry, ...evidence }),
         evidence.diff && difference(evidence.diff),
         facts(entry, evidence),
-        make("div", { class: "columns pair" }, checks(evidence), responses(entry, evidence)),
+        make("div", { class: "columns uneven" }, checks(evidence), responses(entry, evidence)),
         archived,
       ];
       body.append(...parts.filter(Boolean));

@@ -1,6 +1,6 @@
 // The list of failures: search, filters, pages and the download.
 (() => {
-  const { byId, data, load, make, number, percent, spoken } = citewatch;
+  const { byId, data, load, make, matching, number, spoken } = citewatch;
   if (!byId("filters")) return;
 
   const PAGE_ROWS = 10;
@@ -106,7 +106,7 @@
       make("span", { class: "words", dir: "auto" }, entry.quote ?? entry.url ?? (entry.host || "no host")),
       make("span", { class: "row" }, tags),
       make("small", {}, about.filter(Boolean).flatMap((fact, at) => [at > 0 && " · ", make("bdi", {}, fact)])),
-      make("small", {}, entry.match_fraction !== null && `${percent(entry.match_fraction, 0)} matches`),
+      make("small", {}, entry.match_fraction !== null && matching(entry.match_fraction)),
     );
     if (!data.public) row.onclick = () => open(entry);
     return make("li", {}, row);
