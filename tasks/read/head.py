@@ -20,9 +20,9 @@ class Head:
 
 def read_head(tree: LexborHTMLParser, url: str) -> Head:
     """Looks in the whole tree, since one stray tag moves the rest of the head into the body."""
-    nodes: dict[str | None, list[LexborNode]] = {"title": [], "h1": [], "base": [], "link": [], "a": []}
-    for node in tree.css("title, h1, base, [rel]"):
-        nodes.setdefault(node.tag, []).append(node)
+    nodes: dict[str | None, list[LexborNode]] = {"title": [], "h1": [], "base": [], "link": []}
+    for node in tree.css("title, h1, base, link"):
+        nodes[node.tag].append(node)
     titles = [_line(node) for node in nodes["title"][:1] if node.parent is None or node.parent.tag != "svg"]
     headlines = tuple(filter(None, map(_line, nodes["h1"][:4])))
     base = next((_absolute(url, node) for node in nodes["base"]), None) or url
