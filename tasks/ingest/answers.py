@@ -73,7 +73,7 @@ def read_answer(answer: Answer) -> tuple[list[str], list[tuple[str, str]]]:
 
     text = _FENCED_CODE.sub("", _anchored(answer).replace("\r\n", "\n"))
     lines, defined = _split_off_sources(text.split("\n"))
-    sources = {**answer.sources, **dict(defined)}
+    sources = {**dict(defined), **answer.sources}
 
     def marked(link: re.Match[str]) -> str:
         if link["image"]:
@@ -116,8 +116,10 @@ def _anchored(answer: Answer) -> str:
 
 
 def _split_off_sources(lines: list[str]) -> tuple[list[str], list[tuple[str, str]]]:
-    """The prose, and the (marker, URL) of each footnote and entry in a list of sources."""
-    prose, defined = [], []
+    """The prose, and the (marker, URL) of each footnote and entry in a list of sources, the surest last."""
+    prose: list[str] = []
+    sure: list[tuple[str, str]] = []
+    possible: list[tuple[str, str]] = []
     under_heading = False
     for line, next_line in zip(lines, [*lines[1:], ""], strict=True):
         if _SOURCES_HEADING.match(line):
@@ -125,14 +127,14 @@ def _split_off_sources(lines: list[str]) -> tuple[list[str], list[tuple[str, str
         elif line.startswith("#"):
             under_heading = False
         entry = _DEFINITION.match(line)
-        url = entry and (re.search(_URL, line) or re.match(rf"\s*+(?:\w++: )?<?({_URL})", next_line))
-        if entry and url:
-            defined.append(
-                (_marker_name(entry["name"] or entry["number"]), _without_punctuation(url[url.lastindex or 0]))
-            )
+        url = entry and (re.search(f"({_URL})", line) or re.match(rf"\s*+(?:\w++: )?<?({_URL})", next_line))
         # A numbered list may as well be part of the answer. In a list of sources, quotation marks hold titles.
-        prose.append("" if entry and url and (entry["name"] or under_heading) else line)
-    return prose, defined
+        is_sure = bool(entry and url and (entry["name"] or under_heading))
+        if entry and url:
+            marker = _marker_name(entry["name"] or entry["number"])
+            (sure if is_sure else possible).append((marker, _without_punctuation(url[1])))
+        prose.append("" if is_sure else line)
+    return prose, possible + sure
 
 
 def _marker_name(marker: str) -> str:

@@ -55,7 +55,7 @@ def local_file(path: Path) -> LogFile:
     status = path.stat()
     is_regular = stat.S_ISREG(status.st_mode)
     stamp = f"{status.st_size}:{status.st_mtime_ns}"
-    return LogFile(str(path), partial(path.open, "rb"), stamp, path if is_regular else None)
+    return LogFile(str(path), lambda: path.open("rb"), stamp, path if is_regular else None)
 
 
 def _files_under(folder: Path) -> list[Path]:

@@ -21,7 +21,7 @@ def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
     files_by_name = find_logs(names)
     hints: dict[str, None] = {}
     passed_over: list[NoCitationsError] = []
-    for files in files_by_name.values():
+    for files in files_by_name:
         failures = []
         for file in files:
             try:
@@ -33,15 +33,13 @@ def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
                             yield item
             except NoCitationsError as error:
                 failures.append(error)
-            except OSError as error:
-                if not isinstance(error, PermissionError | FileNotFoundError):
-                    raise
+            except (PermissionError, FileNotFoundError) as error:
                 raise BadInputError(f"{file.name}: cannot be read ({type(error).__name__}).") from None
         # A shell's glob may well name a response that cites nothing. It only counts if all do.
         if len(failures) == len(files) and not all(isinstance(error, CitesNothingError) for error in failures):
             raise failures[0]
         passed_over += failures
-    if passed_over and len(passed_over) == sum(map(len, files_by_name.values())):
+    if passed_over and len(passed_over) == sum(map(len, files_by_name)):
         raise passed_over[0]
     strange = [error for error in passed_over if not isinstance(error, CitesNothingError)]
     yield from (Hint(f"Passed over {error}") for error in strange[:_MAX_FILES_NAMED])
@@ -54,7 +52,7 @@ def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
 
 def find_logs(names: Sequence[str]) -> dict[str, list[LogFile]]:
     """The files behind each name. Raises BadInputError for a name with none."""
-    return {name: _find(name) for name in names}
+    return [_find(name) for name in names]
 
 
 def _find(name: str) -> list[LogFile]:

@@ -9,6 +9,7 @@ from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.answers import Answer, read_answer
 from citewatch.tasks.ingest.cleaning import clean_label, clean_url
 from citewatch.tasks.ingest.fields import Citation, Context
+from citewatch.tasks.ingest.limits import MAX_QUOTE_CHARS
 from citewatch.tasks.ingest.values import text
 
 
@@ -63,6 +64,8 @@ class Response:
             self.line_without_url = self.line_without_url or self.line
             return
         quote = text(quote).strip()
+        if kind is Kind.SNIPPET and len(quote) > MAX_QUOTE_CHARS:  # That is the whole page, and no extract.
+            quote = ""
         self.cited.setdefault((text(url), quote), (kind if quote else Kind.LINK, self.line))
 
     def write(self, piece: object) -> None:

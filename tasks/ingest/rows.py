@@ -1,7 +1,7 @@
 """Turn a log's records into rows and rejects. All that leaves a log is made here."""
 
+import reprlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime
 from hashlib import sha256
 
@@ -52,13 +52,12 @@ class RowReader:
             try:
                 citations = self._citations_in(record, line)
             except UnreadableRowError as error:
-                yield self._reject(line, str(error), record)
+                yield self._reject(line, str(error), _digest(record))
                 continue
             if streams.finished:
                 citations = self._with_whole_answers(citations)
-            for number, citation in enumerate(citations):
-                yield self._row(citation, record, number)
-        yield from (self._row(citation, None, 0) for citation in self._with_whole_answers([], at_end=True))
+            yield from self._rows(citations, record)
+        yield from self._rows(self._with_whole_answers([], at_end=True), None)
 
     def _citations_in(self, record: object, line: int) -> list[Citation]:
         fields = self._fields
@@ -91,13 +90,22 @@ class RowReader:
         own = [each for each in citations if each.quote or text(each.url) not in urls]
         return own + [each for each in of_answers if (each.url, each.quote) not in quoted]
 
-    def _row(self, citation: Citation, record: object, number: int) -> LogRow | Reject:
+    def _rows(self, citations: list[Citation], record: object) -> list[LogRow | Reject]:
+        rows: list[LogRow | Reject] = []
+        record_digest = ""
+        for number, citation in enumerate(citations):
+            try:
+                rows.append(self._row(citation))
+            except UnreadableRowError as error:
+                record_digest = record_digest or _digest(record)
+                digest = _digest([record_digest, number, citation.context.ref])
+                rows.append(self._reject(citation.line, str(error), digest))
+        return rows
+
+    def _row(self, citation: Citation) -> LogRow:
         context = citation.context
-        try:
-            url, quote = _url_of(citation.url), _quote_of(citation.quote)
-            cited_at = self._time_of(context.times, citation.line)
-        except UnreadableRowError as error:
-            return self._reject(citation.line, str(error), [record, number, context.ref, citation.url, citation.quote])
+        url, quote = _url_of(citation.url), _quote_of(citation.quote)
+        cited_at = self._time_of(context.times, citation.line)
         kind = citation.kind if quote else Kind.LINK
         self.tally.kinds.add(kind)
         return LogRow(url, quote, kind, cited_at, self.source, citation.line, context.ref, context.labels)
@@ -129,16 +137,18 @@ class RowReader:
             pass
         return survey._times.orders_seen
 
-    def _reject(self, line: int, cause: str, record: object) -> Reject:
-        content = cause.encode()
-        if isinstance(record, Broken):
-            content = record.raw.encode(errors="replace")
-        else:
-            with suppress(TypeError):  # too deep, or not fit for UTF-8
-                content = orjson.dumps(record, default=str, option=orjson.OPT_NON_STR_KEYS)
-        reject = Reject(self.source, line, cause, sha256(content).hexdigest())
+    def _reject(self, line: int, cause: str, digest: str) -> Reject:
+        reject = Reject(self.source, line, cause, digest)
         self.tally.first_reject = self.tally.first_reject or reject
         return reject
+
+
+def _digest(record: object) -> str:
+    try:
+        content = orjson.dumps(record.raw if isinstance(record, Broken) else record, default=str)
+    except TypeError:  # too deep, or not fit for UTF-8
+        content = reprlib.repr(record).encode()
+    return sha256(content).hexdigest()
 
 
 def _url_of(logged: object) -> str:

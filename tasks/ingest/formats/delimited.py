@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.tasks.ingest.cleaning import is_web_address
 from citewatch.tasks.ingest.formats.header import ROWS_TO_SEARCH, Cells, find_header, named_rows
@@ -16,6 +17,7 @@ from citewatch.tasks.ingest.limits import CUT_OFF, MAX_RECORD_CHARS, TOO_LONG, B
 _DELIMITERS = ",;\t|"
 _TABLE_FILE = re.compile(r"\.[ct]sv(\.\w+)?$", re.IGNORECASE)
 _MAX_HEADER_CHARS = 10_000
+_MAX_READINGS_OF_A_LINE = 10
 
 
 def has_header(head: list[str], settings: LogSettings) -> bool:
@@ -50,7 +52,7 @@ def records(log: Log) -> Iterator[Record]:
     _, delimiter, index = _best_header([line for _, line in head], log.settings)
     [header] = _split([head[index][1]], delimiter)
     first_row = index if any(map(is_web_address, header)) else index + 1
-    yield from named_rows(header, _rows(chain(head[first_row:], lines), delimiter, may_grow=log.may_grow))
+    yield from named_rows(header, _rows(chain(head[first_row:], lines), delimiter, log))
 
 
 def _best_header(lines: list[str], settings: LogSettings) -> tuple[int, str, int]:
@@ -72,10 +74,11 @@ def _split(lines: list[str], delimiter: str) -> list[list[str]]:
     ]
 
 
-def _rows(lines: Iterator[tuple[int, str]], delimiter: str, *, may_grow: bool) -> Iterator[tuple[int, Cells | Broken]]:
+def _rows(lines: Iterator[tuple[int, str]], delimiter: str, log: Log) -> Iterator[tuple[int, Cells | Broken]]:
     """A stray quotation mark costs its own line only: the lines that it swallowed are read again."""
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
+    lines_read_again = 0
     padded_cell = re.compile(rf'("(?:[^"]|"")*+")(?: ++(?={re.escape(delimiter)}|$))?')
 
     def feed() -> Iterable[str]:
@@ -90,16 +93,19 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str, *, may_grow: bool) -
                 taken.clear()
                 if last is LONG_LINE:
                     yield number, Broken(TOO_LONG, last)
-                elif may_grow and last[-1] != "\n":
+                elif log.may_grow and last[-1] != "\n":
                     yield number, Broken(CUT_OFF, last)
                 else:
                     yield number, cells
             return
         except csv.Error as error:
             (number, line), text = taken[0], "".join(line for _, line in taken)
-            if may_grow and "end of data" in str(error):
+            if log.may_grow and "end of data" in str(error):
                 yield number, Broken(CUT_OFF, line)
                 return
+            lines_read_again += len(taken)
+            if lines_read_again > _MAX_READINGS_OF_A_LINE * taken[-1][0]:
+                raise BadInputError(f"{log.name}, line {number}: too many quotation marks are not closed.") from None
             if (mended := padded_cell.sub(r"\1", text)) != text:
                 again.extendleft(reversed(list(enumerate(io.StringIO(mended), number))))
             else:

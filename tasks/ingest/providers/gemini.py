@@ -45,7 +45,7 @@ def read_metadata(candidate: Object, response: Response) -> None:
 
     recited = mapping(first(candidate, "citationMetadata", "citation_metadata"))
     for source in mappings(first(recited, "citationSources", "citation_sources", "citations")):
-        if source.get("uri"):
+        if source.get("uri") and not urls:
             response.cite(source["uri"])
 
     url_context = mapping(first(candidate, "urlContextMetadata", "url_context_metadata"))

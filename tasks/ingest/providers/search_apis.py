@@ -1,9 +1,8 @@
 """Tavily and Exa, where a product shows their results as they come. Their extracts are snippets."""
 
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.ingest.limits import MAX_QUOTE_CHARS
 from citewatch.tasks.ingest.responses import WHOLE, Part, Response
-from citewatch.tasks.ingest.values import Object, first, listed, mappings, text
+from citewatch.tasks.ingest.values import Object, first, listed, mappings
 
 
 def _provider_of(value: Object) -> str:
@@ -24,4 +23,4 @@ def read(value: Object, response: Response) -> None:
     response.describe(ref=first(value, "request_id", "requestId"))
     for result in mappings(first(value, "results", "citations")):
         for snippet in listed(result.get("highlights")) or [first(result, "content", "snippet")]:
-            response.cite(result.get("url"), snippet if len(text(snippet)) <= MAX_QUOTE_CHARS else None, Kind.SNIPPET)
+            response.cite(result.get("url"), snippet, Kind.SNIPPET)

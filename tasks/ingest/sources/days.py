@@ -35,7 +35,8 @@ def pull_by_day(
     first_day = max(min(next_day, run_day), source.first_day or date.min)
     days = [first_day + ONE_DAY * n for n in range((run_day - first_day).days + 1)] if is_bounded else [run_day]
     # A late row moves the others to new lines, where a reject would count again.
-    old_rejects, rejects = set(position.get("rejects", ())), set()
+    old_rejects = set(position.get("rejects", ()))
+    rejects: set[str] = set()
     unfinished: list[date] = []
 
     def new_cursor() -> Cursor:
@@ -53,8 +54,8 @@ def pull_by_day(
                         item.cited_at = datetime.combine(day, time(), UTC)
                     yield item
                 else:
-                    rejects.add(item.row_sha256[:_HASH_CHARS])
-                    if item.row_sha256[:_HASH_CHARS] not in old_rejects:
+                    rejects.add(key := f"{item.source.removeprefix(source.name)}:{item.row_sha256[:_HASH_CHARS]}")
+                    if key not in old_rejects:
                         yield item
             yield from reader.tally.remarks(reader.source)
         except (EmptyLogError, CitesNothingError):

@@ -2,14 +2,13 @@
 
 import glob
 import hashlib
+import json
 import re
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from datetime import date
 from pathlib import Path
 from typing import IO, NamedTuple
-
-import orjson
 
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Reject
@@ -63,7 +62,7 @@ class _Marks:
 
 
 def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day: date) -> Iterator[LogItem]:
-    old = {name: Mark(*mark) for name, mark in (orjson.loads(cursor) if cursor else {}).get("files", {}).items()}
+    old = {name: Mark(*mark) for name, mark in (json.loads(cursor) if cursor else {}).get("files", {}).items()}
     listed = {file.name: file for file in find_files(source.path or "", _storage_options(source))}
     if not listed:
         _check_place(source)
@@ -84,7 +83,7 @@ def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day:
             failures.append(error)
     # While a mount is missing or a file cannot be read, what is known of it must not be forgotten.
     marks = {name: mark for name, mark in old.items() if name in files or not listed} | marks
-    yield Cursor(source.name, orjson.dumps({"files": {name: list(mark) for name, mark in marks.items()}}).decode())
+    yield Cursor(source.name, json.dumps({"files": marks}, separators=(",", ":")))
     if failures:
         raise failures[0]
 

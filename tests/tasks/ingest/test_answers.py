@@ -30,6 +30,7 @@ FIRST, SECOND = (A, QUOTE), (B, OTHER_QUOTE)
         (f"{Q} [1]\n\n## References\n1. {R} {A}", [FIRST]),
         (f"{Q} [1]\n\n[1] Tides\n    {A}", [FIRST]),
         (f"1. {Q} ({A})\n2. {R} ({B})", [FIRST, SECOND]),
+        (f"{Q} [1]{SOURCES}\n\n# Next\n1. Visit {C}", [FIRST]),
         (f"- {Q}\n- {CLAIM} [2]{SOURCES}", []),
         (f"{Q}\n\n{CLAIM} [2]{SOURCES}", []),
         (f"[The guide]({A}) says:\n\n> {Q}\n\n{CLAIM} [x]({B})", [FIRST]),

@@ -70,6 +70,7 @@ def test_missing_file_is_refused_before_any_is_read(tmp_path):
         ("Just some words.", "no citation"),
         (json_lines({"url": A, "timestamp": "soon"}), "line 1: its time cannot be read"),
         ('[\n{"url": "x"},\n{"url" "y"},\n{"url": "z"}]', "line 3: not JSON"),
+        ("url,quote\n" + 'a","b\n' * 100, "too many quotation marks"),
         ("[" * 100_000, "nested more than"),
         (gzip.compress(GOOD.encode() * 100)[:-20], "damaged or cut off"),
         (b"PAR1 and no more", "not a Parquet file"),
