@@ -18,10 +18,10 @@ def _from_pairs(paired: Paired, kind: Kind) -> str:
     limit = (
         "these are too few to rule out drift of any size"
         if paired.smallest_detectable is None
-        else f"the smallest drift that these data could show is {percent(paired.smallest_detectable, 1)}"
+        else f"the smallest drift that these data could show is {_percent(paired.smallest_detectable)}"
     )
     if paired.is_drift:
-        finding = f"Pages drift: {changes}, a net loss of {percent(paired.net_loss, 1)}"
+        finding = f"Pages drift: {changes}, a net loss of {_percent(paired.net_loss)}"
         return f"{finding}; {limit}." if paired.smallest_detectable else f"{finding}."
     chance = ", which could be chance" if paired.lost.count > paired.gained.count else ""
     return f"No drift is shown: {changes}{chance}; {limit}."
@@ -41,6 +41,10 @@ def _from_ages(by_age: AgeTrend, kind: Kind, other_judge: int) -> str:
         return f"{opening}: older {kind}s are not shown to be on the page less often, and {limit}."
     gap = f"{_points(abs(by_age.fall))} {'less' if by_age.fall > 0 else 'more'} often"
     return f"{opening}: older {kind}s are on the page {gap}, which a change in the product could explain, and {limit}."
+
+
+def _percent(share: float | None) -> str:
+    return percent(share, 1 if (share or 0) >= 0.01 else 2)
 
 
 def _points(share: float) -> str:

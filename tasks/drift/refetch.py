@@ -19,6 +19,7 @@ from citewatch.tasks.pipeline.examine import judge_version
 from citewatch.tasks.pipeline.jobs import Cited, Job
 from citewatch.tasks.pipeline.stream import judge_jobs
 from citewatch.tasks.progress import Progress
+from citewatch.tasks.samples import newest_live_sample
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
 
@@ -46,7 +47,7 @@ def refetch(store: Store, settings: Settings, views: Views, clock: Clock, tally:
 
     async def jobs() -> AsyncGenerator[Job, None]:
         requests = [earlier[url].request if url in earlier else Request(url) for url in citations]
-        async with Fetcher(settings.fetch) as fetcher, aclosing(fetcher.fetch_all(requests)) as replies:
+        async with _fetcher(store, settings) as fetcher, aclosing(fetcher.fetch_all(requests)) as replies:
             async for answer in replies:
                 url, before = answer.url, earlier.get(answer.url)
                 is_confirmed = before is not None and before.is_confirmed_by(answer)
@@ -69,6 +70,12 @@ def refetch(store: Store, settings: Settings, views: Views, clock: Clock, tally:
     finally:
         _carry_forward(store, views, not_modified)
     tally.not_modified += len(not_modified)
+
+
+def _fetcher(store: Store, settings: Settings) -> Fetcher:
+    """Sites that answered last night tell dead links from our own outage."""
+    with store.views(newest_live_sample(store)) as views:
+        return Fetcher(settings.fetch, [row["url"] for row in views.rows("samples/answered_urls")])
 
 
 def _carry_forward(store: Store, views: Views, not_modified: list[Row]) -> None:

@@ -19,6 +19,7 @@ waiting AS (
         row_number() OVER (PARTITION BY due_days ORDER BY sample DESC, lot) AS turn
     FROM (SELECT DISTINCT sample, url, site, age_days, due_days FROM citations JOIN due USING (sample))
     ANTI JOIN done USING (sample, url)
+    ANTI JOIN erased_citations USING (sample, url)
 ),
 
 drawn AS (

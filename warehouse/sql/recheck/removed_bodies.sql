@@ -1,1 +1,1 @@
-SELECT DISTINCT body_sha256 FROM tombstones;
+SELECT body_sha256 FROM tombstones WHERE body_sha256 IN (SELECT page_sha256 FROM latest);
