@@ -11,7 +11,9 @@ from citewatch.flows.runtime import settings_of_run
 from citewatch.schemas.backfill_wording import backfill_lines
 from citewatch.schemas.backfills import BackfillResult, Search
 from citewatch.schemas.days import Days, days_between
+from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.settings import Settings
+from citewatch.schemas.wording import counted
 from citewatch.tasks.archives import findings, old_logs
 from citewatch.tasks.archives.archive_client import archive_base
 from citewatch.tasks.archives.backfill import backfill_from_archive, backfill_from_warcs
@@ -19,6 +21,15 @@ from citewatch.tasks.archives.orders import checked_warcs
 from citewatch.tasks.publish import dashboard
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
+
+
+class UnfinishedBackfillError(CitewatchError):
+    """Makes Prefect show as failed a run that leaves work to the next. The caller still gets the result."""
+
+    def __init__(self, result: BackfillResult) -> None:
+        left = f"{counted(result.search.failed, 'citation')} and {counted(result.unfetched_urls, 'live page')}"
+        super().__init__(f"{left} are left to the next run.")
+        self.result = result
 
 
 @flow(name="citewatch-backfill", persist_result=False)
@@ -58,7 +69,10 @@ def backfill(
         search = ask_archive(settings, archive, days, again) if archive else read_warcs(settings, paths, days)
         unfetched_urls = fetch_live(settings, days) if live else 0
         publish_dashboard(settings)
-        return sum_up(settings, search, sample, unfetched_urls, days)
+        result = sum_up(settings, search, sample, unfetched_urls, days)
+    if result.exit_status:
+        raise UnfinishedBackfillError(result)
+    return result
 
 
 @task(task_run_name="Read the old logs and freeze an archive-only sample", cache_policy=NO_CACHE)
@@ -85,6 +99,7 @@ def fetch_live(settings: Settings, days: Days | None) -> int:
 def publish_dashboard(settings: Settings) -> None:
     store = Store(settings.store)
     if store.snapshot().number:
+        findings.remember_figures(store)
         dashboard.publish_dashboard(store, settings)
 
 

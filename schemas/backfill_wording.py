@@ -28,7 +28,7 @@ def backfill_lines(result: BackfillResult) -> Iterator[str]:
 
 def _search(search: Search) -> Iterator[str]:
     if not search.asked:
-        yield f"No citation is left to look up in {search.origin}."
+        yield f"No citation is left to look up in {search.origin}. An archive is asked anew with --again."
         return
     parts = {
         "with a new capture": search.captures,

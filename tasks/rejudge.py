@@ -8,6 +8,7 @@ from citewatch.schemas.comparisons import RejudgeResult, Restatement
 from citewatch.schemas.replies import Purpose
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.summaries import Rate
+from citewatch.tasks.archives.findings import remember_figures
 from citewatch.tasks.archives.stored import stored_replies
 from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.pipeline.examine import judge_version
@@ -25,6 +26,7 @@ def rejudge(store: Store, settings: Settings) -> RejudgeResult:
     with only_run(store.folder, "rejudge"):
         fetches, pruned, missing = judge_again(store, settings)
         restated = list(restate_counts(store))
+        remember_figures(store)
         return RejudgeResult(
             judge_version=judge_version(settings.read),
             fetches=fetches,

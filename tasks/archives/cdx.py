@@ -35,20 +35,25 @@ def possible_indexes(base: URL) -> list[Index]:
     pywb = Index(URL(f"{base}/cdx", encoded=True), str(base), {}, (*_NO_SUCH_API, 401, 403))  # many keep it private
     if base == WAYBACK:
         return [wayback]
-    return [pywb, wayback] if base.raw_path in ("/", "/web") or root != str(base) else [pywb]
+    return [pywb, wayback] if base.raw_path == "/" or root != str(base) else [pywb]
 
 
 def timestamp(moment: datetime) -> str:
     return f"{moment.year:04}{moment:%m%d%H%M%S}"
 
 
-async def search(client: ArchiveClient, index: Index, url: URL, since: datetime, until: datetime) -> list[Listing]:
+async def search(
+    client: ArchiveClient, index: Index, url: URL, since: datetime, until: datetime
+) -> list[Listing] | None:
+    """None for a blank answer, which is how pywb says that it has nothing."""
     # A star at the end would ask for every URL that begins so.
     query = {"url": str(url).replace("*", "%2A"), "output": "json", "from": timestamp(since), "to": timestamp(until)}
     listings: list[Listing] = []
     for _ in range(_MOST_PAGES):
         answer = await client.get(index.url.with_query(query | index.query), is_search=True)
         rows, resume_key = _rows_in(answer, index)
+        if not listings and not answer.body.strip():
+            return None
         listings += [listing for row in rows if (listing := _listing(row)) and page_key(listing.url) == page_key(url)]
         if resume_key is None:
             return listings

@@ -1,12 +1,16 @@
 """What the archives say, for reports. It is shown beside the live figures, and never enters them."""
 
+from pydantic import TypeAdapter
+
 from citewatch.schemas.backfills import ArchivedCounts, ArchiveOnlySample
 from citewatch.schemas.days import Days
 from citewatch.schemas.summaries import Rate
+from citewatch.schemas.tables.backfill import ARCHIVE_ONLY_FIGURES
 from citewatch.schemas.verdicts import Kind, Verdict
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
 
+_AS_JSON = TypeAdapter(ArchiveOnlySample)
 _NO_CITATIONS: Row = {
     "citations": 0,
     "not_asked": 0,
@@ -44,14 +48,34 @@ def archive_only_numbers(store: Store) -> list[int]:
 
 def archive_only_samples(store: Store) -> list[ArchiveOnlySample]:
     """The samples that came from old logs, oldest first, each with its own rate."""
-    samples = []
-    for sample in archive_only_numbers(store):
-        with store.views(sample) as views:
-            (archived,) = _counts(views, str(sample))
-            now = Rate(**views.row("backfill/rate_now", kind=archived.kind.value)["not_on_page"])
-            described = views.rows("backfill/archive_only_samples")  # none, once all its citations are erased
-            samples += [ArchiveOnlySample(**row, archived=archived, not_on_page_now=now) for row in described]
-    return samples
+    return [
+        _AS_JSON.validate_json(row["figures"]) if row["figures"] else _figures_of(store, row["sample"])
+        for row in _known_figures(store)
+    ]
+
+
+def remember_figures(store: Store) -> None:
+    """For whoever has added judgements to archive-only samples. It spares later reports the counting."""
+    rows = [
+        row | {"figures": _AS_JSON.dump_json(_figures_of(store, row["sample"])).decode()}
+        for row in _known_figures(store)
+        if row["state"] and not row["figures"]
+    ]
+    store.commit("count captures", [store.write_rows(ARCHIVE_ONLY_FIGURES, rows)])
+
+
+def _known_figures(store: Store) -> list[Row]:
+    if not (samples := archive_only_numbers(store)):
+        return []
+    with store.views((samples[0], samples[-1])) as views:
+        return views.rows("backfill/known_figures")
+
+
+def _figures_of(store: Store, sample: int) -> ArchiveOnlySample:
+    with store.views(sample) as views:
+        (archived,) = _counts(views, str(sample))
+        now = Rate(**views.row("backfill/rate_now", kind=archived.kind.value)["not_on_page"])
+        return ArchiveOnlySample(**views.row("backfill/sample_span"), archived=archived, not_on_page_now=now)
 
 
 def _counts(views: Views, *parts: str) -> list[ArchivedCounts]:

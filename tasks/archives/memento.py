@@ -29,21 +29,28 @@ class MementoArchive:
         self._client = client
         self._indexes = cdx.possible_indexes(client.base)  # less those that turn out not to be there
         self._index_answers = client.base == WAYBACK
-        self._base_answers: bool | None = None
+        self._is_proven = False  # to be an archive
+        self._has_no_front_page = False
         self._takes_timestamps: bool | None = None  # known once a capture has come
 
     async def listings(self, url: URL, times: Sequence[datetime], max_gap: timedelta) -> list[Listing]:
-        while self._indexes:
-            index = self._indexes[0]
+        failure = None
+        for index in self._indexes:
             try:
                 listings = await cdx.search(self._client, index, url, times[0] - max_gap, times[-1] + max_gap)
-            except cdx.NoIndexError:
-                if self._index_answers and self._indexes[0] is index:
-                    raise
-                self._indexes = [other for other in self._indexes if other is not index]
-            else:
-                self._indexes, self._index_answers = [index], True
-                return listings
+            except ArchiveError as error:
+                if isinstance(error, cdx.NoIndexError) and not (self._index_answers and index in self._indexes):
+                    self._indexes = [other for other in self._indexes if other is not index]
+                else:
+                    failure = error
+                continue
+            self._indexes, self._index_answers = [index], True
+            if listings is None:
+                await self._prove_archive(by_front_page=True)
+            self._is_proven = True
+            return listings or []
+        if failure:
+            raise failure
         return [Listing(url, at) for at in times]  # a TimeGate finds the nearest capture itself
 
     async def replay(self, listing: Listing) -> Capture | None:
@@ -56,9 +63,9 @@ class MementoArchive:
             answer = await self._follow(self.origin, listing, by_timestamp=by_timestamp)
             if answer.status != 404 or answer.header("memento-datetime"):
                 capture = self._capture(answer)
-                self._takes_timestamps = by_timestamp
+                self._takes_timestamps, self._is_proven = by_timestamp, True
                 return capture
-        await self._prove_archive()
+        await self._prove_archive(by_front_page=self._client.base.raw_path != "/")  # every site has one at its root
         return None
 
     async def _follow(self, base: str, listing: Listing, *, by_timestamp: bool) -> Answer:
@@ -78,12 +85,13 @@ class MementoArchive:
                 url = URL(_MEMENTO_PATH.sub(r"/\1id_/\2//", str(url), count=1), encoded=True)
         raise ArchiveError("the archive's own redirects do not end")
 
-    async def _prove_archive(self) -> None:
-        """Any server can say 404, such as an archive that is asked about the wrong collection."""
-        if self._takes_timestamps is None and self._base_answers is None:
+    async def _prove_archive(self, *, by_front_page: bool) -> None:
+        """Any server can say that it has nothing. pywb says so of a misspelt collection."""
+        if by_front_page and not (self._is_proven or self._has_no_front_page):
             answer = await self._client.get(URL(f"{self.origin}/", encoded=True))
-            self._base_answers = answer.status is not None and answer.status < 400
-        if self._takes_timestamps is None and not self._base_answers:
+            self._has_no_front_page = answer.status is None or answer.status >= 400
+            self._is_proven |= not self._has_no_front_page
+        if not self._is_proven:
             raise UnprovenArchiveError(f"no archive answers at {self.origin}. Is that the collection's base URL?")
 
     def _capture(self, answer: Answer) -> Capture:

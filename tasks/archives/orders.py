@@ -7,6 +7,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.archives.archive_client import archive_base
 from citewatch.tasks.archives.warc_files import find_warcs
+from citewatch.tasks.ingest.logs import find_logs
 from citewatch.warehouse.store import Store
 
 
@@ -17,6 +18,6 @@ def checked_warcs(settings: Settings, logs: Sequence[str], warcs: Sequence[str],
     if archive:
         archive_base(archive)
     paths = find_warcs(warcs) if warcs else []
-    if not logs:
+    if not find_logs(logs):
         Store.existing(settings.store)
     return paths

@@ -1,5 +1,6 @@
 """`backfill`: the backfill flow, in this process."""
 
+from importlib import import_module
 from typing import Any
 
 from citewatch.api.arguments import Config, Day, Logs, day_of, log_names
@@ -33,11 +34,11 @@ def backfill(
     # Bad input is refused before Prefect starts, and before it stores a password that is in `archive`.
     days_between(first, last)
     checked_warcs(chosen, names, warcs, archive)
-    with prefect_runtime(chosen, meanwhile=_import_the_flow):
-        from citewatch.flows import backfill as flow
+    with prefect_runtime(chosen, meanwhile=lambda: import_module("citewatch.flows.backfill")):
+        from citewatch.flows.backfill import UnfinishedBackfillError
+        from citewatch.flows.backfill import backfill as flow
 
-        return flow.backfill(names, warcs, archive, first, last, again=again, live=live, day=run_day)
-
-
-def _import_the_flow() -> None:
-    import citewatch.flows.backfill  # noqa: F401
+        try:
+            return flow(names, warcs, archive, first, last, again=again, live=live, day=run_day)
+        except UnfinishedBackfillError as unfinished:
+            return unfinished.result

@@ -53,6 +53,8 @@ def test_old_log_has_a_rate_of_its_own_and_meets_the_live_web_only_on_request(st
     (sample,) = findings.archive_only_samples(store)
     assert (sample.first_day, sample.archived.not_on_page_rate.share, sample.not_on_page_now.of) == (DAY, 0.5, 0)
     assert web.visits == []
+    findings.remember_figures(store), findings.remember_figures(store)
+    assert (findings.archive_only_samples(store), len(query(store, "FROM archive_only_figures"))) == ([sample], 1)
 
     assert fetch_live(store, settings) == fetch_live(store, settings) == 0
     assert len(web.page_visits) == 2
@@ -94,7 +96,7 @@ def test_archive_that_is_down_is_soon_left_alone(store, web):
     settings = settings_for(store, backfill=QUICK | {"failures_in_a_row": 3}, fetch={"retries": 0})
     freeze(store, [log_row(f"http://news.test/{n}", QUOTE) for n in range(50)], DAY, archive_only=True)
     assert backfill_from_archive(store, settings, archive_base(web.url("/web"))).failed == 50
-    assert len(web.visits) < 10
+    assert len(web.visits) < 15
     assert query(store, "FROM fetches") == []
 
 

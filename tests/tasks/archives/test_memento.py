@@ -83,9 +83,12 @@ def test_failure_of_the_archive_is_not_no_capture(web, where, answer):
         replies_from_archive(wayback.base, [URL])
 
 
-def test_server_that_knows_nothing_is_not_taken_for_an_empty_archive(web):
+@pytest.mark.parametrize("path", ["/", "/wrong", "/misspelt"])
+def test_server_that_knows_nothing_is_not_taken_for_an_empty_archive(web, path):
+    web.serve("/", "Any site's front page")
+    web.serve("/misspelt/cdx", Resource(headers={"Content-Type": "text/x-ndjson"}))
     with pytest.raises(ArchiveError, match="base URL"):
-        replies_from_archive(web.url("/wrong"), [URL])
+        replies_from_archive(web.url(path), [URL])
 
 
 def test_timegate_that_takes_only_accept_datetime_is_understood(web):

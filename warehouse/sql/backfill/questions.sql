@@ -15,5 +15,5 @@ WITH answers AS (
     GROUP BY j.citation_id
 )
 SELECT url, sample, citation_id, quote, cited_at, nearest_gap_us, coalesce(answers.answered, false) AS answered
-FROM citations LEFT JOIN answers USING (citation_id)
+FROM citations ANTI JOIN erased_citations USING (citation_id) LEFT JOIN answers USING (citation_id)
 WHERE $again OR answers.answered IS NOT true;
