@@ -72,7 +72,7 @@ class RowReader:
                 return found
         walk = Walk(self._settings, fields, self._streams, line)
         walk.record(record, Context())
-        self.tally.has_responses |= bool(walk.known) and not isinstance(record, str)
+        self.tally.has_responses |= walk.known > walk.texts
         self.tally.has_plain_rows |= bool(walk.citations)
         self.tally.has_unread_answers |= walk.has_unread_answers
         return walk.citations

@@ -35,6 +35,7 @@ class Walk:
     citations: list[Citation] = field(default_factory=list)
     known: int = 0  # how many things were found that may rightly cite nothing, such as a response
     responses: int = 0  # how many of them were responses, traces or parts of one
+    texts: int = 0  # and how many were mere text, which may or may not be an answer
     has_unread_answers: bool = False
 
     def record(self, value: object, outer: Context, depth: int = 0) -> None:
@@ -101,6 +102,7 @@ class Walk:
         response.write(answer)
         self.streams.finished.append(response)
         self.known += 1
+        self.texts += 1
         return response
 
     def _object(
@@ -130,7 +132,8 @@ class Walk:
         links = self.fields.citations(value, layout, context, self.line) if is_link else []
         before = self.responses + len(self.citations)
         # Beside a URL or a quote, text is a claim or a page's content, and no answer with links of its own.
-        self._members(value, layout, context, depth, is_answer=is_answer and not links and not layout.quotes)
+        is_triple = bool(links or layout.quotes or (is_link and layout.urls))
+        self._members(value, layout, context, depth, is_answer=is_answer and not is_triple)
         if self.responses + len(self.citations) == before:
             self.citations += links
         if "customid" in layout.names and not layout.quotes:  # In a batch, a request that failed has no response.

@@ -95,6 +95,7 @@ def test_log_that_is_of_no_use_says_why(tmp_path, content, message):
         ('{"quote": "words"}', "it has no URL"),
         ('{"quote": "words", "url": " "}', "it has no URL"),
         ('{"citations": [{"quote": "words"}]}', "it has no URL"),
+        ('{"url": null, "text": "words"}', "it has no URL"),
         ('{"url": 7}', "its URL is not text"),
         ('{"url": ["x", "y"], "quote": ["words"]}', "its URL is not text, or its lists do not pair up"),
         ('{"url": "x", "quote": {"a": 1}}', "its quote is not text"),

@@ -99,11 +99,11 @@ def test_rows_with_and_without_a_time_are_each_frozen_once(log, store):
 
 
 def test_file_that_the_settings_do_not_fit_is_read_once_they_do(log):
-    append(log, json_lines({"src": A, "quote": "a"}))
+    append(log, json_lines({"src": A, "text": "a"}))
     nights = Nights(path=str(log))
     assert (nights.pull(), nights.down) == ([], "")
     assert "--url-field src" in hints(nights.items)
-    mended = Nights(path=str(log), url_field="src")
+    mended = Nights(path=str(log), url_field="src", quote_field="text")
     mended.cursors = nights.cursors
     assert mended.pull() == ["a"]
 
