@@ -1,5 +1,7 @@
 """What was pruned or erased."""
 
+import pyarrow as pa
+
 from citewatch.schemas.tables.table import BODY_SHA256, COUNT, TEXT, TIME, column, table
 
 ALL_TOMBSTONES = table(
@@ -16,6 +18,8 @@ ERASURES = table(
     column("erased_at", TIME, "When it was carried out."),
     column("url", TEXT, "The URL, if one was named."),
     column("host", TEXT, "The site or host, if one was named. Hosts under it are included."),
+    column("urls", pa.list_(TEXT), "The cited URLs that it reached."),
+    column("newest_sample", COUNT, "The newest sample at the time. Later citations of those URLs are fetched again."),
     column("fetches", COUNT, "How many fetches it reached."),
     column("bodies", COUNT, "How many bodies it removed."),
 )

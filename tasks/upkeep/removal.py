@@ -53,7 +53,7 @@ def erase(store: Store, *, url: str | None = None, host: str | None = None, dry_
         views.execute("prune/erased_fetches", url=url, host=host)
         removed = Removed(**views.row("prune/doomed"))
         if removed.fetches and not dry_run:
-            request = {"erased_at": datetime.now(UTC), "url": url, "host": host, **vars(removed)}
+            request = views.row("prune/erasure", now=datetime.now(UTC), url=url, host=host, bodies=removed.bodies)
             _commit_cuts(store, views, "erasure", _ERASURE, store.write_rows(ERASURES, [request]))
     return removed
 

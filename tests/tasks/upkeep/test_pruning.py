@@ -5,6 +5,7 @@ import pytest
 import citewatch
 from citewatch.demo.web import Resource
 from citewatch.schemas.tables.observed import REJECTS
+from citewatch.tasks.drift.recheck import recheck_due
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.pipeline.first_fetch import fetch_and_judge
 from citewatch.tasks.upkeep import sweeping
@@ -88,6 +89,7 @@ def test_an_erased_page_is_nowhere_and_the_erasure_is_recorded(store, web, reque
     assert files_with("Quillfeather", store.folder.root)
 
     prune(store, **request_)
+    assert recheck_due(store, settings, DAY, budget=None, everything=True).urls == 1
     assert files_with("Quillfeather", store.folder.root) == []
     assert files_with("Marrowbone", store.folder.root)
     assert query(store, "SELECT fetches, bodies FROM erasures") == [(2, 1)]

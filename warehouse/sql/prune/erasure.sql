@@ -1,0 +1,9 @@
+SELECT
+    $now AS erased_at,
+    $url::VARCHAR AS url,
+    $host::VARCHAR AS host,
+    list(DISTINCT fetches.url) AS urls,
+    (SELECT max(sample) FROM samples) AS newest_sample,
+    count(*) AS fetches,
+    $bodies AS bodies
+FROM fetches SEMI JOIN doomed_fetches USING (fetch_id);
