@@ -52,7 +52,7 @@ def lead_sentence(summary: Summary, standing: Standing, threshold: float) -> str
     rate, unreadable = summary.not_on_page_rate, summary.headline.unreadable
     if rate.share is None:
         if unreadable.of:
-            return f"We could read the page of none of the {counted(unreadable.of, summary.kind)}, so there is no rate."
+            return f"There is no rate: of {counted(unreadable.of, summary.kind)} cited, no page could be read."
         if summary.rates:
             return f"Every {summary.kind} was too short to judge, so there is no rate."
         return f"The log gave {counted(summary.citations, 'link')} and no quotes, so there is no rate."

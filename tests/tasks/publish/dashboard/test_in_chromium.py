@@ -1,0 +1,227 @@
+import csv
+import mimetypes
+from pathlib import Path
+
+import pytest
+
+import citewatch
+from citewatch.demo.articles import article
+from citewatch.demo.web import Resource
+from citewatch.tasks.publish.dashboard import post_notice, publish_dashboard
+from tests.support.browser import chromium
+from tests.support.published import ALTERED, ARABIC, FIRST_NIGHT, FORMULA, MARKUP, SCRIPT_URL, TRUE, add_night
+from tests.support.stores import log_row, query, settings_for
+
+pytestmark = pytest.mark.slow
+
+
+def expect(*arguments):
+    from playwright.sync_api import expect
+
+    return expect(*arguments)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def index(two_nights_to_read, tmp_path_factory):
+    out = str(tmp_path_factory.mktemp("out"))
+    return Path(publish_dashboard(two_nights_to_read, settings_for(two_nights_to_read), out))
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a dashboard. The test fails on any console error, any request for another place, or any script run."""
+    faults, pages = [], []
+
+    def opened(index, *, errors_expected=False, **options):
+        url = index if str(index).startswith(("http", "file")) else Path(index).as_uri()
+        own = (url.partition("index.html")[0], "data:", "blob:")
+        page = browser.new_page(**options)
+        pages.append(page)
+        if not errors_expected:
+            page.on("console", lambda line: line.type in ("error", "warning") and faults.append(line.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        page.goto(url)
+        return page
+
+    yield opened
+    for page in pages:
+        assert page.evaluate("window.ran") is None
+        page.close()
+    assert faults == []
+
+
+def open_evidence(page, words):
+    page.fill("#search", words)
+    page.click(".failure")
+    expect(page.locator("#evidence .facts")).to_be_visible()
+    return page.locator("#evidence")
+
+
+def test_the_figures_and_the_charts_equal_the_sql(visit, index, two_nights_to_read):
+    days = query(
+        two_nights_to_read,
+        """SELECT day::VARCHAR, count_if(verdict = 'not_on_page'), count_if(verdict LIKE '%on_page'),
+                  count_if(verdict = 'unreadable')
+           FROM judgements GROUP BY day ORDER BY day""",
+    )
+    page = visit(index)
+    _, failed, judged, _ = days[-1]
+    expect(page.locator("#not-on-page-rate")).to_contain_text(f"{failed / judged:.2%}")
+    expect(page.locator(".failure")).to_have_count(failed)
+    charts = page.locator(".chart").evaluate_all("charts => charts.map(chart => chart.data.at(-1))")
+    assert charts[0]["x"] == [day for day, *_ in days]
+    assert charts[0]["y"] == [failed / judged for _, failed, judged, _ in days]
+    assert charts[1]["y"] == [unread / (judged + unread) for _, _, judged, unread in days]
+    expect(page.locator(".chart").first).to_contain_text("threshold 10%")
+
+
+@pytest.mark.parametrize(
+    ("choices", "search", "count"),
+    [
+        ({}, "ZEBRAS violet", 1),
+        ({}, "private-ref-6", 1),
+        ({}, "no such words", 0),
+        ({"site": "bad.test"}, "", 4),
+        ({"site": "bad.test", "model": "large"}, "", 3),
+        ({"model": "small"}, "", 1),
+        ({"outcome": "altered"}, "lorries", 1),
+        ({"provider": "finder"}, "", 1),
+        ({"list": "unreadable"}, "", 2),
+        ({"list": "broken_link"}, "", 1),
+        ({"sample": "1"}, "", 1),
+        ({"sample": "all"}, "zebras", 2),
+    ],
+)
+def test_filters(visit, index, choices, search, count):
+    page = visit(index)
+    expect(page.locator(".failure")).to_have_count(5)
+    for name, value in choices.items():
+        page.select_option(f"select[name={name}]", value)
+    page.fill("#search", search)
+    expect(page.locator(".failure")).to_have_count(count)
+
+
+def test_evidence_opens_by_keyboard_and_by_its_link(visit, index):
+    page = visit(index)
+    page.fill("#search", "lorries")
+    page.focus(".failure")
+    page.keyboard.press("Enter")
+    evidence = page.locator("#evidence")
+    expect(evidence.locator("blockquote del")).to_have_text("4.2")
+    expect(evidence.locator("blockquote ins")).to_have_text("42")
+    expect(evidence.locator(".archived mark")).to_contain_text("4.2 million lorries")
+    for words in ("Shown 2 times", "private-ref-5", "private-ref-6", "Never there", "first check"):
+        expect(evidence).to_contain_text(words)
+    assert evidence.locator("a").first.get_attribute("href") == "http://bad.test/private-path/altered"
+    expect(visit(page.url).locator("#evidence blockquote ins")).to_have_text("42")
+    page.keyboard.press("Escape")
+    expect(page.locator(".failure")).to_be_focused()
+
+
+def test_text_from_logs_and_pages_stays_text(visit, index):
+    page = visit(index)
+    evidence = open_evidence(page, "markup")
+    expect(evidence.locator("blockquote").first).to_have_text(MARKUP)
+    expect(evidence.locator(".archived")).to_contain_text("<script>window.ran = 1</script>")
+    assert page.locator("main img, main script").count() == 0
+    page.click("#close")
+    page.select_option("select[name=list]", "unreadable")
+    expect(open_evidence(page, "javascript")).to_contain_text(SCRIPT_URL)
+    assert evidence.locator("a").count() == 0
+
+
+def test_the_download_has_the_filtered_rows_and_no_formula(visit, index):
+    page = visit(index)
+    page.select_option("select[name=site]", "bad.test")
+    with page.expect_download() as download:
+        page.click("#download")
+    with Path(download.value.path()).open(encoding="utf-8-sig", newline="") as file:
+        quotes = [row["quote"] for row in csv.DictReader(file)]
+    assert len(quotes) == 4
+    assert {MARKUP, f"'{FORMULA}"} <= set(quotes)
+
+
+def test_it_fits_a_phone_and_turns_quotes_right_to_left(visit, index):
+    page = visit(index, viewport={"width": 340, "height": 700})
+    quote = open_evidence(page, "arabic").locator("blockquote").first
+    expect(quote).to_have_text(ARABIC)
+    expect(quote).to_have_css("direction", "rtl")
+    assert page.evaluate("document.documentElement.scrollWidth") == 340
+    assert page.locator("#evidence").evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(visit, index):
+    page = visit(index, color_scheme="dark")
+    colours = "[getComputedStyle(document.body).color, document.querySelector('.chart').data.at(-1).line.color]"
+    dark = page.evaluate(colours)
+    page.click("#theme")
+    light = page.evaluate(colours)
+    assert light == page.evaluate(colours) == visit(index, color_scheme="light").evaluate(colours)
+    assert all(one != other for one, other in zip(dark, light, strict=True))
+
+
+def test_it_works_from_a_web_server(visit, index, web):
+    for path in index.parent.rglob("*.*"):
+        kind = {"Content-Type": mimetypes.guess_type(path)[0]}
+        web.serve(f"/board/{path.relative_to(index.parent)}", Resource(path.read_bytes(), headers=kind))
+    expect(open_evidence(visit(web.url("/board/index.html")), "arabic")).to_contain_text(ARABIC)
+
+
+def test_caps_are_told_and_a_long_list_has_pages(visit, store):
+    add_night(store, [log_row(f"http://bad.test/{n % 13}", ALTERED, ref=str(n)) for n in range(26)])
+    caps = {"max_failures": 12, "max_responses": 1, "max_page_chars": 50, "max_table_rows": 1}
+    page = visit(publish_dashboard(store, settings_for(store, dashboard=caps)))
+    expect(page.locator("#omitted")).to_contain_text("1 more")
+    page.click("#next")
+    expect(page.locator(".failure")).to_have_count(2)
+    page.locator(".failure").first.click()
+    expect(page.locator("#evidence")).to_contain_text("dashboard.max_responses")
+    expect(page.locator("#evidence")).to_contain_text("dashboard.max_page_chars")
+
+
+def test_the_public_list_and_the_first_pages_have_no_errors(visit, store):
+    expect(visit(post_notice(store, settings_for(store), "Stopped.")).locator("#notice")).to_be_visible()
+    add_night(store, FIRST_NIGHT)
+    page = visit(publish_dashboard(store, settings_for(store), public=True))
+    expect(page.locator(".failure .words")).to_have_text("site0.test")
+    expect(page.locator(".chart .errorbar")).to_have_count(2)
+
+
+def test_a_page_that_was_published_anew_asks_for_a_reload(visit, two_nights):
+    index = publish_dashboard(two_nights, settings_for(two_nights))
+    page = visit(index, errors_expected=True)
+    expect(page.locator(".failure")).to_have_count(5)
+    publish_dashboard(two_nights, settings_for(two_nights, dashboard={"public": True}))
+    page.locator(".failure").first.click()
+    expect(page.locator("#evidence")).to_contain_text("reload the page")
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "quote"),
+    [
+        ([TRUE], TRUE),
+        ([TRUE], ALTERED),
+        (
+            [TRUE, "Its well-known deck, built in 1931 & 1932, is to close."],
+            f"{TRUE} Its well-known deck, built in 1931",
+        ),
+    ],
+    ids=["verbatim", "closest", "across paragraphs"],
+)
+def test_a_passage_link_scrolls_the_live_page_to_the_passage(browser, web, paragraphs, quote):
+    filler = [f"Paragraph {n} tells of the weather over the harbour, and of nothing else." for n in range(150)]
+    url = web.serve("/story", article(*filler, *paragraphs, *filler))
+    (judgement,) = citewatch.check(url=url, quote=quote, allow_private=True).judgements
+    with browser.new_page() as page:
+        page.goto(url)
+        expect(page.get_by_text(TRUE)).not_to_be_in_viewport()
+    with browser.new_page() as page:
+        page.goto(judgement.passage_link)
+        expect(page.get_by_text(TRUE)).to_be_in_viewport()

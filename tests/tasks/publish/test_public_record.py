@@ -1,0 +1,68 @@
+import csv
+import io
+from collections import Counter
+
+import duckdb
+import pytest
+
+import citewatch
+from citewatch.schemas.identities import sample_sha256
+from citewatch.tasks.publish.csv_cells import csv_bytes
+from citewatch.tasks.summarise import summarise
+from citewatch.warehouse.store import Store
+from tests.support.published import NEXT_DAY, TRUE, add_night, add_two_nights
+from tests.support.stores import files_with, log_row
+
+
+@pytest.fixture(scope="module")
+def location(tmp_path_factory):
+    store = add_two_nights(Store(tmp_path_factory.mktemp("store")))
+    add_night(store, [log_row("http://unpublished.test/", TRUE, NEXT_DAY)], close=False)
+    return store.folder.location
+
+
+@pytest.mark.parametrize("suffix", ["csv", "json", "jsonl", "parquet"])
+def test_the_headline_can_be_worked_out_again_and_nothing_private_is_there(location, tmp_path, suffix):
+    out = tmp_path / f"record.{suffix}"
+    assert citewatch.export(out, store=location) == 5 + 14
+    rows = [row for row in duckdb.connect().sql(f"FROM '{out}'").to_arrow_table().to_pylist() if row["sample"] == 2]
+    summary = summarise(Store(location), 2, ())
+    assert Counter(row["outcome"] for row in rows) == summary.outcomes
+    assert Counter(row["verdict"] for row in rows) == summary.verdicts
+    assert {row["sample_sha256"] for row in rows} == {sample_sha256(row["citation_id"] for row in rows)}
+    assert Counter(row["opened"] for row in rows) == {True: 5, False: 1, None: 8}
+    for marker in ("private-", "lorries", "://", "javascript", "unpublished.test"):
+        assert files_with(marker, tmp_path) == []
+
+
+def test_one_sample_in_a_named_format(location, tmp_path):
+    assert citewatch.export(tmp_path / "record.txt", file_format="csv", sample=2, store=location) == 14
+    assert ",'-odd.test," in (tmp_path / "record.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("record.txt", {}, "json, jsonl, csv, parquet"),
+        ("record.csv", {"sample": 3}, "no published sample 3"),
+        ("pages.warc", {"warc": True, "sample": 1}, "neither --format nor --sample"),
+    ],
+)
+def test_a_bad_request_writes_nothing(location, tmp_path, name, arguments, message):
+    with pytest.raises(citewatch.BadInputError, match=message):
+        citewatch.export(tmp_path / name, store=location, **arguments)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("value", "cell"),
+    [
+        *((text, f"'{text}") for text in ("=1+1", "+1", "-1", "@SUM(A1)", "\tx", "\rx", "  =1", "＝1")),
+        ('a "b",\n=c', 'a "b",\n=c'),
+        (-1, "-1"),
+        (True, "true"),
+        (None, ""),
+    ],
+)
+def test_no_cell_can_become_a_formula(value, cell):
+    assert list(csv.reader(io.StringIO(csv_bytes([[value, "next"]]).decode(), newline=""))) == [[cell, "next"]]
