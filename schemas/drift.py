@@ -1,6 +1,6 @@
 """What re-checks did, and what they show of how pages change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -45,8 +45,8 @@ class Paired:
     """The citations whose page was readable at its first fetch and at a re-check, under the same judge."""
 
     pairs: int = 0
-    lost: Rate = Rate()  # of the quotes that were on their page at first
-    gained: Rate = Rate()  # of those that were not
+    lost: Rate = field(default_factory=Rate)  # of the quotes that were on their page at first
+    gained: Rate = field(default_factory=Rate)  # of those that were not
     net_loss: float | None = None  # (lost - gained) / pairs
     p_value: float | None = None  # one-sided, for a net loss
     smallest_detectable: float | None = None  # the net loss that would be found four times in five; None if none

@@ -12,17 +12,41 @@ LONG = "Seven pilots told the inquiry that the northern channel had silted up ba
 CASES = [
     (QUOTE, QUOTE, "verbatim"),
     ("“It’s the council’s own fault,” said the owner of the Café Rosé – twice.", None, "verbatim"),
-    ("Tickets for **the night boat** go on sale at the pier head every Monday", "TICKETS FOR THE NIGHT BOAT GO ON SALE AT THE PIER HEAD EVERY MONDAY", "reformatted"),
-    ("The fleet's five officers filed the first official findings in the afternoon", "The ﬂeet's ﬁve oﬃcers ﬁled the ﬁrst oﬃcial ﬁndings in the afternoon", "verbatim"),
-    ("Gulls have nested on the customs house roof for longer than anybody can remember", "Gulls have nested on the customs</p><p>house roof for longer than anybody can remember", "verbatim"),
+    (
+        "Tickets for **the night boat** go on sale at the pier head every Monday",
+        "TICKETS FOR THE NIGHT BOAT GO ON SALE AT THE PIER HEAD EVERY MONDAY",
+        "reformatted",
+    ),
+    (
+        "The fleet's five officers filed the first official findings in the afternoon",
+        "The ﬂeet's ﬁve oﬃcers ﬁled the ﬁrst oﬃcial ﬁndings in the afternoon",
+        "verbatim",
+    ),
+    (
+        "Gulls have nested on the customs house roof for longer than anybody can remember",
+        "Gulls have nested on the customs</p><p>house roof for longer than anybody can remember",
+        "verbatim",
+    ),
     ("Seven pilots told the inquiry ... and nobody had dredged it since.", LONG, "elided"),
-    ("The lighthouse keeper retired in the autumn and moved inland to live with her sister", 'The lighthouse keeper retired in the autumn<sup><a href="#n">12</a></sup> and moved inland to live with her sister', "split"),
+    (
+        "The lighthouse keeper retired in the autumn and moved inland to live with her sister",
+        'The lighthouse keeper retired in the autumn<sup><a href="#n">12</a></sup> and moved inland to live with her sister',
+        "split",
+    ),
     (RUSSIAN, RUSSIAN.upper(), "reformatted"),
     (CHINESE, CHINESE, "verbatim"),
-    ("Repairs to the swing bridge will cost 42 million pounds over the next ten years", "Repairs to the swing bridge will cost 4.2 million pounds over the next ten years", None),
-    ("Inspectors found that the old slipway is safe for boats of every size and weight", "Inspectors found that the old slipway is not safe for boats of every size and weight", None),
+    (
+        "Repairs to the swing bridge will cost 42 million pounds over the next ten years",
+        "Repairs to the swing bridge will cost 4.2 million pounds over the next ten years",
+        None,
+    ),
+    (
+        "Inspectors found that the old slipway is safe for boats of every size and weight",
+        "Inspectors found that the old slipway is not safe for boats of every size and weight",
+        None,
+    ),
     ("Nobody anywhere has ever written this particular sentence about orange submarines", "Something else.", None),
-]  # fmt: skip
+]
 
 
 def search(store, pages, **changes):
