@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 import orjson
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from citewatch.schemas.settings.dashboard import DashboardSettings
+from citewatch.schemas.tables.derived import PAGES
 from citewatch.tasks.publish.dashboard.destination import Destination, family_of
 from citewatch.warehouse.statements import statement
 from citewatch.warehouse.store import Store
@@ -18,7 +21,10 @@ from citewatch.warehouse.views import Row, Views
 
 _PART_FAILURES = 1000
 _PART_TEXT_CHARS = 2_000_000
-_QUERIES = ("list_failures", "failures", "public_failures", "page_texts")
+_PAGES_AT_ONCE = 128
+_READ_BYTES = 1 << 20
+_PAGE_KEY = ["fetch_id", "judge_version"]
+_QUERIES = ("list_failures", "failures", "public_failures", "listed_pages")
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,8 @@ def publish_evidence(
             if not has_failures:
                 _write_failures(views, destination, listing.failures, settings)
             if listing.pages and not has_pages:
-                _write_pages(views, destination, listing.pages, settings)
+                pages = _listed_pages(store, views, listing.sample, settings)
+                _write_pages(pages, destination, listing.pages, settings)
     return listings
 
 
@@ -81,9 +88,28 @@ def _write_failures(views: Views, destination: Destination, family: str, setting
     _write(destination, family, orjson.dumps({"parts": parts, "omitted": omitted}))
 
 
-def _write_pages(views: Views, destination: Destination, family: str, settings: DashboardSettings) -> None:
+def _listed_pages(store: Store, views: Views, sample: int, settings: DashboardSettings) -> Iterator[Row]:
+    """DuckDB reads 2,048 texts at a time however long they are, so they are read without it."""
+    wanted = set(views.execute("dashboard/listed_pages", most=settings.max_failures).fetchall())
+    for data_file in views.snapshot.files_of(PAGES.name):
+        first, last = data_file.ranges["sample"]
+        if not (wanted and first <= sample <= last):
+            continue
+        with store.folder.open(data_file.path) as file:
+            parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=_READ_BYTES)
+            for group in range(parquet.num_row_groups):
+                if wanted.isdisjoint(_keys(parquet.read_row_group(group, _PAGE_KEY))):
+                    continue
+                for batch in parquet.iter_batches(_PAGES_AT_ONCE, [group], [*_PAGE_KEY, "title", "text"]):
+                    yield from batch.filter([key in wanted for key in _keys(batch)]).to_pylist()
+
+
+def _keys(pages: pa.Table | pa.RecordBatch) -> Iterator[tuple[str, ...]]:
+    return zip(*(pages[name].to_pylist() for name in _PAGE_KEY), strict=True)
+
+
+def _write_pages(pages: Iterable[Row], destination: Destination, family: str, settings: DashboardSettings) -> None:
     part_of: dict[str, int] = {}
-    pages = views.stream("dashboard/page_texts", most=settings.max_failures)
     for number, part in enumerate(_in_parts(pages, settings.max_page_chars)):
         _write(destination, f"{family}-text-{number}", orjson.dumps(part))
         part_of |= dict.fromkeys(part, number)
