@@ -95,7 +95,7 @@ def with_stated_drift(world: World, stated: float) -> World:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=400)
+    parser.add_argument("--trials", type=int, default=200)
     trials = parser.parse_args().trials
     print(f"{'world':<30}{'called drift':>14}{'falls with age':>16}{'stated smallest':>17}{'found if planted':>18}")
     for name, world in WORLDS.items():

@@ -42,6 +42,6 @@ def demo(store: str, as_json: bool) -> int:
         click.echo(to_json(vars(result) | {"exit_status": result.exit_status, "generated": True}), nl=False)
     else:
         history = report_lines(drift_report(Store(store), Settings()), removed_shown=0)
-        query = f'citewatch sql "SELECT url, found_at FROM judgements WHERE found_at IS NOT NULL" --store {shlex.quote(store)}'
+        query = f'citewatch sql "SELECT * FROM twins" --store {shlex.quote(store)}'
         say(*_GENERATED, "", *result_lines(result), "", *history, "", f"Try: {inert(query)}")
     return result.exit_status

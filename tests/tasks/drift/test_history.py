@@ -31,7 +31,7 @@ CASES = {
     "added": ([(FIRST, 0, LACKS), (AGAIN, 7, HAS)], "appeared", False),
     "put-back": ([(FIRST, 0, HAS), (AGAIN, 1, LACKS), (AGAIN, 7, HAS)], "appeared", False),
     "two-days": ([(FIRST, 2, LACKS), (AGAIN, 9, LACKS)], "never_there", False),
-    "archive-lacked-it": ([(FIRST, 20, GONE), (ARCHIVE, -2, LACKS)], "never_there", True),
+    "archive-lacked-it": ([(FIRST, 20, GONE), (ARCHIVE, -2, LACKS)], "never_there", False),
     "twin-has-it": ([(FIRST, 0, LACKS), (TWIN, 1, HAS)], "never_there", False),
     "three-days": ([(FIRST, 3, LACKS), (ARCHIVE, -3, LACKS)], "unknown", False),
     "unreadable-in-time": ([(FIRST, 0, GONE), (AGAIN, 7, LACKS)], "unknown", False),

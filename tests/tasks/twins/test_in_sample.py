@@ -29,8 +29,8 @@ CASES = [
     ),
     ("Seven pilots told the inquiry ... and nobody had dredged it since.", LONG, "elided"),
     (
-        "The lighthouse keeper retired in the autumn and moved inland to live with her sister",
-        'The lighthouse keeper retired in the autumn<sup><a href="#n">12</a></sup> and moved inland to live with her sister',
+        "The keeper retired in the autumn and moved inland to live with her sister",
+        'The keeper retired in the autumn<sup><a href="#n">12</a></sup> and moved inland to live with her sister',
         "split",
     ),
     (RUSSIAN, RUSSIAN.upper(), "reformatted"),

@@ -23,7 +23,7 @@ courses AS (
             FILTER (verdict = 'not_on_page' AND fetched_at > last_seen_at) AS passage_after,
         arg_min_null(page_sha256, fetched_at) FILTER (verdict = 'not_on_page' AND fetched_at > last_seen_at)
             AS after_sha256,
-        min(fetched_at) FILTER (page_unreadable IS NULL) AS first_readable_at,
+        min(fetched_at) FILTER (is_live AND page_unreadable IS NULL) AS first_readable_at,
         max(fetched_at) FILTER (is_live) AS last_fetched_at,
         arg_max_null(page_unreadable, fetched_at) FILTER (is_live) AS unreadable_now
     FROM timed
