@@ -12,8 +12,6 @@ from citewatch.tasks.progress import log
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row
 
-__all__ = ["check_targets", "deliver_owed", "owed_alerts", "send_test_alert", "send_unrecorded"]
-
 _MOST_FAILURES = 3  # in one run, before a target is left for the next
 
 

@@ -9,8 +9,9 @@ from citewatch.demo.web import Resource
 from citewatch.schemas.alerts import Alert, AlertState
 from citewatch.schemas.errors import BadInputError, CitewatchError
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.alert.delivery import check_targets, send_test_alert, send_unrecorded
+from citewatch.tasks.alert.delivery import send_test_alert, send_unrecorded
 from citewatch.tasks.alert.plain_text import plain
+from citewatch.tasks.alert.targets import check_targets
 
 
 def free_port():
