@@ -84,6 +84,9 @@ def _counts(views: Views, *parts: str) -> list[ArchivedCounts]:
 
 
 def _typed(row: Row) -> ArchivedCounts:
-    verdicts = {verdict.value: 0 for verdict in Verdict} | (row["verdicts"] or {})
-    rate = Rate(**row["not_on_page_rate"])
-    return ArchivedCounts(**row | {"verdicts": verdicts, "kind": Kind(row["kind"]), "not_on_page_rate": rate})
+    typed: Row = {
+        "verdicts": {verdict.value: 0 for verdict in Verdict} | (row["verdicts"] or {}),
+        "kind": Kind(row["kind"]),
+        "not_on_page_rate": Rate(**row["not_on_page_rate"]),
+    }
+    return ArchivedCounts(**row | typed)

@@ -116,7 +116,7 @@ class WarcArchive:
 
     def _note_damage(self, record: BadRecord) -> None:
         url = _url_in(record.fields)
-        damage = Damage(self._volumes[-1].name, record.start, url and one_line(str(url)), record.cause)
+        damage = Damage(self._volumes[-1].name, record.start, one_line(str(url)) if url else None, record.cause)
         self.damaged_records += 1
         if len(self.damage) < _MOST_DAMAGE_KEPT:
             self.damage.append(damage)

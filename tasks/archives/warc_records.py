@@ -137,7 +137,9 @@ def scan(span: Span) -> Iterator[Record | BadRecord]:
     magics = (GZIP_MAGIC,) if span.read(0, 3) == GZIP_MAGIC else (WARC_MAGIC + b"1.",)
     while start is not None and start < span.end - span.start:
         member = Member(span, start)
-        stream, at, fields = io.BufferedReader(member), start, {}
+        stream: io.BufferedReader = io.BufferedReader(member)
+        fields: dict[str, str] = {}
+        at = start
         try:
             _pass_blank_lines(stream)
             while stream.peek(1):
@@ -158,7 +160,7 @@ def scan(span: Span) -> Iterator[Record | BadRecord]:
 
 
 def open_record(span: Span, start: int, skip: int) -> tuple[dict[str, str], Block]:
-    stream = io.BufferedReader(Member(span, start))
+    stream: io.BufferedReader = io.BufferedReader(Member(span, start))
     while skip and (passed := stream.read(min(skip, STEP_BYTES))):
         skip -= len(passed)
     fields = _read_fields(stream)
