@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test test-slow lint constraints
+.PHONY: demo install test test-slow lint docs constraints
 
 demo: install
 	$(BIN)/citewatch demo
@@ -20,7 +20,10 @@ lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy benchmarks
+	$(BIN)/mypy benchmarks scripts
+
+docs: install
+	$(BIN)/python scripts/write_reference.py
 
 # Needs uv. Run it after a change to the dependencies in pyproject.toml.
 constraints:
