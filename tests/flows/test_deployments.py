@@ -43,13 +43,16 @@ def in_background(*arguments, log, **options):
         process.wait()
 
 
-def ask(url, body=None):
-    request = urllib.request.Request(url, body and json.dumps(body).encode(), {"Content-Type": "application/json"})
+def ask(url, body=None, method=None):
+    """None while the server, or what is asked for, is not there yet."""
+    headers = {"Content-Type": "application/json"}
+    request = urllib.request.Request(url, body and json.dumps(body).encode(), headers, method=method)
     try:
         with urllib.request.urlopen(request) as reply:
-            return json.load(reply)
-    except OSError:
-        return None
+            return json.loads(reply.read() or "null")
+    except OSError as error:
+        database_is_busy = getattr(error, "code", None) == 503
+        return ask(url, body, method) if database_is_busy else None
 
 
 def test_a_schedule_from_prefect_yaml_fills_the_store_and_a_failed_run_shows_as_failed(tmp_path, web):
@@ -101,9 +104,9 @@ def test_a_schedule_from_prefect_yaml_fills_the_store_and_a_failed_run_shows_as_
             # The deployed schedule itself starts the run, brought forward from 03:00 to every minute.
             (schedule,) = nightly["schedules"]
             schedule_url = f"{api}/deployments/{nightly['id']}/schedules/{schedule['id']}"
-            patch(schedule_url, {"schedule": schedule["schedule"] | {"cron": "* * * * *"}})
+            ask(schedule_url, {"schedule": schedule["schedule"] | {"cron": "* * * * *"}}, "PATCH")
             first = wait_until(ended, every_s=1)[0]
-            patch(schedule_url, {"active": False})
+            ask(schedule_url, {"active": False}, "PATCH")
             assert (first["auto_scheduled"], first["state"]["type"]) == (True, "COMPLETED"), first["state"]
             assert query(Store(project / "store"), "SELECT verdict FROM judgements") == [("on_page",)]
             assert "0 of 1" in (project / "store/dashboard/index.html").read_text()
@@ -118,13 +121,6 @@ def test_a_schedule_from_prefect_yaml_fills_the_store_and_a_failed_run_shows_as_
             assert TOKEN not in json.dumps([ask(f"{api}/logs/filter", {"limit": 200}), ended()])
     assert files_with(TOKEN, project) == []
     assert TOKEN not in (tmp_path / "worker.log").read_text()
-
-
-def patch(url, body):
-    request = urllib.request.Request(
-        url, json.dumps(body).encode(), {"Content-Type": "application/json"}, method="PATCH"
-    )
-    urllib.request.urlopen(request).close()
 
 
 def test_init_doctor_and_schedule_are_all_that_one_machine_needs(tmp_path, web):

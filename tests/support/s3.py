@@ -81,6 +81,7 @@ def s3_server():
             with serving(command, log=folder / "log", is_ready=is_ready, stop_signal=signal.SIGKILL, cwd=folder):
                 yield server
         finally:
+            s3fs.S3FileSystem.clear_instance_cache()  # a cached client remembers this server's address
             for port in ports.values():
                 for left_behind in Path("/tmp").glob(f"seaweedfs-*-grpc-{port}.sock"):
                     left_behind.unlink()

@@ -1,0 +1,54 @@
+import ast
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+LAYERS = ["cli", "api", "demo", "flows", "tasks", "warehouse", "schemas"]
+FOLDERS = {layer: ROOT / layer if (ROOT / layer).is_dir() else ROOT / "src/citewatch" / layer for layer in LAYERS}
+
+
+def imports_by_file():
+    for layer, folder in FOLDERS.items():
+        for path in folder.rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                if isinstance(node, ast.Import):
+                    yield from ((layer, path, alias.name.split(".")) for alias in node.names)
+                elif isinstance(node, ast.ImportFrom):
+                    assert node.level == 0, f"{path} has a relative import"
+                    yield from ((layer, path, [*node.module.split("."), alias.name]) for alias in node.names)
+
+
+def test_imports_go_one_way():
+    def layer_of(name):
+        return name[1] if len(name) > 1 and name[1] in LAYERS else "api"
+
+    upwards = [
+        (path, name)
+        for layer, path, name in imports_by_file()
+        if name[0] == "citewatch" and LAYERS.index(layer_of(name)) < LAYERS.index(layer)
+    ]
+    assert upwards == []
+
+
+def test_only_flows_import_prefect():
+    assert {layer for layer, _, name in imports_by_file() if name[0].startswith("prefect")} == {"flows"}
+
+
+def test_every_package_is_listed_for_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {
+        ".".join(["citewatch", layer, *path.parent.relative_to(folder).parts])
+        for layer, folder in FOLDERS.items()
+        for path in folder.rglob("*.py")
+    }
+    assert sorted(listed) == sorted({"citewatch", *found})
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "citewatch", "--help"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "click" in imported
+    assert imported.isdisjoint({"prefect", "great_expectations", "duckdb", "pyarrow", "aiohttp", "pydantic"})
