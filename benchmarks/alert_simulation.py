@@ -1,6 +1,6 @@
 """Runs the alert rules, with their own SQL and default settings, on simulated nights.
 
-Run it as `python benchmarks/alert_simulation.py [EXPERIMENT…]`. It exits with 1 if a steady 6.4% gives 1 false alarm in
+Run it as `python -m benchmarks.alert_simulation [EXPERIMENT…]`. It exits with 1 if a steady 6.4% gives 1 false alarm in
 100 nights or more, or if a rise to 15% takes over 2 nights to catch at the median.
 """
 

@@ -1,6 +1,6 @@
 """Times the publication of the dashboard on a generated store, in which half the quotes are not on their pages.
 
-    python benchmarks/dashboard_scaling.py STORE [--citations 10000] [--nights 365]
+    python -m benchmarks.dashboard_scaling STORE [--citations 10000] [--nights 365]
 
 It fills STORE up to that many nights, publishing before the last. Then it times, in a fresh process, the last night's
 publication and a repeated one.

@@ -1,6 +1,6 @@
 """Seeded simulations of the drift tests, through the SQL and the Python that the product runs.
 
-Run it as `python benchmarks/drift_simulation.py`. The tests run the same worlds with fewer trials.
+Run it as `python -m benchmarks.drift_simulation`. The tests run the same worlds with fewer trials.
 """
 
 import argparse

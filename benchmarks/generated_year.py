@@ -11,9 +11,8 @@ from citewatch.warehouse.rewriting import row_groups
 from citewatch.warehouse.store import Store
 
 _HASHES = {"sample_sha256", "citation_id", "occurrence_id", "row_key", "fetch_id", "body_sha256", "page_sha256"}
-_NIGHTS_WITH_TEXT = (
-    8  # a night reads no older page text, and no earlier body, so those are left empty to spare the disk
-)
+# A night reads no older page text, and no earlier body, so those are left empty to spare the disk.
+_NIGHTS_WITH_TEXT = 8
 _TABLES = {table.name: table for table in TABLES if table.name not in ("all_alerts", "deliveries")}
 
 

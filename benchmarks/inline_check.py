@@ -1,6 +1,6 @@
 """Measures what a warm Checker adds to the fetch of a page of about 130 kB.
 
-python benchmarks/inline_check.py
+python -m benchmarks.inline_check
 """
 
 import asyncio
@@ -11,9 +11,9 @@ from random import Random
 from statistics import median, quantiles
 
 import aiohttp
-from generated_web import answer, story_of
 
 import citewatch
+from benchmarks.generated_web import answer, story_of
 from citewatch.demo.stories import mostly_missing_quote, verbatim_quote
 from citewatch.demo.web import Web
 

@@ -1,6 +1,6 @@
 """Checks that reading and judging take near-linear time on huge pages, long quotes and pages that repeat one word.
 
-Run it as `python benchmarks/judge_scaling.py`. It exits with 1 if ten times the input takes over 20 times as long.
+Run it as `python -m benchmarks.judge_scaling`. It exits with 1 if ten times the input takes over 20 times as long.
 """
 
 import random

@@ -1,6 +1,6 @@
 """Times `check` and `run` on a generated web whose every reply takes 0.2 s. Linux only, for the memory figure.
 
-    python benchmarks/nightly.py [--citations 10000] [--earlier-nights 365]
+    python -m benchmarks.nightly [--citations 10000] [--earlier-nights 365]
 
 With --earlier-nights, it then times the same night, a query and the dashboard on a store with that many nights in it.
 """
@@ -18,9 +18,9 @@ from functools import partial
 from pathlib import Path
 
 import psutil
-from generated_web import answer, write_log
-from generated_year import fill
 
+from benchmarks.generated_web import answer, write_log
+from benchmarks.generated_year import fill
 from citewatch.demo.web import Web
 from citewatch.warehouse.store import Store
 

@@ -1,6 +1,6 @@
 """Times the search for twins in a generated sample, without its fetching and judging.
 
-    python benchmarks/twin_scaling.py [--citations 10000]
+    python -m benchmarks.twin_scaling [--citations 10000]
 
 Each page has 11 kB of text and two citations, one of them not on the page. Each text recurs on ten pages. One miss in
 eight is a sentence of another text, and the others have a word changed.

@@ -34,7 +34,7 @@ def fetch_and_judge(settings: Settings, sample: int) -> bool:
 
 def _judge_on_dask(settings: Settings, sample: int, least_batches: int) -> None:
     try:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise BadInputError("`workers.dask_address` is set: install citewatch with its `dask` extra.") from None
 

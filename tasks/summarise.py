@@ -36,7 +36,8 @@ def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summa
 
 def summary_without_figures(store: Store, sample: int | None, day: date) -> Summary:
     """For a sample that may not be published, or a store that has none yet."""
-    frozen: Row = dict(sample=0, sample_sha256=sample_sha256([]), day=day, citations=0, duplicates=0, rejected=0)
+    frozen: Row = dict.fromkeys(("sample", "citations", "duplicates", "rejected"), 0)
+    frozen |= {"sample_sha256": sample_sha256([]), "day": day}
     if sample is not None:
         with store.views(sample) as views:
             frozen = views.row("summary/sample")

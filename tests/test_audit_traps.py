@@ -15,10 +15,11 @@ LONG = " ".join(
 )
 BOT_WALL = (
     "Checking your browser before accessing this site. This process is automatic. Your browser will redirect to your "
-    "requested content shortly. Please allow up to five seconds, and please enable cookies and JavaScript to continue."
+    "requested content shortly. Please allow up to seven seconds, and please enable cookies and JavaScript to continue."
 )
 MENU = "".join(f'<li><a href="/{n}">Regional news and weather, section {n}</a></li>' for n in range(90))
-TEASER = f"""<html lang="en"><title>More ferries from May</title><nav><ul>{MENU}</ul></nav><article><h1>More ferries</h1>
+TEASER = f"""<html lang="en"><title>More ferries from May</title><nav><ul>{MENU}</ul></nav>
+<article><h1>More ferries</h1>
 <p>{TRUE} Islanders have long asked for a later boat, and the…</p>
 <div class="paywall"><p>Subscribe to continue reading. Already a subscriber? Sign in.</p></div></article></html>"""
 SOFT_404 = f"""<html lang="en"><title>Page not found</title><nav><ul>{MENU}</ul></nav><main><h1>Page not found</h1>

@@ -8,11 +8,41 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from citewatch.api.backfilling import backfill as backfill
+    from citewatch.api.checker import Checker as Checker
     from citewatch.api.checking import check as check
     from citewatch.api.checking import freeze as freeze
+    from citewatch.api.demonstrating import run_demo as run_demo
+    from citewatch.api.maintaining import prune as prune
+    from citewatch.api.maintaining import verify as verify
+    from citewatch.api.operating import doctor as doctor
+    from citewatch.api.operating import init as init
+    from citewatch.api.operating import schedule as schedule
     from citewatch.api.querying import connect as connect
     from citewatch.api.querying import sql as sql
+    from citewatch.api.rechecking import recheck as recheck
+    from citewatch.api.rejudging import compare as compare
+    from citewatch.api.rejudging import rejudge as rejudge
+    from citewatch.api.reporting import export as export
+    from citewatch.api.reporting import report as report
+    from citewatch.api.reviewing import record_reviews as record_reviews
+    from citewatch.api.reviewing import review as review
     from citewatch.api.running import run as run
+    from citewatch.schemas.alerts import Standing as Standing
+    from citewatch.schemas.errors import BadInputError as BadInputError
+    from citewatch.schemas.errors import CitewatchError as CitewatchError
+    from citewatch.schemas.judgements import Display as Display
+    from citewatch.schemas.judgements import Judgement as Judgement
+    from citewatch.schemas.results import CheckResult as CheckResult
+    from citewatch.schemas.results import RunResult as RunResult
+    from citewatch.schemas.reviews import Review as Review
+    from citewatch.schemas.settings import Settings as Settings
+    from citewatch.schemas.summaries import Rate as Rate
+    from citewatch.schemas.summaries import Summary as Summary
+    from citewatch.schemas.verdicts import Kind as Kind
+    from citewatch.schemas.verdicts import Outcome as Outcome
+    from citewatch.schemas.verdicts import Verdict as Verdict
+    from citewatch.tasks.configuration import load_settings as load_settings
 
 # Each name is imported when first used, so that `import citewatch` and `--help` cost nothing.
 _NAMES_BY_MODULE = {

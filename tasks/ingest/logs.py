@@ -50,7 +50,7 @@ def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
     yield from map(Hint, hints)
 
 
-def find_logs(names: Sequence[str]) -> dict[str, list[LogFile]]:
+def find_logs(names: Sequence[str]) -> list[list[LogFile]]:
     """The files behind each name. Raises BadInputError for a name with none."""
     return [_find(name) for name in names]
 

@@ -109,7 +109,8 @@ def state():
 
 before = state()
 with citewatch.Checker(allow_private=True, deadline_s=60) as checker:
-    print(checker.check({"url": sys.argv[1], "quote": sys.argv[2]})[0].display, state() == before, "prefect" in sys.modules)
+    (judgement,) = checker.check({"url": sys.argv[1], "quote": sys.argv[2]})
+    print(judgement.display, state() == before, "prefect" in sys.modules)
 """
 
 

@@ -13,6 +13,7 @@ from tests.support.pasts import QUOTE
 from tests.support.stores import DAY, log_row, query
 
 
+@pytest.mark.slow
 def test_the_demo_gives_the_audits_table_after_weeks_of_history(tmp_path, closed_port):
     (tmp_path / "citewatch.toml").write_text("this is not TOML")
     nowhere = f"http://127.0.0.1:{closed_port}"

@@ -17,9 +17,9 @@ def folder(request, tmp_path):
 
 
 def test_only_the_same_flow_is_refused_and_only_meanwhile(folder):
-    with only_run(folder, "nightly"), only_run(folder, "backfill"):
-        with pytest.raises(BusyError, match="Another nightly run"), only_run(folder, "nightly"):
-            pass
+    refusal = pytest.raises(BusyError, match="Another nightly run")
+    with only_run(folder, "nightly"), only_run(folder, "backfill"), refusal, only_run(folder, "nightly"):
+        pass
     with only_run(folder, "nightly"):
         pass
 

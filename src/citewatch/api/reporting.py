@@ -18,7 +18,7 @@ def report(*, out: StrPath | None = None, public: bool = False, config: Config =
     from citewatch.tasks.publish.dashboard import publish_dashboard
 
     chosen = load_settings(config, **settings)
-    return publish_dashboard(Store.existing(chosen.store), chosen, out and os.fspath(out), public=public)
+    return publish_dashboard(Store.existing(chosen.store), chosen, os.fspath(out) if out else None, public=public)
 
 
 def export(
