@@ -56,8 +56,9 @@ class Judgement(Finding):
     @classmethod
     def of_row(cls, row: Mapping[str, Any]) -> Self:
         """From a row of the `judgements` view."""
-        values = {field.name: row[field.name] for field in fields(cls)}
-        return cls(**values | {"verdict": Verdict(row["verdict"]), "kind": Kind(row["kind"])})
+        values: dict[str, Any] = {field.name: row[field.name] for field in fields(cls)}
+        values.update(verdict=Verdict(row["verdict"]), kind=Kind(row["kind"]))
+        return cls(**values)
 
     @property
     def display(self) -> Display:
