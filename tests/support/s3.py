@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from unittest import mock
 
-import s3fs
+import fsspec
 
 from tests.support.programs import free_ports, serving
 
@@ -41,7 +41,7 @@ class S3:
         }
 
     def filesystem(self):
-        return s3fs.S3FileSystem(**self.storage_options, use_listings_cache=False, skip_instance_cache=True)
+        return fsspec.filesystem("s3", **self.storage_options, use_listings_cache=False, skip_instance_cache=True)
 
 
 def _make_bucket(server):
@@ -81,7 +81,7 @@ def s3_server():
             with serving(command, log=folder / "log", is_ready=is_ready, stop_signal=signal.SIGKILL, cwd=folder):
                 yield server
         finally:
-            s3fs.S3FileSystem.clear_instance_cache()  # a cached client remembers this server's address
+            fsspec.get_filesystem_class("s3").clear_instance_cache()  # a cached client remembers this server's address
             for port in ports.values():
                 for left_behind in Path("/tmp").glob(f"seaweedfs-*-grpc-{port}.sock"):
                     left_behind.unlink()
