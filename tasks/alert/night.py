@@ -15,6 +15,7 @@ from citewatch.tasks.alert.messages import describe
 from citewatch.tasks.alert.targets import targets_of
 from citewatch.tasks.alert.troubles import run_failed, trouble_news
 from citewatch.tasks.progress import log
+from citewatch.tasks.publish.dashboard import post_alerts
 from citewatch.warehouse.store import Store
 
 _WEIGHED_CURSOR = "citewatch:alerts"  # the newest sample that the rules have seen
@@ -63,6 +64,11 @@ def alert_failure(settings: Settings, day: date, message: str) -> list[Alert]:
         deliver_owed(store, settings)
     except Exception as error:
         log.warning("A delivery could not be recorded, so it may be repeated: %s", error)
+    try:
+        if is_news and store.snapshot().number:
+            post_alerts(store, settings)
+    except Exception as error:
+        log.warning("The dashboard could not be made to show the failure: %s", error)
     return [alert] if is_news else []
 
 

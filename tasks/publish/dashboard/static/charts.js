@@ -48,7 +48,6 @@
     const margin = Math.max((last - first) * 0.02, DAY_MS * (days.length === 1 ? 2.5 : 0.3));
     const top = Math.max(0.01, threshold ?? 0, ...days.map((day) => day.high));
     const across = { xref: "paper", y0: threshold, y1: threshold, x0: 0, x1: 1 };
-    const key = { xref: "paper", yref: "paper", x: 1, y: 1, xanchor: "right", yanchor: "top", showarrow: false };
     return {
       margin: { l: 46, r: 12, t: 8, b: 26 },
       paper_bgcolor: "rgba(0,0,0,0)",
@@ -68,7 +67,7 @@
         fixedrange: true,
       },
       yaxis: {
-        range: [0, Math.min(top * 1.2, 1.02)],
+        range: [0, Math.min(top * 1.1, 1.02)],
         tickformat: ".1~%",
         ticklabelstandoff: 4,
         nticks: 6,
@@ -77,7 +76,6 @@
         fixedrange: true,
       },
       shapes: threshold === null ? [] : [{ type: "line", ...across, line: { color: faint, width: 1.3, dash: "dash" } }],
-      annotations: threshold === null ? [] : [{ ...key, bgcolor: colour(chart, "card"), text: `– – threshold ${+(threshold * 100).toFixed(4)}%` }],
     };
   }
 

@@ -79,7 +79,8 @@ def test_the_figures_and_the_charts_equal_the_sql(visit, index, two_nights_to_re
     assert charts[0]["x"] == [day for day, *_ in days]
     assert charts[0]["y"] == [failed / judged for _, failed, judged, _ in days]
     assert charts[1]["y"] == [unread / (judged + unread) for _, _, judged, unread in days]
-    expect(page.locator(".chart").first).to_contain_text("threshold 10%")
+    assert page.locator(".chart").first.evaluate("chart => chart.layout.shapes[0].y0") == 0.10
+    expect(page.get_by_text("10% threshold", exact=True)).to_be_visible()
 
 
 @pytest.mark.parametrize(

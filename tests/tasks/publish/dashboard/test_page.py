@@ -7,7 +7,7 @@ from citewatch.schemas.alerts import Standing
 from citewatch.schemas.replies import Purpose
 from citewatch.schemas.reviews import Review
 from citewatch.schemas.wording import rate_in_words
-from citewatch.tasks.alert.night import send_alerts
+from citewatch.tasks.alert.night import alert_failure, send_alerts
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.publish.dashboard import post_alerts, publish_dashboard
 from citewatch.tasks.publish.dashboard.words import lead_sentence
@@ -125,6 +125,23 @@ def test_an_empty_night_shows_its_alert_over_the_last_figures(two_nights):
     posted = two_nights.folder.read("dashboard/index.html")
     publish_dashboard(two_nights, settings)
     assert two_nights.folder.read("dashboard/index.html") == posted
+
+
+def test_a_failed_run_is_shown_over_the_last_figures(two_nights):
+    index = publish_dashboard(two_nights, settings_for(two_nights))
+    alert_failure(settings_for(two_nights), LATER, "The disk is full.")
+    assert "The nightly run failed" in texts(index, "#alerts")[0]
+    assert "5 of 10 quotes" in texts(index, "#not-on-page-rate")[0]
+
+
+def test_the_sites_behind_a_change_add_up_to_it(store):
+    add_night(store, [log_row("http://good.test/", TRUE)])
+    add_night(store, [log_row(f"http://bad{n}.test/", INVENTED, NEXT_DAY) for n in range(8)])
+    (movement,) = texts(publish_dashboard(store, settings_for(store)), "#movement")
+    assert "Up 100.00 points" in movement
+    assert movement.count("+12.50") == 5
+    assert "All other sites +37.50" in movement
+    assert "All other outcomes" not in movement
 
 
 def test_reviews_stand_beside_the_headline(two_nights):
