@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from citewatch.tasks.ingest.data_in_text import has_members, structured_answer
+
 # Titles and scare quotes are short, and the judge would refuse a short quotation anyway.
 _MIN_QUOTATION_WORDS = 8
 _DENSE_SCRIPT = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
@@ -71,7 +73,11 @@ def read_answer(answer: Answer) -> tuple[list[str], list[tuple[str, str]]]:
         urls.append(url)
         return f"\ue000{len(urls) - 1}\ue001"
 
-    text = _FENCED_CODE.sub("", _anchored(answer).replace("\r\n", "\n"))
+    named_quotes: list[tuple[str, str]] = []
+    if structured := structured_answer(answer.text):
+        prose, named_quotes = structured
+        answer = Answer(prose, answer.sources)
+    text = without_code(_anchored(answer).replace("\r\n", "\n"))
     lines, defined = _split_off_sources(text.split("\n"))
     sources = {**dict(defined), **answer.sources}
 
@@ -101,7 +107,11 @@ def read_answer(answer: Answer) -> tuple[list[str], list[tuple[str, str]]]:
         for number, quotation in _quotations(paragraph)
         if urls[number]
     ]
-    return list(dict.fromkeys(filter(None, [*urls, *(url for _, url in defined)]))), quotations
+    return list(dict.fromkeys(filter(None, [*urls, *(url for _, url in defined)]))), named_quotes + quotations
+
+
+def without_code(text: str) -> str:
+    return _FENCED_CODE.sub("", text)
 
 
 def _anchored(answer: Answer) -> str:
@@ -181,7 +191,7 @@ def _paragraphs(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _quotations(paragraph: str) -> Iterator[tuple[int, str]]:
-    if "\ue000" not in paragraph:
+    if "\ue000" not in paragraph or has_members(paragraph):
         return
     for match in _QUOTATION.finditer(paragraph):
         quotation = _MARK_WITH_SPACE.sub("", match[match.lastgroup or 0]).strip()

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.ingest.advice import NoCitationsError
+from citewatch.tasks.ingest.answers import without_code
+from citewatch.tasks.ingest.data_in_text import is_mostly_data
 from citewatch.tasks.ingest.decoding import open_text
 from citewatch.tasks.ingest.formats.log import Log, Record
 from citewatch.tasks.ingest.limits import MAX_RECORD_CHARS, TOO_LONG
@@ -17,5 +19,10 @@ def records(log: Log) -> Iterator[Record]:
         raise BadInputError(f"{log.name}: as one answer it is {TOO_LONG}. If it is a table, name its --format.")
     if re.search(r"[\0-\x08]", answer.strip("\0")):
         raise NoCitationsError(f"{log.name}: not text, and not in a known format.")
+    if not log.settings.format and is_mostly_data(re.sub(r"`[^`\n]++`", "", without_code(answer))):
+        raise NoCitationsError(
+            f"{log.name}: this looks like data, but is no JSON and no table. Remove any text around the JSON, "
+            "or read it as an answer with --format markdown."
+        )
     if answer.strip():
         yield 1, answer

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from citewatch.tasks.ingest.answers import Answer, read_answer
@@ -47,10 +49,25 @@ FIRST, SECOND = (A, QUOTE), (B, OTHER_QUOTE)
             [(A, "潮水每天两次涨落沿着大部分的海岸线发生")],
         ),
         (f'"The tide rises [twice]({B}) a day along most of the coast" [1]{SOURCES}', [FIRST]),
+        (f'It returned {{"claim": "{CLAIM}", "url": "{A}"}}', []),
+        (f'Result(claim="{CLAIM}", url={A})', []),
+        (f'<span class="said">{Q}</span> [1]{SOURCES}', [FIRST]),
     ],
 )
 def test_quotation_is_tied_to_its_own_source(answer, expected):
     assert read_answer(Answer(answer))[1] == expected
+
+
+@pytest.mark.parametrize("wrapping", ["{}", "```json\n{}\n```"])
+def test_answer_written_as_json_gives_only_its_quote_fields_and_quotations(wrapping):
+    findings = [{"claim": CLAIM, "url": C}, {"claim": CLAIM, "quote": QUOTE, "source": A}]
+    answer = json.dumps({"summary": f"It says {R} ({B}).", "findings": findings}, indent=1)
+    assert read_answer(Answer(wrapping.format(answer))) == ([B, C, A], [FIRST, SECOND])
+
+
+def test_answer_file_may_show_data_as_code(tmp_path):
+    data = json.dumps({"a": "b", "c": "d"})
+    assert pairs(read(tmp_path, f"{Q} ({A}) `{data}`\n\n```json\n{data}\n```\n\nSo.\n\nDone.\n")) == [FIRST]
 
 
 def test_links_leave_out_images_and_punctuation():
