@@ -9,14 +9,14 @@ def _names(spelled: str) -> tuple[str, ...]:
 
 URL = _names(
     "source_url cited_url citation_url reference_url document_url doc_url source_link source_uri "
-    "url link href uri page_url article_url web_url"
+    "url link href uri page_url article_url web_url evidence_url"
 )
 # These may as well hold a title or the name of a service, so they count only when they hold a URL.
 PERHAPS_URL = _names("source citation reference page website")
 # `text` and `content` are not here: as often as not they hold the model's own words.
 QUOTE = _names(
     "quote cited_text quoted_text quote_text quotation exact_quote source_quote supporting_quote verbatim_quote "
-    "citation_quote cited_quote excerpt passage quotes"
+    "citation_quote cited_quote evidence_quote quoted_passage cited_passage excerpt passage quotes"
 )
 SNIPPET = _names("snippet source_snippet")
 TIME = _names(
@@ -39,6 +39,7 @@ ANSWERS = frozenset(
         "response_text final_answer final_output result assistant assistant_message assistant_response generation"
     )
 )
+LOG_MESSAGES = frozenset(_names("message msg log text_payload body"))
 ROW_LISTS = frozenset(_names("data rows records items results logs entries hits traces batch"))
 # What went into the model is never a citation, though it is full of URLs and of earlier answers.
 INPUTS = frozenset(

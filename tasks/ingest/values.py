@@ -13,6 +13,8 @@ from citewatch.tasks.ingest.limits import TOO_DEEP, UnreadableRowError
 Object = dict[str, Any]
 
 _LOOKS_LIKE_JSON = re.compile(r"""\s*(\{\s*["'}]|\[\s*["'\[\]{]|"(\{|\[|\\"))""")
+_AFTER_PREFIX = re.compile(r"""(?P<prefix>[^{"]{0,300}?)(?P<value>\[?\{\s*["'].*[}\]])[\s,]*+""", re.DOTALL)
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)?(Z| ?[-+]\d\d:?\d\d)?")
 _MAX_PYTHON_LITERAL_CHARS = 1_000_000
 
 
@@ -59,6 +61,20 @@ def unpacked(value: object) -> object:
         except ValueError:
             return _python_literal(str(value))
     return value
+
+
+def after_prefix(line: str) -> Object | list[Any] | None:
+    """The structure that follows a logger's time, level or words."""
+    if not (match := _AFTER_PREFIX.fullmatch(line)):
+        return None
+    value = unpacked(re.sub(r",\s*\}$", "}", match["value"]))
+    if isinstance(value, dict) and (time := time_in(match["prefix"])):
+        return {"asctime": time, **value}
+    return value if isinstance(value, dict | list) else None
+
+
+def time_in(prefix: str) -> str | None:
+    return match[0] if (match := _TIME.search(prefix)) else None
 
 
 def _python_literal(source: str) -> object:

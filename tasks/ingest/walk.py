@@ -18,7 +18,7 @@ from citewatch.tasks.ingest.responses import WHOLE, Part, Response
 from citewatch.tasks.ingest.streams import Streams
 from citewatch.tasks.ingest.traces import spans_of
 from citewatch.tasks.ingest.traces.span import Span
-from citewatch.tasks.ingest.values import Object, mapping, text, unpacked
+from citewatch.tasks.ingest.values import Object, after_prefix, mapping, text, unpacked
 
 _NOT_THE_MODEL = frozenset({"user", "human", "system", "developer", "tool", "function", "tool_result"})
 _SEARCH_RESULTS = frozenset({"web_search_result", "web_fetch_result", "search_result"})
@@ -151,6 +151,8 @@ class Walk:
             if name in names.INPUTS or name == "messages":
                 continue
             member = unpacked(value[key])
+            if name in names.LOG_MESSAGES and isinstance(member, str) and not holds_events(member):
+                member = after_prefix(member) or member
             if name in names.CITATION_LISTS:
                 if name != "links" or not isinstance(member, dict):  # Those would be an API's own.
                     lists.append(member)

@@ -101,6 +101,7 @@ LITELLM_FIELDS = {
     "web_search_results": ANTHROPIC_TOOL_RESULTS,
 }
 LITELLM = chat(model="claude-x", message={"provider_specific_fields": LITELLM_FIELDS})
+LITELLM_PERPLEXITY = chat(model="sonar", message={"provider_specific_fields": PERPLEXITY_SOURCES})
 LITELLM_STREAM = chunks({"provider_specific_fields": {"citation": ANTHROPIC_CITATIONS[0]}}, model="claude-x")
 
 
@@ -171,4 +172,5 @@ COHERE_V1 = {
     "documents": [{"id": "d0", "url": A, "snippet": QUOTE}, {"id": "d1", "url": C}],
 }
 TAVILY = {"query": "tides", "response_time": 1.2, "request_id": "t1", "results": [{"url": A, "content": QUOTE}]}
+PERPLEXITY_SEARCH = {"id": "p1", "results": [{"url": A, "snippet": QUOTE, "date": "2001-01-01", "last_updated": None}]}
 EXA = {"requestId": "e1", "results": [{"id": A, "url": A, "text": CLAIM, "highlights": [QUOTE]}]}

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from citewatch.tasks.ingest.advice import NoCitationsError
 from citewatch.tasks.ingest.decoding import open_text
-from citewatch.tasks.ingest.formats import delimited, json_document, json_lines, sse
+from citewatch.tasks.ingest.formats import columns, delimited, json_document, json_lines, sse
 from citewatch.tasks.ingest.formats.log import Log, Record
 
 _MODULES = {
@@ -34,9 +34,9 @@ _HEAD_CHARS = 256_000
 
 
 def read_records(log: Log) -> Iterator[Record]:
-    module = import_module(f"{__name__}.{_MODULES[log.settings.format or format_of(log)]}")
-    records: Iterator[Record] = module.records(log)
-    return records
+    name = log.settings.format or format_of(log)
+    records: Iterator[Record] = import_module(f"{__name__}.{_MODULES[name]}").records(log)
+    return columns.as_rows(records) if name in ("json", "jsonl") else records
 
 
 def format_of(log: Log) -> str:

@@ -142,7 +142,7 @@ def _object(scanner: _Scanner) -> Iterator[Record]:
             yield from split_off(key)
         raise
     scanner.skip()
-    if keys := row_lists(members):
+    if "columns" not in members and (keys := row_lists(members)):
         for key in keys:
             yield from split_off(key)
     else:

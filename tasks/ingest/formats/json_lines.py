@@ -9,11 +9,9 @@ import orjson
 
 from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, Record
 from citewatch.tasks.ingest.limits import CUT_OFF, TOO_LONG, Broken, UnreadableRowError
-from citewatch.tasks.ingest.values import parse_json, unpacked
+from citewatch.tasks.ingest.values import after_prefix, parse_json, time_in
 
 _FILLER = re.compile(r"[\s\0\x1a\ufeff]*+($|//|```)")
-_AFTER_PREFIX = re.compile(r"""(?P<prefix>[^{]{0,300}?)(?P<value>\[?\{\s*["'].*[}\]])[\s,]*+""", re.DOTALL)
-_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)?(Z| ?[-+]\d\d:?\d\d)?")
 _LINES_TO_JUDGE_BY = 20
 
 
@@ -36,7 +34,7 @@ def is_mostly_records(head: list[str]) -> bool:
     """For a log that starts with a broken line, or has text before each value."""
     lines = head[: _LINES_TO_JUDGE_BY * 10]
     records = [line for line in lines if isinstance(_parse(line), dict)]
-    is_logger = sum(bool(_TIME.search(line[:40])) for line in lines) > len(lines) / 2
+    is_logger = sum(bool(time_in(line[:40])) for line in lines) > len(lines) / 2
     return len(records) >= len(lines) / 2 or (is_logger and bool(records))
 
 
@@ -66,12 +64,8 @@ def _parse(line: str) -> object:
             cause = f"not JSON ({error.msg.removesuffix(' at').lower()} at column {error.colno})"
         except ValueError:  # a number with thousands of digits
             pass
-        if (match := _AFTER_PREFIX.fullmatch(line)) and '"' not in match["prefix"]:
-            value = unpacked(re.sub(r",\s*\}$", "}", match["value"]))
-            if isinstance(value, dict | list):
-                if (time := _TIME.search(match["prefix"])) and isinstance(value, dict):
-                    return {"asctime": time[0], **value}
-                return value
+        if (value := after_prefix(line)) is not None:
+            return value
     except UnreadableRowError as error:
         return Broken(str(error), line)
     return Broken(cause if line.endswith("\n") else CUT_OFF, line)

@@ -19,7 +19,8 @@ def is_event_stream(head: list[str]) -> bool:
             return True
         if not _FIELD.match(line):
             break
-    return False
+    # It may start in the middle of an event, or with the reply's headers.
+    return sum(bool(_JSON_DATA.match(line)) for line in head) > max(len(head) / 3, 2)
 
 
 def holds_events(text: str) -> bool:

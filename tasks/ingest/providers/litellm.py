@@ -1,6 +1,6 @@
 """Where LiteLLM puts the citations that have no place in a chat completion."""
 
-from citewatch.tasks.ingest.providers import anthropic, gemini
+from citewatch.tasks.ingest.providers import anthropic, gemini, perplexity
 from citewatch.tasks.ingest.responses import Response
 from citewatch.tasks.ingest.values import Object, first, listed, mapping, mappings, text
 
@@ -19,9 +19,11 @@ def read_citations(message: Object, response: Response) -> None:
                 anthropic.read_citation(citation, response)
                 response.anchor(first(citation, "url", "source"), after=text(citation.get("supported_text")))
     response.unplaced.clear()
+    perplexity.read_sources(fields, response)
 
 
 def read_grounding(completion: Object, response: Response) -> None:
+    perplexity.read_sources(mapping(completion.get("provider_specific_fields")), response)
     for grounding in mappings(completion.get("vertex_ai_grounding_metadata")):
         gemini.read_metadata({"groundingMetadata": grounding}, response)
     for url_context in mappings(completion.get("vertex_ai_url_context_metadata")):

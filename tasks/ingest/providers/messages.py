@@ -77,7 +77,11 @@ def read_annotations(holder: Object, response: Response) -> None:
         url = citation.get("url") or (citation.get("source") if is_web_address(citation.get("source")) else None)
         if not url:  # an uploaded file
             continue
-        response.cite(url, citation.get("content"), Kind.SNIPPET)
+        # LangChain's `cited_text` is Anthropic's quote, but for Gemini it is the model's claim.
+        if citation.get("cited_text") and "claude" in (response.model or response.context.labels.get("model", "")):
+            response.cite(url, citation["cited_text"], Kind.QUOTE)
+        else:
+            response.cite(url, citation.get("content"), Kind.SNIPPET)
         end = first(citation, "end_index", "endIndex")
         if isinstance(end, int) and 0 < end <= response.length - response.block_start:
             response.anchors.append((response.block_start + end, text(url)))

@@ -1,13 +1,13 @@
-"""OpenTelemetry as OTLP JSON or as the SDKs print it: the GenAI conventions, their forerunners and OpenInference."""
+"""OpenTelemetry as OTLP JSON, or as Jaeger and the SDKs write it: the GenAI conventions, and those of frameworks."""
 
 import re
 
 from citewatch.tasks.ingest.limits import MAX_NESTING, TOO_DEEP, UnreadableRowError
 from citewatch.tasks.ingest.traces.span import Span
-from citewatch.tasks.ingest.values import Object, first, mapping, mappings, text
+from citewatch.tasks.ingest.values import Object, first, mapping, mappings, text, unpacked
 
 _OUTPUT = re.compile(
-    r"gen_ai\.output\.messages | gen_ai\.completion(\.\d+\.content)? | ai\.response\.text"
+    r"gen_ai\.output\.messages | gen_ai\.completion(\.\d+\.content)? | (gen_)?ai\.response\.text"
     r"| llm\.output_messages\.\d+\.message\.(content|contents\.\d+\.message_content\.text)",
     re.VERBOSE,
 )
@@ -25,6 +25,8 @@ def spans_of(value: Object) -> list[Span] | None:
             for level in _LEVELS[depth:]:
                 items = [inner for item in items for inner in mappings(first(item, *level))]
             return [span for item in items for span in _of_span(item)]
+    if "spanID" in value and "operationName" in value:  # Jaeger's
+        return _of_span(value | {"traceId": value.get("traceID"), "attributes": value.get("tags")})
     is_span = first(value, "spanId", "span_id") or "span_id" in mapping(value.get("context"))
     if is_span and "attributes" in value and ("kind" in value or _is_gen_ai(value)):
         return _of_span(value)
@@ -41,6 +43,10 @@ def _of_span(span: Object) -> list[Span]:
     if attributes.get("gen_ai.operation.name") in ("execute_tool", "retrieval") or kind in ("TOOL", "RETRIEVER"):
         return []
     outputs = [attributes.get("output.value")] if kind in ("LLM", "AGENT") else []
+    if attributes.get("langfuse.observation.type") in ("generation", "agent"):
+        outputs.append(attributes.get("langfuse.observation.output"))
+    if candidate := mapping(unpacked(attributes.get("gcp.vertex.agent.llm_response"))):  # Google's ADK
+        outputs.append({"candidates": [candidate]})
     for holder in (span, *mappings(span.get("events"))):
         own = _attributes(holder)
         outputs += [output for key, output in own.items() if _OUTPUT.fullmatch(key)]
@@ -54,6 +60,8 @@ def _of_span(span: Object) -> list[Span]:
     trace_id = first(span, "traceId", "trace_id") or mapping(span.get("context")).get("trace_id")
     times = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "timeUnixNano", "timestamp")
     time = first(span, *times, "observedTimeUnixNano")
+    if not outputs and (body := _plain(span.get("body"))) and not _is_gen_ai(span):  # an application's own log line
+        return [Span(trace_id, time, body, fields, is_answer=False)]
     return [Span(trace_id, time, output, fields) for output in outputs if output]
 
 

@@ -26,6 +26,8 @@ WHOLE = {
     "perplexity": (logs.PERPLEXITY, "perplexity", "chatcmpl-1", [LINKS[1], *SNIPPET]),
     "perplexity agent": (logs.PERPLEXITY_AGENT, "perplexity", "resp_1", [(A, QUOTE, "snippet", "true")]),
     "litellm": (logs.LITELLM, "anthropic", "chatcmpl-1", FROM_ANTHROPIC),
+    "litellm perplexity": (logs.LITELLM_PERPLEXITY, "perplexity", "chatcmpl-1", [LINKS[1], *SNIPPET]),
+    "perplexity search": (logs.PERPLEXITY_SEARCH, "perplexity", "p1", SNIPPET),
     "gemini": (logs.GEMINI, "gemini", "g1", LINKS),
     "gemini sdk": (logs.GEMINI_SDK, "gemini", "g1", [(A, None, "link", "true")]),
     "gemini interaction": (logs.INTERACTION, "gemini", "i1", LINK),
@@ -54,6 +56,7 @@ WRAPPINGS = {
     ),
     "string in a log line": lambda value: json_lines({"level": "info", "body": json.dumps(value)}),
     "after a logger's prefix": lambda value: f"2026-03-14 09:30:00,123 INFO app: {json.dumps(value)}\n",
+    "after words in a log line": lambda value: json_lines({"message": f"model replied: {json.dumps(value)}"}),
     "anthropic batch": lambda value: json_lines(
         {"custom_id": "1", "result": {"type": "errored", "error": {}}},
         {"custom_id": "2", "result": {"type": "succeeded", "message": value}},
@@ -107,6 +110,18 @@ def test_interleaved_streams_are_told_apart_by_their_request(tmp_path):
 
 def test_stream_that_is_cut_off_keeps_its_citations(tmp_path):
     assert len(rows(read(tmp_path, json_lines(*logs.RESPONSES_STREAM[:4], *logs.RESPONSES_STREAM[:3])))) == 3
+
+
+def test_stream_that_starts_inside_an_event_keeps_its_citations(tmp_path):
+    items = read(tmp_path, sse(logs.ANTHROPIC_STREAM)[40:])
+    assert (pairs(items), rejects(items)) == ([(A, QUOTE), (B, OTHER_QUOTE)], [(1, "not a server-sent event")])
+
+
+@pytest.mark.parametrize(("model", "quote"), [("claude-x", QUOTE), ("gemini-x", None)])
+def test_langchains_cited_text_is_a_quote_only_from_anthropic(tmp_path, model, quote):
+    block = {"type": "text", "text": CLAIM, "annotations": [{"type": "citation", "url": A, "cited_text": QUOTE}]}
+    message = {"type": "ai", "content": [block], "response_metadata": {"model_name": model}}
+    assert pairs(read(tmp_path, json_lines(message))) == [(A, quote)]
 
 
 def test_response_takes_its_time_and_labels_from_the_line_around_it(tmp_path):

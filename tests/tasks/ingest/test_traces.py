@@ -47,6 +47,14 @@ CHOICE = {
     "attributes": otlp_attributes({"gen_ai.request.model": "gpt-x"}),
     "body": {"kvlistValue": {"values": otlp_attributes({"content": ANSWER})}},
 }
+JAEGER_SPAN = {
+    "traceID": "t1",
+    "spanID": "s1",
+    "operationName": "chat",
+    "references": [{"refType": "CHILD_OF", "spanID": "s0"}],
+    "startTime": int(START_NS) // 1000,
+    "tags": [{"key": "gen_ai.output.messages", "value": MESSAGES}, {"key": "gen_ai.request.model", "value": "gpt-x"}],
+}
 TRACES = {
     "langfuse download": json.dumps({"trace": TRACE, "observations": OBSERVATIONS}, indent=2),
     "langfuse api": json_lines(TRACE | {"observations": OBSERVATIONS}),
@@ -58,6 +66,13 @@ TRACES = {
     "otlp event": json_lines(otlp({}, events=[{"attributes": otlp_attributes({"gen_ai.completion": ANSWER})}])),
     "otlp log": json_lines({"resourceLogs": [{"scopeLogs": [{"logRecords": [CHOICE]}]}]}),
     "openinference": json_lines(otlp({"openinference.span.kind": "LLM", "output.value": ANSWER})),
+    "langfuse over otlp": json_lines(
+        otlp({"langfuse.observation.type": "generation", "langfuse.observation.output": ANSWER})
+    ),
+    "google adk": json_lines(
+        otlp({"gcp.vertex.agent.llm_response": json.dumps({"content": {"parts": [{"text": ANSWER}]}})})
+    ),
+    "jaeger": json.dumps({"data": [{"traceID": "t1", "spans": [JAEGER_SPAN]}], "errors": None}, indent=2),
     "console exporter": 2
     * json.dumps(
         {
@@ -78,6 +93,13 @@ def test_trace_gives_its_answers_citations_once_and_no_search_result(tmp_path, n
     assert (row.url, row.quote, row.ref, row.labels["model"]) == (A, quote, "t1", "gpt-x")
     assert row.cited_at == datetime(2026, 3, 14, 9, 30, tzinfo=UTC)
     assert rejects(items) == []
+
+
+def test_applications_own_row_is_found_in_an_otlp_log(tmp_path):
+    bodies = [json.dumps({"url": A, "quote": QUOTE}), f"GET {C}", SEARCH_RESULTS]
+    records = [{"timeUnixNano": START_NS, "body": {"stringValue": body}} for body in bodies]
+    items = read(tmp_path, json_lines({"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}))
+    assert pairs(items) == [(A, QUOTE)]
 
 
 @pytest.mark.parametrize("output", [logs.ANTHROPIC, logs.ANTHROPIC["content"], logs.LITELLM["choices"][0]["message"]])

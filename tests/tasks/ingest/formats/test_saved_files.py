@@ -52,6 +52,9 @@ TYPED = [[quote, url, time.replace(tzinfo=None)] for quote, url, time in EXPECTE
 TITLES = [["Citations, March"], ["Source", "export"], []]
 TEXTS = {
     "csv": CSV,
+    "json by columns": json.dumps({key: {n: row[key] for n, row in enumerate(RECORDS)} for key in HEADER}),
+    "json of lists": json.dumps({key: [row[key] for row in RECORDS] for key in HEADER}, indent=1),
+    "json with a header": json.dumps({"columns": HEADER, "data": CELLS}, indent=1),
     "semicolons": "sep=;\n" + table(HEADER, *CELLS, delimiter=";"),
     "tabs": table(HEADER, *CELLS, delimiter="\t"),
     "titles and empty rows": table(*TITLES, [" Quote ", "URL", "TimeStamp"], [], CELLS[0], ["", "", ""], *CELLS[1:]),
