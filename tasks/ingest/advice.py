@@ -3,6 +3,7 @@
 import re
 import shlex
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import islice
 
 from citewatch.schemas.errors import BadInputError
@@ -10,6 +11,7 @@ from citewatch.schemas.log_rows import Hint, Reject
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.cleaning import is_web_address
 from citewatch.tasks.ingest.limits import NO_URL, Broken
+from citewatch.tasks.ingest.values import time_in
 
 _MAX_RECORDS = 100
 _MAX_NAMES = 30
@@ -17,13 +19,25 @@ _MAX_DEPTH = 4
 # A key that is not spelled like a name may be content: a user's id, or a row that was taken for the header.
 _NAME = re.compile(r"(?!.*\d{4})@?[^\W\d][\w.-]{0,31}( [\w.()-]{1,16}){0,2}")
 
-LINKS_ONLY = "Links without quotes give link health, and no not-on-page rate."
-QUOTES_IN_ANSWERS_HINT = f"{LINKS_ONLY} To check the quotations in the log's answers, add --quotes-in-answers."
-QUOTE_FIELD_HINT = f"{LINKS_ONLY} If a field holds text from the cited page, name it with --quote-field."
+_LINKS_ONLY = "Links without quotes give link health, and no not-on-page rate."
+_READ_ANSWERS = " To check the quotations in the log's answers, add --quotes-in-answers."
+_NAME_THE_QUOTE = " If a field holds text from the cited page, name it with --quote-field."
 
 
 class NoCitationsError(BadInputError):
     """A file gave no row, or does not fit the settings. Among other files that do, it may be passed over."""
+
+    @property
+    def hint(self) -> Hint:
+        return Hint(f"Passed over {self}")
+
+
+class MissingFieldError(NoCitationsError):
+    """A field that the settings name is in no row. That shows only once the rows have been given."""
+
+    @property
+    def hint(self) -> Hint:
+        return Hint(f"{self} Its rows were read without it.")
 
 
 class EmptyLogError(NoCitationsError):
@@ -40,7 +54,7 @@ class FieldsSeen:
     def __init__(self) -> None:
         self.records = 0
         self._names: dict[str, None] = {}
-        self._url_path = ""
+        self.url_path = self.time_path = ""
 
     def note(self, record: object) -> None:
         self.records += 1
@@ -49,7 +63,9 @@ class FieldsSeen:
 
     def _note(self, value: object, path: str, depth: int) -> None:
         if is_web_address(value):
-            self._url_path = self._url_path or path
+            self.url_path = self.url_path or path
+        elif isinstance(value, datetime) or (isinstance(value, str) and time_in(value[:20])):
+            self.time_path = self.time_path or path
         elif isinstance(value, list) and depth < _MAX_DEPTH:
             for item in value[:3]:
                 self._note(item, path and f"{path}[]", depth + 1)
@@ -65,8 +81,8 @@ class FieldsSeen:
 
     @property
     def url_advice(self) -> str:
-        if self._url_path:
-            return f"Name the field that holds URLs, as in --url-field {shlex.quote(self._url_path)}"
+        if self.url_path:
+            return f"Name the field that holds URLs, as in --url-field {shlex.quote(self.url_path)}"
         return "Name the field that holds URLs with --url-field, or the format with --format."
 
 
@@ -81,6 +97,7 @@ class Tally:
     has_responses: bool = False  # or anything else that may rightly cite nothing
     has_plain_rows: bool = False
     has_unread_answers: bool = False
+    has_times: bool = False
 
     def remarks(self, name: str) -> list[Hint]:
         """Hints about a log that has been read to its end. Raises if it was of no use."""
@@ -90,12 +107,18 @@ class Tally:
         if not self.kinds:
             if reject and reject.cause != NO_URL:
                 raise NoCitationsError(f"{reject}, and no other row holds a citation ({seen}).")
-            error = CitesNothingError if self.has_responses and not reject else NoCitationsError
-            raise error(f"{name}: no citation was recognised ({seen}). {seen.url_advice}")
+            problem = f"{name}: no citation was recognised ({seen})."
+            if self.has_responses and not reject:
+                advice = f" {seen.url_advice}" if seen.url_path else ""
+                raise CitesNothingError(f"{problem} Its responses or answers cite no page.{advice}")
+            raise NoCitationsError(f"{problem} {seen.url_advice}")
         if self.missing_fields and not self.has_responses:
-            raise NoCitationsError(f"{name}: no row has the field {' or '.join(sorted(self.missing_fields))} ({seen}).")
-        if self.kinds != {Kind.LINK}:
-            return []
-        if self.has_unread_answers:
-            return [Hint(QUOTES_IN_ANSWERS_HINT)]
-        return [Hint(QUOTE_FIELD_HINT if self.has_plain_rows else LINKS_ONLY)]
+            missing = " or ".join(sorted(self.missing_fields))
+            raise MissingFieldError(f"{name}: no row has the field {missing} ({seen}).")
+        hints = []
+        if self.kinds == {Kind.LINK}:
+            hints.append(_LINKS_ONLY + _READ_ANSWERS * self.has_unread_answers + _NAME_THE_QUOTE * self.has_plain_rows)
+        if seen.time_path and not self.has_times:
+            flag = f"--time-field {shlex.quote(seen.time_path)}"
+            hints.append(f"No time was recognised, so citations take the day of the run. Did you mean {flag}?")
+        return [*map(Hint, hints)]

@@ -26,8 +26,8 @@ else:
 
 _GZIP = b"\x1f\x8b"
 _ZSTD = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
-# Hidden files, Spark's markers and Excel's locks.
-_NOT_LOGS = (".", "_SUCCESS", "_metadata", "_common_metadata", "~$")
+# Hidden files, Spark's markers, Excel's locks, and notes whose links are no citations.
+_NOT_LOGS = (".", "_SUCCESS", "_metadata", "_common_metadata", "~$", "README")
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,7 +42,7 @@ def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
     if passed_over and len(passed_over) == sum(map(len, files_by_name)):
         raise passed_over[0]
     strange = [error for error in passed_over if not isinstance(error, CitesNothingError)]
-    yield from (Hint(f"Passed over {error}") for error in strange[:_MAX_FILES_NAMED])
+    yield from (error.hint for error in strange[:_MAX_FILES_NAMED])
     if len(strange) > _MAX_FILES_NAMED:
         yield Hint(f"Passed over {len(strange) - _MAX_FILES_NAMED:,} more files with no citation.")
     if uncited := len(passed_over) - len(strange):

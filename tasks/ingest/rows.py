@@ -108,6 +108,7 @@ class RowReader:
         cited_at = self._time_of(context.times, citation.line)
         kind = citation.kind if quote else Kind.LINK
         self.tally.kinds.add(kind)
+        self.tally.has_times |= cited_at is not None
         return LogRow(url, quote, kind, cited_at, self.source, citation.line, context.ref, context.labels)
 
     def _time_of(self, logged: tuple[object, ...], line: int) -> datetime | None:

@@ -78,7 +78,7 @@ def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day:
         try:
             marks[name] = yield from _pull_file(file, settings, earlier_marks)
         except NoCitationsError as error:  # It is read again once the settings are mended.
-            yield Hint(f"Passed over {error}")
+            yield error.hint
         except (CitewatchError, OSError) as error:
             failures.append(error)
     # While a mount is missing or a file cannot be read, what is known of it must not be forgotten.

@@ -25,7 +25,7 @@ def read_names(*names):
 def test_folder_and_glob_give_their_logs_in_order(tmp_path):
     folder = tmp_path / "logs [old]"
     (folder / "deep").mkdir(parents=True)
-    for name, url in (("deep/b.jsonl", B), ("a.jsonl", A), (".hidden", C)):
+    for name, url in (("deep/b.jsonl", B), ("a.jsonl", A), (".hidden", C), ("README.md", C)):
         (folder / name).write_text(json_lines({"url": url}))
     (folder / "notes.txt").write_text("Nothing here.")
     assert [row.url for row in rows(read_names(folder))] == [A, B]
@@ -50,6 +50,14 @@ def test_response_without_citations_among_others_is_no_error(tmp_path):
     assert pairs(read_names(tmp_path / "a", tmp_path / "b")) == [(A, QUOTE)]
 
 
+def test_file_without_a_named_field_is_not_said_to_be_passed_over(tmp_path):
+    (tmp_path / "a").write_text(json_lines({"url": A, "said": QUOTE}))
+    (tmp_path / "b").write_text(json_lines({"url": B}))
+    items = list(read_logs([str(tmp_path)], LogSettings(quote_field="said")))
+    assert pairs(items) == [(A, QUOTE), (B, None)]
+    assert "b: no row has the field said (saw: url). Its rows were read without it." in hints(items)
+
+
 def test_missing_file_is_refused_before_any_is_read(tmp_path):
     (tmp_path / "a").write_text(GOOD)
     with pytest.raises(BadInputError, match="b: no such file"):
@@ -68,6 +76,9 @@ def test_missing_file_is_refused_before_any_is_read(tmp_path):
         (json_lines({"id": 1, "refs": [{"at": A}]}), r"saw: id, refs.*--url-field 'refs\[\].at'"),
         (f"words,{A}\nmore words,{B}\n", "saw: column1, column2"),
         ("Just some words.", "no citation"),
+        (json_lines(provider_logs.chat()), "cite no page.$"),
+        ("HTTP/2 200\n\n" + json.dumps(provider_logs.ANTHROPIC, indent=1), "looks like data"),
+        (f'level=info prompt="{QUOTE}" user="me" url={A}\n', "looks like data"),
         (json_lines({"url": A, "timestamp": "soon"}), "line 1: its time cannot be read"),
         ('[\n{"url": "x"},\n{"url" "y"},\n{"url": "z"}]', "line 3: not JSON"),
         ("url,quote\n" + 'a","b\n' * 100, "too many quotation marks"),
@@ -139,6 +150,19 @@ def test_list_past_the_limit_is_read_a_row_at_a_time(tmp_path, monkeypatch):
     monkeypatch.setattr(json_document, "_CHUNK_CHARS", 100)
     document = {"model": "m", "citations": [json.loads(GOOD)] * 50}
     assert [row.labels for row in rows(read(tmp_path, json.dumps(document, indent=1)))] == [{"model": "m"}] * 50
+
+
+def test_time_under_an_unusual_name_gets_a_hint(tmp_path):
+    content = json_lines({"url": A, "quote": QUOTE, "meta": {"when": "2026-03-14T09:30:00Z"}})
+    assert "--time-field meta.when" in hints(read(tmp_path, content))
+    assert hints(read(tmp_path, content, time_field="meta.when")) == ""
+
+
+def test_links_beside_an_answer_get_both_ways_to_a_quote(tmp_path):
+    content = json_lines({"answer": "So.", "citations": [{"url": A, "text": QUOTE}]})
+    assert "--quotes-in-answers" in hints(read(tmp_path, content))
+    assert "--quote-field" in hints(read(tmp_path, content))
+    assert pairs(read(tmp_path, content, quote_field="text")) == [(A, QUOTE)]
 
 
 PRIVATE = {"prompt": f"{MARKER} https://{MARKER}.example", "user_id": MARKER, "user": {"id": MARKER, "url": MARKER}}
