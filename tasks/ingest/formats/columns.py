@@ -12,7 +12,8 @@ from citewatch.tasks.ingest.values import Object, first, listed, mapping, text
 def as_rows(records: Iterator[Record]) -> Iterator[Record]:
     """The records, with a first one that is a whole table taken apart."""
     for line, value in records:
-        return chain(((line, row) for row in _rows_in(mapping(value)) or [value]), records)
+        rows = [(line, row) for row in _rows_in(mapping(value))]
+        return chain(rows or [(line, value)], records)
     return records
 
 
@@ -22,7 +23,7 @@ def _rows_in(table: Object) -> list[Object]:
     if header and all(isinstance(cells, list) and len(cells) == len(header) for cells in rows):
         return [dict(zip(header, cells, strict=True)) for cells in rows]
 
-    columns = [dict(enumerate(column)) if isinstance(column, list) else mapping(column) for column in table.values()]
+    columns = [mapping(column) or {str(n): cell for n, cell in enumerate(listed(column))} for column in table.values()]
     has_urls = any(plain_name(key) in names.URL for key in table)
     if len(columns) < 2 or not has_urls or any(column.keys() != columns[0].keys() for column in columns):
         return []

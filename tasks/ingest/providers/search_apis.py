@@ -1,4 +1,4 @@
-"""Tavily, Exa and Perplexity's Search, where a product shows their results as they come. Their extracts are snippets."""
+"""Tavily, Exa and Perplexity's Search, where a product shows their results. Their extracts are snippets."""
 
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.responses import WHOLE, Part, Response
