@@ -9,7 +9,7 @@ from prefect.cache_policies import NO_CACHE
 
 from citewatch.flows.runtime import settings_of_run
 from citewatch.schemas.backfill_wording import backfill_lines
-from citewatch.schemas.backfills import BackfillResult, Search
+from citewatch.schemas.backfills import BackfillResult, OldLogs, Search
 from citewatch.schemas.days import Days, days_between
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.settings import Settings
@@ -65,19 +65,19 @@ def backfill(
     days = days_between(first_day, last_day)
     paths = checked_warcs(settings, logs or [], warcs or [], archive)
     with only_run(Store(settings.store).folder, "backfill"):
-        sample = freeze_old_logs(settings, logs, day or datetime.now(UTC).date(), days) if logs else None
+        read = freeze_old_logs(settings, logs, day or datetime.now(UTC).date(), days) if logs else None
         search = ask_archive(settings, archive, days, again) if archive else read_warcs(settings, paths, days)
         unfetched_urls = fetch_live(settings, days) if live else 0
         publish_dashboard(settings)
-        result = sum_up(settings, search, sample, unfetched_urls, days)
+        result = sum_up(settings, search, read, unfetched_urls, days)
     if result.exit_status:
         raise UnfinishedBackfillError(result)
     return result
 
 
 @task(task_run_name="Read the old logs and freeze an archive-only sample", cache_policy=NO_CACHE)
-def freeze_old_logs(settings: Settings, logs: list[str], day: date, days: Days | None) -> int | None:
-    return old_logs.freeze_old_logs(Store(settings.store), settings, logs, day, days).sample
+def freeze_old_logs(settings: Settings, logs: list[str], day: date, days: Days | None) -> OldLogs:
+    return old_logs.freeze_old_logs(Store(settings.store), settings, logs, day, days)
 
 
 @task(task_run_name="Judge the captures in the WARC files", cache_policy=NO_CACHE)
@@ -105,13 +105,13 @@ def publish_dashboard(settings: Settings) -> None:
 
 @task(task_run_name="Work out what the archives say", cache_policy=NO_CACHE)
 def sum_up(
-    settings: Settings, search: Search, sample: int | None, unfetched_urls: int, days: Days | None
+    settings: Settings, search: Search, logs: OldLogs | None, unfetched_urls: int, days: Days | None
 ) -> BackfillResult:
     store = Store(settings.store)
     checked_live, unreadable_live = findings.live_citations(store, days)
     result = BackfillResult(
+        logs=logs,
         search=search,
-        new_sample=sample,
         archive_only=findings.archive_only_samples(store),
         checked_live=checked_live,
         unreadable_live=unreadable_live,

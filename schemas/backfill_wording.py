@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
-from citewatch.schemas.backfills import ArchivedCounts, BackfillResult, Search
+from citewatch.schemas.backfills import ArchivedCounts, BackfillResult, OldLogs, Search
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind
 from citewatch.schemas.wording import counted, rate_in_words
 
 
 def backfill_lines(result: BackfillResult) -> Iterator[str]:
+    if result.logs:
+        yield _logs(result.logs)
     yield from _search(result.search)
+    yield from _trouble(result.search)
     for each in result.archive_only:
-        new = " (new)" if each.sample == result.new_sample else ""
+        new = " (new)" if result.logs and each.sample == result.logs.sample else ""
         yield from ("", f"Archive-only sample {each.sample}{new}, {each.first_day} to {each.last_day}")
         yield from _counts(each.archived)
         if each.not_on_page_now != Rate():
@@ -26,25 +29,39 @@ def backfill_lines(result: BackfillResult) -> Iterator[str]:
         yield from ("", f"Our own network is down: {counted(result.unfetched_urls, 'live page')} left to the next run.")
 
 
+def _logs(logs: OldLogs) -> str:
+    others = [counted(logs.duplicates, "duplicate"), counted(logs.rejected, "rejected row")]
+    if logs.other_days:
+        others.append(f"{counted(logs.other_days, 'row')} outside --from and --to")
+    return f"The logs gave {counted(logs.citations, 'new citation')} ({', '.join(others)})."
+
+
 def _search(search: Search) -> Iterator[str]:
     if not search.asked:
-        yield f"No citation is left to look up in {search.origin}. An archive is asked anew with --again."
+        yield (
+            f"{search.origin} has already answered for every citation. --again asks it anew."
+            if search.answered_before
+            else "The store has no citation of these days to look up."
+        )
         return
     parts = {
         "with a new capture": search.captures,
         "with no capture": search.no_capture,
-        "with nothing new": search.asked - search.captures - search.no_capture - search.failed,
+        "with nothing new": search.asked - search.captures - search.no_capture - search.damaged - search.failed,
+        "with only a damaged capture": search.damaged,
         "with no answer": search.failed,
     }
     found = ", ".join(f"{count:,} {words}" for words, count in parts.items() if count)
     yield f"Looked up {counted(search.asked, 'citation')} in {search.origin}: {found}."
+
+
+def _trouble(search: Search) -> Iterator[str]:
     if search.damage:
         yield f"Passed over {counted(search.damaged_records, 'damaged record')}:"
         yield from (f"  {damage}" for damage in search.damage)
     if search.failed:
         yield f"The archive failed for {counted(search.failed, 'citation')}. The next run asks again."
-        named = set(map(str, search.damage))
-        yield from (f"  {cause}" for cause in search.failures if cause not in named)
+        yield from (f"  {cause}" for cause in search.failures)
 
 
 def _counts(counts: ArchivedCounts) -> Iterator[str]:

@@ -49,9 +49,11 @@ class Search:
     """What one run asked of an archive, in citations. Only answers that are new to the store count as answers."""
 
     origin: str
+    answered_before: int = 0  # and so not asked
     asked: int = 0
     captures: int = 0
     no_capture: int = 0
+    damaged: int = 0  # their only capture is a damaged record
     failed: int = 0  # the next run asks again
     failures: tuple[str, ...] = ()  # the first few causes
     damaged_records: int = 0
@@ -59,9 +61,20 @@ class Search:
 
 
 @dataclass(frozen=True, kw_only=True)
+class OldLogs:
+    """What the logs gave. The four counts add up to the rows read."""
+
+    sample: int | None  # the archive-only sample; None when no citation was new
+    citations: int
+    duplicates: int
+    rejected: int
+    other_days: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class BackfillResult:
+    logs: OldLogs | None
     search: Search
-    new_sample: int | None  # the archive-only sample that the logs gave
     archive_only: list[ArchiveOnlySample]
     checked_live: ArchivedCounts  # the citations of live samples
     unreadable_live: ArchivedCounts  # those among them whose live page could not be read

@@ -21,6 +21,7 @@ from citewatch.tasks.archives.captures import (
     Archive,
     ArchiveError,
     CaptureFinder,
+    DamagedCaptureError,
     UnprovenArchiveError,
     no_capture_detail,
 )
@@ -41,6 +42,7 @@ _MOST_URLS_PUT_OFF = 1000
 class _Questions:
     urls: int
     citations: int
+    answered_before: int
     by_url: Iterator[list[Row]]
 
 
@@ -95,7 +97,12 @@ class _Run:
         self._at_once = at_once
         self._patience = patience
         # A citation counts as failed until it has its answer.
-        self._search = Search(origin=archive.origin, asked=questions.citations, failed=questions.citations)
+        self._search = Search(
+            origin=archive.origin,
+            answered_before=questions.answered_before,
+            asked=questions.citations,
+            failed=questions.citations,
+        )
         self._progress = Progress("URLs looked up", questions.urls)
         self._found: asyncio.Queue[Job | None] = asyncio.Queue(at_once)
         self._put_off: list[list[Row]] = []
@@ -151,7 +158,13 @@ class _Run:
         sharing: list[Row] = []
         try:
             for at, cited_then in groupby(rows, itemgetter("cited_at")):
-                found = await finder.reply_at(at)
+                try:
+                    found = await finder.reply_at(at)
+                except DamagedCaptureError:
+                    citations = len(list(cited_then))
+                    self._search.failed -= citations
+                    self._search.damaged += citations
+                    continue
                 if reply and found != reply:
                     await self._hand_on(reply, sharing)
                     sharing = []

@@ -24,6 +24,10 @@ class ArchiveError(Exception):
     """The archive failed. That says nothing about whether it has a capture."""
 
 
+class DamagedCaptureError(ArchiveError):
+    """The page's only capture is damaged, so asking again would not help."""
+
+
 class UnprovenArchiveError(ArchiveError):
     """The server said "not found", and nothing shows yet that it is an archive at all."""
 

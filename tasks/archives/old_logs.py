@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from datetime import date
 
+from citewatch.schemas.backfills import OldLogs
 from citewatch.schemas.days import Days
 from citewatch.schemas.log_rows import LogItem, LogRow
 from citewatch.schemas.replies import Purpose, Request
@@ -12,7 +13,7 @@ from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.archives.findings import archive_only_numbers
 from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.fetch.fetcher import Fetcher
-from citewatch.tasks.ingest.freeze import Frozen, freeze
+from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.ingest.logs import read_logs
 from citewatch.tasks.pipeline.jobs import Cited, Job
 from citewatch.tasks.pipeline.stream import judge_jobs
@@ -22,15 +23,26 @@ from citewatch.warehouse.store import Store
 
 def freeze_old_logs(
     store: Store, settings: Settings, logs: Sequence[str], day: date, days: Days | None = None
-) -> Frozen:
+) -> OldLogs:
     """Rows from outside `days` stay out of the store, so that a later run can take them."""
+    other_days = 0
 
     def is_wanted(item: LogItem) -> bool:
+        nonlocal other_days
         if days is None or not isinstance(item, LogRow):
             return True
-        return days[0] <= (item.cited_at.date() if item.cited_at else day) <= days[1]
+        is_within = days[0] <= (item.cited_at.date() if item.cited_at else day) <= days[1]
+        other_days += not is_within
+        return is_within
 
-    return freeze(store, filter(is_wanted, read_logs(logs, settings.logs)), day, archive_only=True)
+    frozen = freeze(store, filter(is_wanted, read_logs(logs, settings.logs)), day, archive_only=True)
+    return OldLogs(
+        sample=frozen.sample,
+        citations=frozen.citations,
+        duplicates=frozen.duplicates,
+        rejected=frozen.rejected,
+        other_days=other_days,
+    )
 
 
 def fetch_live(store: Store, settings: Settings, days: Days | None = None) -> int:

@@ -12,7 +12,16 @@ from pathlib import Path
 from yarl import URL
 
 from citewatch.schemas.backfills import Damage
-from citewatch.tasks.archives.captures import NOT_MODIFIED, ArchiveError, Capture, Listing, Place, page_key, url_or_none
+from citewatch.tasks.archives.captures import (
+    NOT_MODIFIED,
+    ArchiveError,
+    Capture,
+    DamagedCaptureError,
+    Listing,
+    Place,
+    page_key,
+    url_or_none,
+)
 from citewatch.tasks.archives.warc_files import Volume, volumes_in
 from citewatch.tasks.archives.warc_http import read_answer, read_head, status_in
 from citewatch.tasks.archives.warc_records import BadRecord, DamageError, Record, open_record, scan
@@ -53,7 +62,7 @@ class WarcArchive:
         ]
         damaged = self._index.execute(statement("backfill/index_damaged"), key).fetchone()
         if damaged and not any(times[0] - max_gap <= each.at <= times[-1] + max_gap for each in listings):
-            raise ArchiveError(damaged[0])
+            raise DamagedCaptureError(damaged[0])
         return listings
 
     async def replay(self, listing: Listing) -> Capture | None:

@@ -45,8 +45,10 @@ def find_warcs(names: Sequence[str]) -> list[Path]:
         except OSError as error:
             raise BadInputError(f"{path}: {error.strerror}.") from None
     strangers = [path for path in paths if not path.name.lower().endswith(_SUFFIXES) and not _holds_a_warc(path)]
-    if strangers or not any(map(_holds_a_warc, paths)):
-        raise BadInputError(f"{(strangers or paths)[0]}: not a WARC or WACZ file. A LOG goes before --warc.")
+    if strangers:
+        raise BadInputError(f"{strangers[0]}: not a WARC or WACZ file. A LOG goes before --warc.")
+    if not any(map(_holds_a_warc, paths)):
+        raise BadInputError(f"{paths[0]}: not a WARC or WACZ file, for it holds no WARC record.")
     return paths
 
 

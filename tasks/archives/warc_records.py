@@ -139,7 +139,7 @@ def scan(span: Span) -> Iterator[Record | BadRecord]:
         member = Member(span, start)
         stream: io.BufferedReader = io.BufferedReader(member)
         fields: dict[str, str] = {}
-        at = start
+        at, skip = start, 0
         try:
             _pass_blank_lines(stream)
             while stream.peek(1):
@@ -150,6 +150,8 @@ def scan(span: Span) -> Iterator[Record | BadRecord]:
                 is_lost = False
             start = member.end
         except DamageError as error:
+            if member.is_gzip and not fields and not skip:
+                fields = _fields_before_damage(span, start)
             if fields or not is_lost:
                 yield BadRecord(at, fields, str(error))
             is_lost = True
@@ -195,6 +197,14 @@ def _read_fields(stream: io.BufferedReader) -> dict[str, str]:
     if not stream.readline(32).startswith(WARC_MAGIC):
         raise DamageError("it does not begin with `WARC/`")
     return dict(read_headers(stream))
+
+
+def _fields_before_damage(span: Span, start: int) -> dict[str, str]:
+    """zlib gives nothing of a step that meets damage, so only small steps save the header in front of it."""
+    try:
+        return _read_fields(io.BufferedReader(Member(span, start), buffer_size=1))
+    except DamageError:
+        return {}
 
 
 def _check_block(stream: io.BufferedReader, fields: dict[str, str], *, by_digest: bool) -> bytes:

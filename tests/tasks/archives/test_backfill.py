@@ -47,7 +47,8 @@ def test_old_log_has_a_rate_of_its_own_and_meets_the_live_web_only_on_request(st
         write_log(tmp_path / "old.jsonl", [(a, QUOTE), (b, QUOTE)]),
         write_log(tmp_path / "older.jsonl", [(a, QUOTE)], "2025-01-01T00:00:00Z"),
     ]
-    assert freeze_old_logs(store, settings, logs, DAY, (DAY, DAY)).citations == 2
+    read = freeze_old_logs(store, settings, logs, DAY, (DAY, DAY))
+    assert (read.citations, read.other_days) == (2, 1)
     warc = write_warc(tmp_path / "a.warc", warc_record(a, http(WITH_QUOTE)), warc_record(b, http(WITHOUT_QUOTE)))
     backfill_from_warcs(store, settings, [warc])
     (sample,) = findings.archive_only_samples(store)
@@ -81,7 +82,8 @@ def test_failure_is_asked_again_and_no_capture_is_not(store, web):
     wayback.trouble = lambda visit: None
     assert backfill_from_archive(store, settings, base).asked == 1
     commits, visits = store.snapshot().number, len(web.visits)
-    assert backfill_from_archive(store, settings, base).asked == 0
+    search = backfill_from_archive(store, settings, base)
+    assert (search.asked, search.answered_before) == (0, 4)
     assert len(web.visits) == visits
     assert backfill_from_archive(store, settings, base, (DAY, DAY), again=True).asked == 3
     assert store.snapshot().number == commits
@@ -89,6 +91,15 @@ def test_failure_is_asked_again_and_no_capture_is_not(store, web):
     wider = settings_for(store, web, backfill=QUICK | {"max_gap_days": 50})
     assert backfill_from_archive(store, wider, base).asked == 1
     assert query(store, ARCHIVED)[-1] == ("c", "verbatim", wayback.base, 40)
+
+
+def test_damaged_capture_is_neither_no_capture_nor_left_to_the_next_run(store, tmp_path):
+    urls = [f"http://news.test/{name}" for name in "ab"]
+    freeze(store, [log_row(url, QUOTE) for url in urls], DAY, archive_only=True)
+    whole, cut = (warc_record(url, http(WITH_QUOTE)) for url in urls)
+    search = backfill_from_warcs(store, settings_for(store), [write_warc(tmp_path / "a.warc", whole, cut[:-99])])
+    assert (search.captures, search.damaged, search.no_capture, search.failed) == (1, 1, 0, 0)
+    assert query(store, ARCHIVED) == [("a", "verbatim", "a.warc", 0)]
 
 
 def test_archive_that_is_down_is_soon_left_alone(store, web):

@@ -197,6 +197,14 @@ def test_damaged_record_of_a_cited_page_is_a_failure_and_not_no_capture(tmp_path
         reply_from_warcs([path], f"{URL}/2")
 
 
+def test_a_record_is_named_though_its_gzip_data_breaks_soon_after_its_header(tmp_path):
+    packer = zlib.compressobj(wbits=31)
+    head = packer.compress(warc_record(URL, http("page"))[:-20]) + packer.flush(zlib.Z_FULL_FLUSH)
+    (path := tmp_path / "crawl.warc.gz").write_bytes(head + b"\xff" * 30)
+    with open_warcs([path], 10_000) as archive:
+        assert [damage.url for damage in archive.damage] == [URL]
+
+
 def test_memory_does_not_grow_with_the_file(tmp_path):
     small = [warc_record(f"{URL}/{n}", http("x")) for n in range(1500)]
     video = warc_record("http://news.test/video", http(bytes(30 << 20)))

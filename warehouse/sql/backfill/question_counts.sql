@@ -1,1 +1,5 @@
-SELECT count(*) AS citations, count(DISTINCT url) AS urls FROM questions;
+SELECT
+    count(*) FILTER (is_asked) AS citations,
+    count(DISTINCT url) FILTER (is_asked) AS urls,
+    count(*) FILTER (NOT is_asked) AS answered_before
+FROM questions;

@@ -1,4 +1,4 @@
--- The citations to ask an archive about, by URL and time, with what is known of each.
+-- The citations, with what is known of each and whether to ask the archive about it.
 -- "No capture" answers only the same question again: the same archive, and the same greatest gap.
 CREATE TEMP TABLE questions AS
 WITH answers AS (
@@ -14,6 +14,8 @@ WITH answers AS (
     WHERE j.purpose = 'backfill' AND f.purpose = 'backfill'
     GROUP BY j.citation_id
 )
-SELECT url, sample, citation_id, quote, cited_at, nearest_gap_us, coalesce(answers.answered, false) AS answered
-FROM citations ANTI JOIN erased_citations USING (citation_id) LEFT JOIN answers USING (citation_id)
-WHERE $again OR answers.answered IS NOT true;
+SELECT
+    url, sample, citation_id, quote, cited_at, nearest_gap_us,
+    coalesce(answers.answered, false) AS answered,
+    $again OR answers.answered IS NOT true AS is_asked
+FROM citations ANTI JOIN erased_citations USING (citation_id) LEFT JOIN answers USING (citation_id);
