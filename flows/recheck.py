@@ -28,7 +28,7 @@ def recheck(
     """Fetches again the citations that are due.
 
     Args:
-        everything: Fetch every citation again, due or not.
+        everything: Fetch every citation, due or not, and those of archive-only samples too.
         budget: The most URLs to re-check on this day, earlier rounds included. The default is no limit.
         day: Decides what is due. The default is today, in UTC.
         store: The store, in place of the configured one.

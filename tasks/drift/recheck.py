@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from citewatch.schemas.drift import Rechecked
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.tables.rechecks import RECHECK_ROUNDS
+from citewatch.tasks.archives.findings import remember_figures
 from citewatch.tasks.clock import Clock, wall_clock
 from citewatch.tasks.drift.articles import compare_articles
 from citewatch.tasks.drift.refetch import Refetched, refetch
@@ -67,6 +68,8 @@ def _one_round(
         store.commit("recheck", [store.write(RECHECK_ROUNDS, rounds)])
     if tally.urls > tally.not_modified:
         compare_articles(store, drawn["samples"], settings.drift.removed_quotes)
+    if everything:
+        remember_figures(store)
     unfetched = len(tally.unfetched)
     return Rechecked(tally.urls, tally.citations, tally.not_modified, unfetched, drawn["more_is_due"] or unfetched > 0)
 

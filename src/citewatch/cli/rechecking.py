@@ -18,7 +18,7 @@ _WHAT_CHANGED = {True: "; the article changed", False: "; only the article's sur
 
 @click.command()
 @options.store
-@click.option("--all", "everything", is_flag=True, help="Fetch every citation again, due or not.")
+@click.option("--all", "everything", is_flag=True, help="Fetch every citation, due or not, and old logs' too.")
 @click.option("--budget", type=int, metavar="URLS", help="The most URLs to re-check on this day. [default: no limit]")
 @options.day
 @options.as_json

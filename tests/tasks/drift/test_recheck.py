@@ -8,6 +8,7 @@ from citewatch.demo.web import Resource
 from citewatch.schemas.drift import Rechecked
 from citewatch.schemas.replies import Purpose
 from citewatch.tasks.drift.recheck import recheck_due
+from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.upkeep.verification import verify
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
@@ -89,6 +90,19 @@ def test_one_fetch_serves_all_citations_and_no_past_figure_changes(store, web):
     assert hosts_asked(web) == ["a.test"]
     assert figures == [query(store, f"FROM {view} ORDER BY ALL") for view in ("judgements", "tallies")]
     assert query(store, "SELECT count(*) FROM drift WHERE history = 'removed'") == [(2,)]
+    assert verify(store).problems == []
+
+
+def test_old_logs_are_fetched_only_when_everything_is_asked_for(store, web):
+    past_night(store, urls("a", 1), headers=TAGGED)
+    old = [log_row(url, QUOTE, later(-50)) for url in ("http://a0.test/", "http://old.test/")]
+    freeze(store, old, DAY, archive_only=True)
+    settings = settings_for(store, web)
+    assert recheck_due(store, settings, later(9), budget=None) == Rechecked(urls=1, citations=1, not_modified=1)
+    rounds = [recheck_due(store, settings, later(9), budget=None, everything=True) for _ in range(2)]
+    assert rounds == [Rechecked(urls=2, citations=3), Rechecked(urls=2, citations=3, not_modified=2)]
+    assert query(store, "SELECT history, readable_checks FROM drift WHERE sample = 2") == [("held", 2)] * 2
+    assert query(store, "SELECT DISTINCT sample FROM judgements") == [(1,)]
     assert verify(store).problems == []
 
 

@@ -1,4 +1,5 @@
--- The published live samples with a re-check due on $day. `place` counts the samples due at one age, newest first.
+-- The published live samples with a re-check due on $day. $everything is all of those, and the archive-only samples.
+-- `place` counts the samples due at one age, newest first.
 WITH fetched AS (
     SELECT sample, least(min(day + age_days::INTEGER), min(tallied_at)::DATE) AS fetch_day
     FROM all_tallies
@@ -12,8 +13,8 @@ aged AS (
         greatest(0, $day::DATE - if($day::DATE < fetch_day, run_day, greatest(run_day, fetch_day))) AS age_days,
         coalesce(list_max(list_filter($ages::BIGINT[], lambda age: age <= age_days)), 0) AS due_days
     FROM samples
-    JOIN fetched USING (sample)
-    WHERE NOT archive_only
+    LEFT JOIN fetched USING (sample)
+    WHERE if(archive_only, $everything, fetch_day IS NOT NULL)
 ),
 
 finished AS (

@@ -1,4 +1,4 @@
--- One partition of the drawn citations, each with its latest live judgement. A site lies in one partition.
+-- One partition of the drawn citations, each with its latest live judgement, if any. A site lies in one partition.
 -- Those that an interrupted round has re-checked since $resume_after are left out.
 CREATE OR REPLACE TEMP TABLE latest AS
 WITH drawn AS (
@@ -12,9 +12,12 @@ WITH drawn AS (
 newest AS (
     SELECT *
     FROM all_judgements
-    JOIN drawn USING (sample, citation_id)
+    SEMI JOIN drawn USING (sample, citation_id)
     WHERE purpose IN ('first', 'recheck')
     QUALIFY row_number() OVER (PARTITION BY citation_id ORDER BY fetched_at DESC, judged_at DESC) = 1
 )
 
-SELECT * FROM newest WHERE NOT (purpose = 'recheck' AND fetched_at > $resume_after);
+SELECT *
+FROM drawn
+LEFT JOIN newest USING (sample, citation_id)
+WHERE (purpose = 'recheck' AND fetched_at > $resume_after) IS NOT true;

@@ -6,7 +6,7 @@ WITH urls AS (
         list({'sample': sample, 'citation_id': citation_id, 'quote': quote} ORDER BY citation_id) AS citations,
         CASE
             WHEN min(page_sha256) = max(page_sha256)
-                AND bool_and(page_unreadable IS NULL AND judge_version = $judge_version)
+                AND bool_and(page_unreadable IS NULL AND judge_version IS NOT DISTINCT FROM $judge_version)
                 THEN arg_max(fetch_id, fetched_at)
         END AS fetch_id
     FROM latest
