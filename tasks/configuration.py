@@ -5,6 +5,7 @@ import json
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,8 +102,17 @@ def _file_layers(config: str | os.PathLike[str] | None) -> Iterator[_Layer]:
     except OSError as error:
         raise BadInputError(f"{path}: {error.strerror}. Write one with: citewatch init") from None
     except tomllib.TOMLDecodeError as error:
-        raise BadInputError(f"{path}: not valid TOML: {error}") from None
+        raise BadInputError(f"{path}: not valid TOML: {error}{_look_alike(text, error)}") from None
     yield _Layer(_in_tables(values), lambda location: f"{path}, line {_line_of(location, text)}: ")
+
+
+def _look_alike(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Text pasted from a web page holds characters that look right and are not."""
+    place = re.search(r"at line (\d+), column (\d+)", str(error))
+    character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if character.isascii() or character.isalnum():
+        return ""
+    return f". There is a {unicodedata.name(character, 'stray character').lower()} there."
 
 
 def _variable_layers(variables: Mapping[str, str]) -> Iterator[_Layer]:

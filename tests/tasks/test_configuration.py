@@ -43,6 +43,13 @@ def test_a_wrong_setting_is_named_with_its_line(toml, text, message):
     assert message in str(raised.value)
 
 
+@pytest.mark.parametrize(("text", "name"), [('store =\xa0"a"', "no-break space"), ("store = “a”", "quotation mark")])
+def test_a_character_that_only_looks_right_is_named(toml, text, name):
+    toml.write_text(text, encoding="utf-8")
+    with pytest.raises(BadInputError, match=f"line 1.*{name}"):
+        load_settings()
+
+
 def test_a_wrong_variable_is_named_and_its_value_is_not_shown(toml, monkeypatch):
     monkeypatch.setenv("CITEWATCH_FETCH__PROXY", "socks://me:hunter2@proxy.test")
     with pytest.raises(BadInputError, match=r"CITEWATCH_FETCH__PROXY: setting `fetch\.proxy`") as raised:
