@@ -1,10 +1,14 @@
 import os
+import signal
 import socket
 
 import pytest
 
 from citewatch.demo.web import Web
 from citewatch.warehouse.store import Store
+
+# A shell starts background jobs with SIGINT ignored, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

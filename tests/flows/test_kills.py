@@ -71,7 +71,7 @@ FATES = {
         *(at("create", "/log/", 2) for _ in range(3)),
     ],
     "validating and publishing": [
-        at("writing", "twins/"),
+        at("writing", "twin_searches/"),
         at("writing", "gate_results/"),
         at("writing", "/data/all_tallies/"),
         ("create", "/log/", 1, "after"),
