@@ -84,6 +84,7 @@ def _service(target: Target) -> Any:
     # Apprise logs parts of a URL, and the whole of one that it cannot parse.
     its_log = logging.getLogger("apprise")
     its_log.propagate, its_log.disabled = False, True
+    its_log.setLevel(logging.WARNING)  # a failure's cause is in its warnings, which a quiet root logger would drop
     try:
         return apprise.Apprise.instantiate(target.url.get_secret_value(), asset)
     except ValueError:

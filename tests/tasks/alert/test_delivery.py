@@ -65,6 +65,13 @@ def test_test_alert_reaches_each_target_once_and_names_the_one_that_fails(web):
         send_test_alert(Settings())
 
 
+def test_refusal_gives_its_status_when_logging_is_as_quiet_as_in_a_flow(web, caplog):
+    caplog.set_level("CRITICAL")
+    web.serve("/hook", Resource(status=503))
+    settings = Settings(notify=[f"json://127.0.0.1:{web.port}/hook"])
+    assert "answered HTTP 503" in send_unrecorded(settings, Alert("key", "Title", "Body"))[0]
+
+
 def test_target_that_hangs_is_given_up(web):
     web.serve("/hook", Resource(delay_s=1))
     settings = Settings(notify=[f"json://127.0.0.1:{web.port}/hook"], alerts={"timeout_s": 0.1})
