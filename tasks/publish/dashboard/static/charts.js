@@ -44,8 +44,10 @@
 
   function layout(chart, days, threshold) {
     const [faint, line] = [colour(chart, "faint"), colour(chart, "line")];
-    const [first, last] = [days[0], days.at(-1)].map((day) => Date.parse(day.day));
-    const margin = Math.max((last - first) * 0.02, DAY_MS * (days.length === 1 ? 2.5 : 0.3));
+    // Both charts span the same days, so that one with no rate shows as missing.
+    const times = Object.values(data.history).flatMap((series) => series.map((day) => Date.parse(day.day)));
+    const [first, last] = [Math.min(...times), Math.max(...times)];
+    const margin = Math.max((last - first) * 0.02, DAY_MS * (first === last ? 2.5 : 0.3));
     const top = Math.max(0.01, threshold ?? 0, ...days.map((day) => day.high));
     const across = { xref: "paper", y0: threshold, y1: threshold, x0: 0, x1: 1 };
     return {
