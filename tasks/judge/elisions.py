@@ -13,6 +13,7 @@ from citewatch.tasks.judge.words import word_count
 
 NEAR_WORDS = 3
 _NEAR_CHARS = 120  # no three words are longer
+_NEGATING_ENDINGS = ("not ", "n t ")  # what "can..." and "is..." would cut from "cannot" and "isn't"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,8 @@ def place_in_order(pieces: Sequence[Piece], index: PageIndex, *, mind_negations:
             chains = [chain for hit in hits if (chain := step.best_chain(chains, hit))]
         if not chains:
             return None
+    if mind_negations and not pieces[-1].cut_by_provider:
+        chains = [chain for chain in chains if not index.loose.startswith(_NEGATING_ENDINGS, chain.hits[-1][1])]
     return next((chain.hits for chain in chains if not chain.needs_neighbour), None)
 
 

@@ -44,7 +44,16 @@ _NUMBER_MARK = re.compile(
     )""",
     re.VERBOSE,
 )
-_SIGN_BEFORE_CURRENCY = re.compile(r"-(?<![^\s\0(\[=:*_|].)([$€£¥₹])(?=\.?\d)")
+_SIGN_BEFORE_CURRENCY = re.compile(r"-(?<![^\s\0(\[=:*_|].)([A-Za-z]{0,3}[$€£¥₹])(?=\.?\d)")
+# Characters whose meaning hangs on a neighbour. A row is tried only if one of its first item is in the text.
+_IN_CONTEXT = (
+    ("▲△", re.compile(r"[▲△](?=\d)"), "↑"),  # before a number a sign; elsewhere an ornament
+    ("▼▽", re.compile(r"[▼▽](?=\d)"), "↓"),
+    ("º", re.compile(r"º(?=[CF]\b)"), "°"),
+    ("\u0301", re.compile("\u0301(?<=[\u0400-\u04ff].)"), ""),  # a stress mark
+)
+# One letter, as different keyboards and house styles write it.
+_LETTER_VARIANTS = str.maketrans("ёşţيك", "еșțیک")
 _SMALL_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻₀₁₂₃₄₅₆₇₈₉"
 _EXPONENT = re.compile(rf"(?<=\d)[{_SMALL_DIGITS}]+")
 _ASCII_SIGNS = "$%&+<=>~"
@@ -89,6 +98,10 @@ def _loosen(text: str) -> str:
     chars = _unusual_chars(text)
     if (folded := unicodedata.normalize("NFC", _replace(text, chars, _strict_char))) is not text:
         text, chars = folded, _unusual_chars(folded)
+    for hints, pattern, replacement in _IN_CONTEXT:
+        if not chars.isdisjoint(hints):
+            text = pattern.sub(replacement, text)
+            chars.update(replacement)
     if not chars.isdisjoint(_SMALL_DIGITS):
         text = _EXPONENT.sub(lambda found: "^" + _fold(unicodedata.normalize("NFKC", found[0])), text)
     if "-" in text and ("$" in text or not chars.isdisjoint("€£¥₹")):
@@ -141,7 +154,9 @@ def _loose_char(char: str) -> str:
     if category[0] in "LMN":
         if compatible != char:
             return "".join(part if part.isascii() else _loose_char(part) for part in compatible)
-        return f" {char} " if _UNSPACED_CHAR.match(char) else "i" if char == "İ" else _fold(char.casefold())
+        if _UNSPACED_CHAR.match(char):
+            return f" {char} "
+        return "i" if char == "İ" else _fold(char.casefold()).translate(_LETTER_VARIANTS)
     if char == "٪":
         return "%"
     is_sign = category in ("Sc", "Sm") or char in "°‰‱"

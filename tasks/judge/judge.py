@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from citewatch.schemas.judgements import Finding
 from citewatch.schemas.pages import Page, Unreadable
 from citewatch.schemas.verdicts import Outcome, Verdict
-from citewatch.tasks.judge.forms import strict_form
 from citewatch.tasks.judge.misses import grade_miss
 from citewatch.tasks.judge.passages import with_passage
 from citewatch.tasks.judge.quotes import is_artefact, readings_of
 from citewatch.tasks.judge.rules import Search, SearchedPage, first_match
-from citewatch.tasks.judge.whole_quotes import Forms, match_whole_quotes
+from citewatch.tasks.judge.whole_quotes import match_whole_quotes
 from citewatch.tasks.judge.words import MIN_QUOTE_WORDS, is_long_enough
 
 
@@ -34,19 +33,17 @@ def judge_pages(cases: Sequence[Case]) -> list[list[Finding]]:
 
 def _prepare_searches(cases: Sequence[Case]) -> list[dict[str, Search]]:
     """For each case, its quotes that are long enough, each with DuckDB's answer."""
-    pages: list[Forms] = []
+    pages: list[str] = []
     asked = []
     for n, case in enumerate(cases):
         if quotes := [quote for quote in dict.fromkeys(case.quotes) if quote and is_long_enough(quote)]:
             index = SearchedPage(case.page)
-            asked += [(n, quote, len(pages), index, readings_of(quote), strict_form(quote)) for quote in quotes]
-            pages.append(Forms(strict_form(index.text), index.loose))
-    matches = match_whole_quotes(
-        pages, [(page, Forms(strict, readings[0].whole.loose)) for _, _, page, _, readings, strict in asked]
-    )
+            asked += [(n, quote, len(pages), index, readings_of(quote)) for quote in quotes]
+            pages.append(index.loose)
+    matches = match_whole_quotes(pages, [(page, readings[0].whole.loose) for _, _, page, _, readings in asked])
     searches: list[dict[str, Search]] = [{} for _ in cases]
-    for (n, quote, _, index, readings, strict), match in zip(asked, matches, strict=True):
-        searches[n][quote] = Search(index, readings, strict, match)
+    for (n, quote, _, index, readings), match in zip(asked, matches, strict=True):
+        searches[n][quote] = Search(index, readings, match)
     return searches
 
 

@@ -1,6 +1,7 @@
 """A quote as providers deliver it: with markup, with marked omissions, or cut short."""
 
 import html
+import json
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -11,9 +12,10 @@ from citewatch.tasks.judge.words import word_count
 MIN_PIECE_WORDS = 3
 PROVIDER_CUT_CHARS = 150
 
-OMISSION = re.compile(r"[\[(（] ?(?:\.{3,}|…+|\. \. \.) ?[\])）]|\.{3,}|…+|⋯+|\.(?:\s\.){2,}|\s·\s")
+OMISSION = re.compile(r"[\[(（] ?(?:\.{3,}|…+|\. \. \.) ?[\])）]|\.{3,}|…+|⋯+|。{3,}|・{3,}|\.(?:\s\.){2,}|\s·\s")
 
 _ENTITY = re.compile(r"&#?\w{1,32};")
+_JSON_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\[nrt])+")
 _INLINE_TAGS = "a|abbr|b|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|time|u"
 _BLOCK_TAGS = "blockquote|br|div|h[1-6]|li|ol|p|table|td|th|tr|ul"
 _ATTRIBUTES = r"(?:\s+[\w-]+=[^<>]*)?\s*/?"
@@ -33,6 +35,8 @@ _MARKDOWN_MARKUP = (
     ("![", re.compile(rf"!\[[^\[\]]*\]{_LINK_TARGET}"), " "),
     ("](", re.compile(rf"\[((?:[^\[\]]|\[[^\[\]]*\])*+)\]{_LINK_TARGET}"), r"\1"),
     ("](", re.compile(rf"\]\([^\s)]*?{_AT_THE_CUT}"), ""),
+    ("^{", re.compile(r"(?<=\d)\^\{([-−]?[\d.]+)\}"), r"^\1"),
+    ("\n=", re.compile(r"\n={3,}(?=\n|$)"), ""),
     ("[", re.compile(r"\[(\w)\](?=[^\W\d])(?<!\d\])|(?<=[^\W\d])\[(e?[sd]|ing)\]|\[sic!?\]"), r"\1\2"),
     ("\n", re.compile(rf"\n(?:{_LINE_MARKER})+"), "\n"),
     ("*", re.compile(r"(?<!\\)(?:\*{2,}|(?<!\w)\*|\*(?!\w))"), ""),  # but not in 2*3 or Gäst*innen
@@ -80,7 +84,8 @@ def readings_of(quote: str) -> list[Reading]:
     unescaped = _unescape(quote)
     without_html = _strip(_unescape(unescaped), _HTML_MARKUP)
     without_markdown = _strip(without_html, _MARKDOWN_MARKUP)
-    opens_line = dict.fromkeys((quote, unescaped, without_html, without_markdown), False)
+    from_json = _JSON_ESCAPE.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), without_html)
+    opens_line = dict.fromkeys((quote, unescaped, without_html, from_json, without_markdown), False)
     if marker := _OPENING_LINE_MARKER.match(without_markdown):
         opens_line[without_markdown[marker.end() :]] = True
     may_be_cut = len(quote) >= PROVIDER_CUT_CHARS

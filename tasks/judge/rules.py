@@ -14,7 +14,6 @@ from citewatch.tasks.judge.pdf_flow import Block, blocks_of, interruptions
 from citewatch.tasks.judge.places import places
 from citewatch.tasks.judge.quotes import OMISSION, Piece, Reading
 from citewatch.tasks.judge.spacing import spaced_as_on_page
-from citewatch.tasks.judge.whole_quotes import WholeMatch
 
 Spans = Sequence[Span]  # in the page's text, one for each piece; empty if the quote was not found
 
@@ -37,8 +36,7 @@ class SearchedPage(PageIndex):
 class Search:
     index: SearchedPage
     readings: Sequence[Reading]
-    strict: str
-    whole_match: WholeMatch
+    stands_whole: bool  # in the loose form
 
     @property
     def plainest_pieces(self) -> Sequence[Piece]:
@@ -78,17 +76,17 @@ def _with_punctuation(index: PageIndex, span: Span, chars: int = _PUNCTUATION_CH
 
 
 def _strict_form_equal(search: Search) -> Spans:
-    if search.whole_match is not WholeMatch.STRICT:
+    if not search.stands_whole:
         return ()
-    index = search.index
+    index, strict = search.index, strict_form(search.readings[0].whole.text)
     for span in map(index.span_of, places(search.readings[0].whole, index)):
-        if search.strict in strict_form(_with_punctuation(index, span, _PUNCTUATION_CHARS * 4)):
+        if strict in strict_form(_with_punctuation(index, span, _PUNCTUATION_CHARS * 4)):
             return [span]
     return ()
 
 
 def _loose_form_equal(search: Search) -> Spans:
-    return _whole(search.readings[0].whole, search.index) if search.whole_match else ()
+    return _whole(search.readings[0].whole, search.index) if search.stands_whole else ()
 
 
 def _markup_removed(search: Search) -> Spans:

@@ -14,7 +14,7 @@ from citewatch.tasks.judge.page_index import PageIndex
 from citewatch.tasks.judge.quotes import Piece
 
 _MOST_HITS_TRIED = 8
-_SOFT_BREAK = re.compile("[\n\xad\u200b]")
+_SOFT_BREAK = re.compile("[\n\xad\u200b\u200c]")
 
 
 def spaced_as_on_page(piece: Piece, index: PageIndex) -> Piece:

@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from citewatch.warehouse.statements import statement
 
@@ -13,32 +12,17 @@ if TYPE_CHECKING:
 _of_this_thread = threading.local()
 
 
-class Forms(NamedTuple):
-    strict: str
-    loose: str
-
-
-class WholeMatch(IntEnum):
-    NONE = 0
-    LOOSE = 1
-    STRICT = 2
-
-
-def match_whole_quotes(pages: Sequence[Forms], quotes: Sequence[tuple[int, Forms]]) -> list[WholeMatch]:
-    """Each quote comes with the index of its page."""
-    matches = [WholeMatch.NONE] * len(quotes)
+def match_whole_quotes(pages: Sequence[str], quotes: Sequence[tuple[int, str]]) -> list[bool]:
+    """Pages and quotes are in the loose form. Each quote comes with the index of its page."""
     if not quotes:
-        return matches
+        return []
     parameters = {
-        "page_strict": [page.strict for page in pages],
-        "page_loose": [page.loose for page in pages],
+        "pages": list(pages),
         "quote_page": [page + 1 for page, _ in quotes],
-        "quote_strict": [quote.strict for _, quote in quotes],
-        "quote_loose": [quote.loose for _, quote in quotes],
+        "quotes": [quote for _, quote in quotes],
     }
-    for quote, is_strict in _connection().execute(statement("match_quotes"), parameters).fetchall():
-        matches[quote] = WholeMatch.STRICT if is_strict else WholeMatch.LOOSE
-    return matches
+    found = {quote for (quote,) in _connection().execute(statement("match_quotes"), parameters).fetchall()}
+    return [quote in found for quote in range(len(quotes))]
 
 
 def _connection() -> "DuckDBPyConnection":

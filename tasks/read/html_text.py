@@ -27,11 +27,13 @@ _SUPERSCRIPT, _MATH, _TEMPLATE = _tag_ids("sup"), _tag_ids("math"), _tag_ids("te
 _OF_INTEREST = _NEVER_SHOWN | _BLOCKS | _LINE_STARTS | _INSERTS | _SUPERSCRIPT | _MATH
 
 # A reader may unfold hidden text, so it is on the page; but a quote may pass over it.
-_MAYBE_INSERTS = "[hidden],[aria-hidden=true],[style*=none],[role=doc-noteref],[role=tooltip],span[class],a[href^='#']"
+_MAYBE_INSERTS = (
+    "[hidden],[aria-hidden=true],[style*=none],[role=doc-noteref],[role=tooltip],span[class],i[class],a[href^='#']"
+)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _INSERT_CLASS = re.compile(
     r"sr-only|screen-?reader|visually-?hidden|(?<![\w-])hid(?:den|e)(?![\w-])|tooltip-?(?:text|content)"
-    r"|(?:foot|side|margin)-?note|noteref",
+    r"|(?:foot|side|margin)-?note|noteref|material-(?:icons|symbols)",
     re.IGNORECASE,
 )
 

@@ -186,6 +186,11 @@ ALTERED_ENDINGS = [
     ("as in note [3] above", "as in note [4] above"), ("as in section <a href=#s>3</a> above", "as in section above"),
     ("and was [not] safe", "and was safe"), ("and was <em>not</em> safe", "and was safe"),
     ("at midnight", "at mid ..."), ("at midnight", "at mid[...]"),
+    ("for 10<sup>1.5</sup> days", "for 101.5 days"), ("for 10<sup>–3</sup> days", "for 10-3 days"),
+    ("at 5 s<sup>-1</sup> flat", "at 5 s1 flat"), ("at 5 s⁻¹ flat", "at 5 s¹ flat"), ("at 1e-5 bar", "at 1e5 bar"),
+    ("for -US$5 net", "for US$5 net"), ("at ▲5% net", "at ▼5% net"), ("at ▲5% net", "at 5% net"),
+    ("rated AA- then", "rated AA then"), ("with O blood", "with O− blood"), ("for twenty-five days", "for twenty"),
+    ("约3.5万元", "约3.5"), ("as we cannot", "as we can..."), ("as it isn't", "as it is..."),
 ]  # fmt: skip
 
 # What the page says before A, and how the quote begins.
@@ -194,7 +199,19 @@ ALTERED_OPENINGS = [
     ("25 million", "5 million"), ("3.5 million", "5 million"), ("1 200 times", "200 times"),
     ("10-20 times", "20 times"), ("-5 degrees", "5 degrees"), ("&lt;5 times", "5 times"), ("Non-toxic", "toxic"),
     ("<b>Un</b>safe", "safe"), ("Unsafe", "...safe"), ("Am 4. Mai", "3. Mai"), ("&lt; 5 times", "> 5 times"),
-    ("二十五年", "五年"),
+    ("二十五年", "五年"), ("Twenty-five times", "five times"),
+]  # fmt: skip
+
+# The same words after A, as a page and a quote may write them.
+SAME_ENDINGS = [
+    ("ещё у за\u0301мка", "еще у замка"), ("marţi şi joi", "marți și joi"), ("یک کشتی", "يك كشتي"),
+    ("سه\u200cشنبه صبح", "سه شنبه صبح"), ("at 20ºC", "at 20°C"), ("for 10<sup>2</sup> days", "for 10^{2} days"),
+    ("at 5 s<sup>-1</sup> flat", "at 5 s⁻¹ flat"), ("rated AA− then", "rated AA- then"),
+    ("in Acme<sup>TM</sup> boots", "in Acme™ boots"), ("alone<sup>[1]</sup><sup>: 23</sup> at dawn", "alone at dawn"),
+    ("<a href=/a>alone<i class=material-icons>open_in_new</i></a> at dawn", "alone at dawn"),
+    ("as it’s calm.<p>Then", r"as it\u2019s calm.\nThen"), (r"to C:\new", r"to C:\new"),
+    ("<h2>Tides</h2>are low", "\nTides\n=====\nare low"),
+    ("毎朝早く小舟で沖の岩まで出かけた", "毎朝早く・・・沖の岩まで出かけた"),
 ]  # fmt: skip
 
 NEGATIONS = [
@@ -240,6 +257,11 @@ def test_changed_word_number_or_sign_is_altered(on_page, in_quote):
     finding = judged(f"<p>{A} {on_page}", f"{A} {in_quote}")
     assert finding.outcome == "altered"
     assert 0.5 <= finding.match_fraction < 1
+
+
+@pytest.mark.parametrize(("on_page", "in_quote"), SAME_ENDINGS)
+def test_another_way_to_write_the_same_is_on_the_page(on_page, in_quote):
+    assert judged(f"<p>{A} {on_page}", f"{A} {in_quote}").verdict == Verdict.ON_PAGE
 
 
 @pytest.mark.parametrize(("on_page", "in_quote"), ALTERED_OPENINGS)
