@@ -4,26 +4,37 @@ import re
 
 from w3lib.encoding import html_body_declared_encoding, html_encoding, http_content_type_encoding, read_bom, to_unicode
 
+_UTF8_MARK = b"\xef\xbb\xbf"
 _SAMPLE_BYTES = 200_000
 _ENOUGH_TO_OVERRULE_BYTES = 100
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _BETWEEN_TAGS = re.compile(rb"[^<>]+")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_STRAY_AS_WINDOWS_1252 = {0xDC00 + byte: to_unicode(bytes([byte]), "cp1252") for byte in range(0x80, 0x100)}
+_STRAY_AS_WINDOWS_1252 = {chr(0xDC00 + byte): to_unicode(bytes([byte]), "cp1252") for byte in range(0x80, 0x100)}
 
 
 def decode(body: bytes, content_type: str | None) -> str:
     """The text of a body, whether its charset is declared, undeclared or wrongly declared."""
     if wide := marked_encoding(body):
         return to_unicode(body, wide).removeprefix("\ufeff")
-    body = body.removeprefix(b"\xef\xbb\xbf")
-    if body.isascii():
-        return to_unicode(body, "iso-2022-jp") if b"\x1b" in body and b"\x1b$B" in body else body.decode("ascii")
+    body = body.removeprefix(_UTF8_MARK)
+    if _is_iso_2022_jp(body):
+        return to_unicode(body, "iso-2022-jp")
     try:
         # Text in a legacy charset is almost never valid UTF-8 by chance.
         return body.decode("utf-8")
     except UnicodeDecodeError:
         return _damaged_utf8(body) or to_unicode(body, _legacy_encoding(body, content_type))
+
+
+def plain_utf8(body: bytes) -> str | None:
+    """What `decode` gives, if the body is just that text in UTF-8. A parser can then take the bytes as they are."""
+    if marked_encoding(body) or body.startswith(_UTF8_MARK) or _is_iso_2022_jp(body):
+        return None
+    try:
+        return body.decode("utf-8")
+    except UnicodeDecodeError:
+        return None
 
 
 def marked_encoding(body: bytes) -> str | None:
@@ -38,12 +49,16 @@ def marked_encoding(body: bytes) -> str | None:
     return "utf-16-be" if re.match(rb"(?:\0[\t-~]){8}", body) else None
 
 
+def _is_iso_2022_jp(body: bytes) -> bool:
+    return b"\x1b" in body and b"\x1b$B" in body and body.isascii()
+
+
 def _damaged_utf8(body: bytes) -> str | None:
     """UTF-8 with some stray bytes, as when a template and its database disagree."""
     text = body.decode("utf-8", "surrogateescape")
-    stray = len(_STRAY_BYTE.findall(text))
+    stray = len(text) - len(body.decode("utf-8", "ignore"))
     sound = len(text) - len(text.encode("ascii", "ignore")) - stray
-    return text.translate(_STRAY_AS_WINDOWS_1252) if sound >= stray else None
+    return _STRAY_BYTE.sub(lambda byte: _STRAY_AS_WINDOWS_1252[byte[0]], text) if sound >= stray else None
 
 
 def _legacy_encoding(body: bytes, content_type: str | None) -> str:

@@ -51,6 +51,6 @@ def page_language(declared: str | None, text: str) -> str | None:
 
 def weighted_chars(text: str) -> int:
     """The length in characters of Latin script that would say as much: Chinese, Japanese and Korean are denser."""
-    if len(text.encode("ascii", "ignore")) > 0.9 * len(text):
+    if text.isascii() or len(text.encode("ascii", "ignore")) > 0.9 * len(text):
         return len(text)
     return len(text) + int(_EXTRA_WEIGHT_OF_DENSE * sum(map(len, _DENSE_RUN.findall(text))))

@@ -9,7 +9,7 @@ from citewatch.schemas.pages import Format, Page, Unreadable, VisibleText
 from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings.read import ReadSettings
 from citewatch.schemas.verdicts import Outcome
-from citewatch.tasks.read.charsets import decode
+from citewatch.tasks.read.charsets import decode, plain_utf8
 from citewatch.tasks.read.formats import media_type, sniff_format
 from citewatch.tasks.read.head import Head, read_head
 from citewatch.tasks.read.html_text import visible_text
@@ -44,10 +44,11 @@ def _read_body(reply: Reply, settings: ReadSettings) -> Page:
     if page_format is Format.PDF:
         return _read_pdf(reply, settings)
 
-    source = decode(reply.body, reply.header("content-type"))
+    as_sent = plain_utf8(reply.body)
+    source = as_sent or decode(reply.body, reply.header("content-type"))
     if page_format is Format.HTML:
         source = limit_nesting(_close_empty_tags(source) if media_type(reply).endswith("xml") else source)
-        tree = LexborHTMLParser(source)
+        tree = LexborHTMLParser(reply.body if source is as_sent else source)
         head = read_head(tree, reply.final_url)
         document = Document(reply, settings, visible_text(tree), head, source, tree)
     else:

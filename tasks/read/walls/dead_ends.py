@@ -14,6 +14,7 @@ _ERROR_PATH = re.compile(
 )
 _SLUG = re.compile(r"/.+/.*[-_\d]")
 _ERROR_TEMPLATE = re.compile(r"<body[^>]{0,500}[\"' ](?:error-?404|page-404|page-not-found)[\"' ]")
+_MAX_HEADING_CHARS = 50
 _BARE_404 = frozenset({"404", "Not Found", "Not found", "NOT FOUND", "Nothing Found", "Nothing found"})
 _PARKING_SERVICES = (
     "sedoparking.com",
@@ -79,7 +80,7 @@ def not_found_notice(page: Document) -> str | None:
     if (said := notice or titled or _bare_404(page)) is None:
         return None
     signs = heading_signs(said)
-    sure = signs.get(Sign.MISSING) == 0 or Sign.SOUGHT in signs
+    sure = signs.get(Sign.MISSING) == 0 or Sign.SOUGHT in signs or _opens_page(page, said)
     return f"it says “{said}”" if page.prose_under(SHORT_ARTICLE if sure else NOTE) else None
 
 
@@ -116,6 +117,13 @@ def _not_found_notice(page: Document, headings_too: bool = False) -> str | None:
             if notice := next((line for line in lines if headings_too or line not in page.headings), None):
                 return notice
     return None
+
+
+def _opens_page(page: Document, notice: str) -> bool:
+    """A few words ahead of all prose serve as a heading, whatever their tag."""
+    own = page.own
+    ahead = own.lines[: min(own.prose, default=0)]
+    return len(notice) <= _MAX_HEADING_CHARS and notice in ahead and own.longest_run_chars < NOTE
 
 
 def _bare_404(page: Document) -> str | None:

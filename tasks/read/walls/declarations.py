@@ -4,6 +4,18 @@ import re
 from typing import NamedTuple
 
 ACCESS_FIELDS = ("isAccessibleForFree", "content_tier")
+# Classes of the boxes that membership software puts in place of the rest, and never on an open article.
+MEMBERSHIP_BOXES = (
+    "gh-post-upgrade-cta",
+    "pmpro_content_message",
+    "mepr-unauthorized-message",
+    "wc-memberships-content-restricted-message",
+    "leaky_paywall_message_wrap",
+    "rcp_paid_only",
+    "swpm-more-tag-not-logged-in",
+    "wp-block-premium-content-logged-out-view",
+    "jetpack-subscriber-paywall",
+)
 
 # Patterns and not a JSON parser: the same fields come as JSON-LD, microdata and escaped attributes, often broken.
 _FREE = re.compile(r"isAccessibleForFree[\\\"']*(?:&quot;)?\s*(?::|content=)[\s\\\"']*(?:https?://schema.org/)?(\w+)")

@@ -12,7 +12,13 @@ from citewatch.schemas.settings.read import ReadSettings
 from citewatch.tasks.read.article import article_text
 from citewatch.tasks.read.head import Head
 from citewatch.tasks.read.language import weighted_chars
-from citewatch.tasks.read.walls.declarations import ACCESS_FIELDS, Extent, declared_extent, declared_free
+from citewatch.tasks.read.walls.declarations import (
+    ACCESS_FIELDS,
+    MEMBERSHIP_BOXES,
+    Extent,
+    declared_extent,
+    declared_free,
+)
 from citewatch.tasks.read.walls.layout import Layout, read_layout, shown_text
 from citewatch.tasks.read.walls.lines import Lines, heading_signs
 from citewatch.tasks.read.walls.phrases import Sign, find_codes
@@ -73,8 +79,13 @@ class Document:
         return weighted_chars(self.layout.own_text) - self.layout.link_chars
 
     @_lazy
+    def paywall_codes(self) -> list[str]:
+        """Every page is searched for these, and one search for all is several times faster than one for a few."""
+        return self.codes_among(ACCESS_FIELDS + MEMBERSHIP_BOXES)
+
+    @_lazy
     def declared_free(self) -> bool | None:
-        return declared_free(self.html) if self.codes_among(ACCESS_FIELDS) else None
+        return declared_free(self.html) if any(field in self.paywall_codes for field in ACCESS_FIELDS) else None
 
     @_lazy
     def extent(self) -> Extent:

@@ -60,7 +60,9 @@ def login_heading(page: Document) -> str | None:
     heading = page.heading(Sign.LOGIN, spare_letters=24)
     if not heading:
         return None
-    if page.heading(Sign.LOGIN):
+    if heading != page.head.title and len(page.head.headlines) > 1:
+        limit = NOTE if page.heading(Sign.LOGIN) or _asks_for_password(page) else 0  # it may head a box of the page
+    elif page.heading(Sign.LOGIN):
         limit = ARTICLE if _asks_for_password(page) else NOTE
     else:
         limit = SHORT_ARTICLE if _asks_for_password(page) else 0

@@ -24,12 +24,13 @@ _ALL_SIGNS = frozenset(Sign)
 _BOILERPLATE = frozenset({Sign.CONSENT, Sign.SMALL_PRINT, Sign.LOCKED, Sign.OFFER})
 
 _MIN_PROSE_CHARS = 60
+_MIN_DENSE_PROSE_CHARS = 24
 _MAX_NOTICE_CHARS = 320
 _MAX_BOILERPLATE_CHARS = 1500
 _MAX_HEADING_CHARS = 120
 
 _SENTENCE_END = re.compile(r"[.!?…:][\s\"'”’“»)]|\.\[|[.!?…:]$|[。！？।؟۔\u0e01-\u0e2e]")  # Thai has no stops
-_CUT_SHORT = re.compile(r"(?:\.\.\.|…)[\])]?$")
+_CUT_SHORT = ("...", "…", "...]", "…]", "...)", "…)")
 _HEADING_SEPARATOR = re.compile(r"\s[-/]\s|[|:–—―·•»«｜：_]")
 
 
@@ -37,10 +38,11 @@ class Lines:
     def __init__(self, text: str) -> None:
         self.lines = text.split("\n")
         self.signs = _signs_by_line(text)
+        self._all_signs = set().union(*self.signs.values())
         self.prose = {  # line number → weighted length
             number: chars
             for number, line in enumerate(self.lines)
-            if (len(line) >= _MIN_PROSE_CHARS or not line.isascii())
+            if (len(line) >= _MIN_PROSE_CHARS or (len(line) >= _MIN_DENSE_PROSE_CHARS and not line.isascii()))
             and (chars := weighted_chars(line)) >= _MIN_PROSE_CHARS
             and _SENTENCE_END.search(line)
             and not self.is_boilerplate(number)
@@ -53,10 +55,12 @@ class Lines:
         return bool(signs and signs & _BOILERPLATE) and len(self.lines[number]) <= _MAX_BOILERPLATE_CHARS
 
     def is_cut_short(self, number: int) -> bool:
-        return bool(_CUT_SHORT.search(self.lines[number][-4:]))
+        return self.lines[number].endswith(_CUT_SHORT)
 
     def notices(self, *signs: Sign) -> list[int]:
         """The numbers of the short lines that have all these signs."""
+        if not self._all_signs.issuperset(signs):
+            return []
         return sorted(
             number
             for number, found in self.signs.items()

@@ -41,6 +41,7 @@ class Sign(StrEnum):
     REST = auto()
     MEMBER = auto()
     OFFER = auto()
+    RESERVED = auto()
     PURCHASE = auto()
 
 

@@ -67,6 +67,7 @@ RULES = (
     Rule("scrambled_text", Outcome.PAYWALL, teasers.scrambled_text),
     Rule("cut_at_offer", Outcome.PAYWALL, teasers.cut_at_offer),
     Rule("paywall_box", Outcome.PAYWALL, teasers.paywall_box),
+    Rule("reserved_label", Outcome.PAYWALL, teasers.reserved_label),
     Rule("challenge_notice", Outcome.BOT_WALL, gates.challenge_notice),
     Rule("consent_form", Outcome.CONSENT_WALL, gates.consent_form),
     Rule("server_notice", Outcome.SERVER_PAGE, dead_ends.server_notice),

@@ -5,6 +5,7 @@ seen to be short, or to stop at it.
 """
 
 from citewatch.tasks.read.language import weighted_chars
+from citewatch.tasks.read.walls.declarations import MEMBERSHIP_BOXES
 from citewatch.tasks.read.walls.document import Document
 from citewatch.tasks.read.walls.lines import Lines
 from citewatch.tasks.read.walls.phrases import Sign
@@ -12,24 +13,13 @@ from citewatch.tasks.read.walls.sizes import ARTICLE, LONG_TEASER, NOTE, SCRAP, 
 
 _MAX_LINES_TO_NOTICE = 8
 _MAX_NOTICES = 20
+_MAX_LABELS = 2
 _MAX_BUTTON_CHARS = 45
 _MAX_PURCHASE_CHARS = 160
 _MAX_PREVIEW_CHARS = 25_000  # a journal's preview has snippets of each section, and the references
 _MIN_DECLARED_WORDS = 150
 _WHOLE_SHARE, _TEASER_SHARE = 0.9, 0.6  # of the declared words
 
-# Classes of the boxes that membership software puts in place of the rest, and never on an open article.
-_MEMBERSHIP_BOXES = (
-    "gh-post-upgrade-cta",
-    "pmpro_content_message",
-    "mepr-unauthorized-message",
-    "wc-memberships-content-restricted-message",
-    "leaky_paywall_message_wrap",
-    "rcp_paid_only",
-    "swpm-more-tag-not-logged-in",
-    "wp-block-premium-content-logged-out-view",
-    "jetpack-subscriber-paywall",
-)
 _PAYWALL_BOX = (
     ":is(div, section, aside)"
     ":is([class*=paywall i], [id*=paywall i], [data-testid*=paywall i], [class*=regwall i], [class*=paid-content i])"
@@ -57,8 +47,8 @@ def paywall_notice(page: Document) -> str | None:
 
 
 def membership_box(page: Document) -> str | None:
-    for name in page.codes_among(_MEMBERSHIP_BOXES):
-        if page.has(f".{name}") and not _is_whole(page):
+    for name in page.paywall_codes:
+        if name in MEMBERSHIP_BOXES and page.has(f".{name}") and not _is_whole(page):
             return f"the text stops at a membership box ({name})"
     return None
 
@@ -119,6 +109,19 @@ def paywall_box(page: Document) -> str | None:
     short = page.main_under(NOTE) and (page.whole.notices(Sign.OFFER) or page.own_chars < SHORT_ARTICLE)
     if short or _lacks_words(page):
         return f"a paywall's box, with {page.main_chars:,} characters of prose"
+    return None
+
+
+def reserved_label(page: Document) -> str | None:
+    """A lead of a few paragraphs with such a label right under it. Where there are many labels, they are on links."""
+    whole = page.whole
+    labels = whole.notices(Sign.RESERVED)
+    if not 0 < len(labels) <= _MAX_LABELS or page.declared_free or not page.may_be_under(SHORT_ARTICLE):
+        return None
+    for number in labels:
+        under_lead = any(number - step in page.article_lines for step in (1, 2, 3)) and _follows_lead(page, number)
+        if under_lead and whole.lines[number] in page.own.lines and _prose_after(page, number) < SCRAP:
+            return None if _is_whole(page) else f"a short lead, and then “{whole.lines[number]}”"
     return None
 
 

@@ -78,6 +78,10 @@ WALLS = [
     ("cut_at_offer", site_page(article(f"{paragraphs(9)}<p>{sentence(99)} Then…</p>") + "<p>Already a member?</p>")),
     ("cut_at_offer", site_page(article(f"{paragraphs(4)}<p>{sentence(99)} Then...</p><div id=paywall></div>"))),
     ("paywall_box", site_page(article(paragraphs(3) + "<div class=c-paywall></div>"))),
+    ("reserved_label", site_page(article(paragraphs(5)) + "<div>Contenido exclusivo para suscriptores</div>")),
+    ("paywall_notice", site_page(article(paragraphs(9)) + "<div>Il vous reste 80% à découvrir</div>")),
+    ("challenge_notice", site_page("<p>This site has been blocked by your network's administrator.</p>")),
+    ("not_found_notice", site_page("<h2>This story has expired</h2>" + "<div>".join(EXCERPTS.split("<div>")[:9]))),
     ("script_notice", site_page("<noscript>Please enable JavaScript to use this site.</noscript>")),
     ("script_fallback", f"<noscript><p>JavaScript is disabled</p></noscript><noscript>{paragraphs(5)}</noscript>"),
     ("empty_app", site_page('<div id="root"></div>')),
@@ -108,6 +112,10 @@ DOCUMENTS = {
     "a captcha for comments": (site_page(SHORT + "<form><div class=g-recaptcha>Prove you are human</div></form>"),),
     "a vendor's everyday script": (site_page(SHORT, head="<script src=/cdn-cgi/challenge-platform/a.js></script>"),),
     "a login box beside an article": (site_page(SHORT, after=f"<aside><h2>Log in</h2>{PASSWORD_FORM}</aside>"),),
+    "a login box with a headline": (site_page(SHORT, after=f"<div><h1>Log in</h1>{PASSWORD_FORM}</div>"),),
+    "a paid article linked from a short one": (
+        site_page(article(paragraphs(5)), after="<aside>Member-only story: Plums</aside>"),
+    ),
     "a cookie banner over an article": (
         site_page(SHORT, after=f"<div>{COOKIE_TEXT}<button>Accept all</button></div>"),
     ),
