@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from citewatch.tasks.configuration import load_settings, with_variables
 from citewatch.warehouse.storage import Folder
 
 _START_TIMEOUT_S = 180
+_ROOM_FOR_STATE_BYTES = 16 << 20
 _UNLESS_SET = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -64,6 +66,8 @@ def prefect_runtime(
         stack.enter_context(environment({name: os.environ.get(name, value) for name, value in defaults.items()}))
         if not os.environ.get("PREFECT_API_URL"):
             own_database = _own_database(settings, stack)
+            if own_database:
+                stack.enter_context(_explaining_full_disk(own_database.parent))
             api_url = stack.enter_context(_local_server(own_database, scheduling))
             stack.enter_context(environment({"PREFECT_API_URL": api_url}))
             stack.enter_context(_client_of(api_url, meanwhile))
@@ -76,15 +80,37 @@ def _own_database(settings: Settings, stack: ExitStack) -> Path | None:
         return None
     store = Folder(settings.store)
     home = Path(f"{store.root}.prefect")
-    try:
-        if not store.is_local:
-            raise OSError
-        home.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=home).close()
-    except OSError:
+    if not (store.is_local and _can_hold_state(home)):  # the run must start, to say what is wrong and to alert
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="citewatch-", ignore_cleanup_errors=True)))
     stack.enter_context(environment({"PREFECT_HOME": str(home)}))
     return home / f"prefect-{version('prefect')}.db"  # one for each version, so it is never migrated
+
+
+def _can_hold_state(home: Path) -> bool:
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError:
+        return False
+    return not _is_full(home)
+
+
+def _is_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < _ROOM_FOR_STATE_BYTES
+
+
+@contextmanager
+def _explaining_full_disk(home: Path) -> Iterator[None]:
+    """A server that cannot write answers only "500 Internal Server Error", which hides the run's own error."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, CitewatchError) or not _is_full(home):
+            raise
+        message = (
+            f"Cannot write to {home}: the disk is full. Free some space and run again. What was committed is whole."
+        )
+        raise CitewatchError(message) from error
 
 
 @contextmanager

@@ -65,7 +65,10 @@ class _PlainLines(logging.Handler):
         self._last_line_at = time.monotonic()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno > logging.DEBUG or time.monotonic() - self._last_line_at >= _PLAIN_LINE_EVERY_S:
+        progress: Progress | None = getattr(record, "progress", None)
+        if progress and not (progress.done or progress.finished):
+            self._last_line_at = time.monotonic()
+        elif record.levelno > logging.DEBUG or time.monotonic() - self._last_line_at >= _PLAIN_LINE_EVERY_S:
             self._last_line_at = time.monotonic()
             line = inert(record.getMessage())
             say(coloured(line, "yellow") if record.levelno >= logging.WARNING else line, file=sys.stderr)
