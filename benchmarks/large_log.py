@@ -73,11 +73,13 @@ def measure(log: Path, count: int) -> tuple[float, float]:
     """CPU seconds and peak MiB of one `freeze`."""
     sample = log.with_name("sample.jsonl")
     command = [sys.executable, "-m", "citewatch", "freeze", str(log), "--out", str(sample)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    messages = log.with_name("messages")
+    with messages.open("wb") as output:
+        process = subprocess.Popen(command, stdout=output, stderr=output)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
-        sys.exit(f"freeze ended with status {process.returncode}")
+        sys.exit(f"freeze ended with status {process.returncode}:\n{messages.read_text()[-500:]}")
     with sample.open("rb") as lines:
         if (kept := sum(1 for _ in lines)) != count:
             sys.exit(f"freeze kept {kept:,} of {count:,} citations")

@@ -7,6 +7,7 @@ from itertools import islice
 
 import orjson
 
+from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, Record
 from citewatch.tasks.ingest.limits import CUT_OFF, TOO_LONG, Broken, UnreadableRowError
 from citewatch.tasks.ingest.values import after_prefix, parse_json, time_in
@@ -27,7 +28,11 @@ def has_line_records(log: Log, head: list[str]) -> bool:
     if head[0].strip() == "{" or head[0].rstrip().endswith("["):
         return False
     lines = (line for _, line in log.lines() if not is_filler(line))
-    return any(line[0] in "{[" and isinstance(_parse(line), dict | list) for line in islice(lines, _LINES_TO_JUDGE_BY))
+    first_lines = islice(lines, _LINES_TO_JUDGE_BY)
+    try:
+        return any(line[0] in "{[" and isinstance(_parse(line), dict | list) for line in first_lines)
+    except BadInputError:  # An endless line is a document written without line ends.
+        return False
 
 
 def is_mostly_records(head: list[str]) -> bool:

@@ -152,6 +152,11 @@ def test_list_past_the_limit_is_read_a_row_at_a_time(tmp_path, monkeypatch):
     assert [row.labels for row in rows(read(tmp_path, json.dumps(document, indent=1)))] == [{"model": "m"}] * 50
 
 
+def test_document_on_one_line_may_be_of_any_length(tmp_path, monkeypatch):
+    monkeypatch.setattr(log, "MAX_RECORD_CHARS", 200)
+    assert len(rows(read(tmp_path, json.dumps({"data": [json.loads(GOOD)] * 50})))) == 50
+
+
 def test_time_under_an_unusual_name_gets_a_hint(tmp_path):
     content = json_lines({"url": A, "quote": QUOTE, "meta": {"when": "2026-03-14T09:30:00Z"}})
     assert "--time-field meta.when" in hints(read(tmp_path, content))
