@@ -123,3 +123,13 @@ def test_threads_may_read_at_once():
     body = pdf(*[[lines(*FILLER)]] * 3)
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(pdf_text, [body] * 16)) == {pdf_text(body)}
+
+
+@pytest.mark.parametrize(
+    ("between", "later"),
+    [(["not very large"], TAIL), (["storms set in.", *FILLER], TAIL.capitalize())],
+    ids=["its negation", "its real end"],
+)
+def test_what_lies_between_blocks_is_not_passed_over_if_it_is_of_the_sentence(between, later):
+    body = pdf([lines(*FILLER, HEAD), lines(*between, y=500), lines(later, y=300)])
+    assert judged(Page(pdf_text(body), format=Format.PDF), QUOTE).outcome == "altered"
