@@ -68,8 +68,7 @@ def backfill(
         read = freeze_old_logs(settings, logs, day or datetime.now(UTC).date(), days) if logs else None
         search = ask_archive(settings, archive, days, again) if archive else read_warcs(settings, paths, days)
         unfetched_urls = fetch_live(settings, days) if live else 0
-        publish_dashboard(settings)
-        result = sum_up(settings, search, read, unfetched_urls, days)
+        result = sum_up(settings, search, read, unfetched_urls, days, publish_dashboard(settings))
     if result.exit_status:
         raise UnfinishedBackfillError(result)
     return result
@@ -96,16 +95,22 @@ def fetch_live(settings: Settings, days: Days | None) -> int:
 
 
 @task(task_run_name="Publish the dashboard", cache_policy=NO_CACHE)
-def publish_dashboard(settings: Settings) -> None:
+def publish_dashboard(settings: Settings) -> str | None:
     store = Store(settings.store)
-    if store.snapshot().number:
-        findings.remember_figures(store)
-        dashboard.publish_dashboard(store, settings)
+    if not store.snapshot().number:
+        return None
+    findings.remember_figures(store)
+    return dashboard.publish_dashboard(store, settings)
 
 
 @task(task_run_name="Work out what the archives say", cache_policy=NO_CACHE)
 def sum_up(
-    settings: Settings, search: Search, logs: OldLogs | None, unfetched_urls: int, days: Days | None
+    settings: Settings,
+    search: Search,
+    logs: OldLogs | None,
+    unfetched_urls: int,
+    days: Days | None,
+    published: str | None,
 ) -> BackfillResult:
     store = Store(settings.store)
     checked_live, unreadable_live = findings.live_citations(store, days)
@@ -116,6 +121,7 @@ def sum_up(
         checked_live=checked_live,
         unreadable_live=unreadable_live,
         unfetched_urls=unfetched_urls,
+        dashboard=published,
     )
     # Indented, it is a code block, in which text from a WARC stays text.
     text = "".join(f"    {line}\n" for line in "\n".join(backfill_lines(result)).splitlines())

@@ -27,6 +27,8 @@ def backfill_lines(result: BackfillResult) -> Iterator[str]:
         yield from _counts(result.unreadable_live)
     if result.unfetched_urls:
         yield from ("", f"Our own network is down: {counted(result.unfetched_urls, 'live page')} left to the next run.")
+    if result.dashboard:
+        yield from ("", f"Dashboard: {result.dashboard}")
 
 
 def _logs(logs: OldLogs) -> str:

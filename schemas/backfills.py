@@ -79,6 +79,7 @@ class BackfillResult:
     checked_live: ArchivedCounts  # the citations of live samples
     unreadable_live: ArchivedCounts  # those among them whose live page could not be read
     unfetched_urls: int  # live pages that were asked for, and left because our own network was down
+    dashboard: str | None  # None while the store is empty
 
     @property
     def exit_status(self) -> int:

@@ -100,6 +100,8 @@ def _why_empty(views: Views, question: Question, kind: Kind, sides: dict[int, Si
     empty = " or ".join(name for index, name in enumerate(question.names) if index not in sides)
     if "label" in question.parameters:
         return f"No judged {kind} has the {question.what} {empty}. The store has: {_listed(choices['label_values'])}."
+    if (check := question.parameters["on"]) != Check.FIRST:
+        return f"There is no judged {kind} in {empty} with --on {check}."
     return f"There is no judged {kind} in {empty}. For archive-only citations, add --on archive."
 
 

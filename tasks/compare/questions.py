@@ -35,7 +35,7 @@ def checks(first: Check, second: Check) -> Question:
 def periods(first: Days, second: Days, on: Check) -> Question:
     if first[0] <= second[1] and second[0] <= first[1]:
         raise BadInputError("The two periods overlap. Name periods that have no day in common.")
-    names = (f"{first[0]} to {first[1]}", f"{second[0]} to {second[1]}")
+    names = (_period_name(*first), _period_name(*second))
     return Question("periods", names, "sides_of_periods", _two(list(first), list(second)) | {"on": on.value})
 
 
@@ -69,6 +69,10 @@ def period_of(text: str) -> Days:
         raise BadInputError(f"{text!r} is not a period. Write it like 2026-07 or 2026-07-01..2026-07-15.") from None
     assert days
     return days
+
+
+def _period_name(first: date, last: date) -> str:
+    return str(first) if first == last else f"{first} to {last}"
 
 
 def _days_of(text: str) -> Days:

@@ -24,6 +24,8 @@ def drift_lines(report: DriftReport) -> Iterator[str]:
     yield report.conclusion
     if histories := {history: count for history, count in report.histories.items() if count}:
         yield f"Histories: {_listed(histories)}"
+    if not (report.paired.pairs or report.paired.other_judge) and histories.keys() & {"removed", "appeared"}:
+        yield "The test needs a nightly fetch and a re-check. `citewatch compare` pairs captures with live pages."
     rot = report.link_rot
     if rot.rate.of:
         yield f"Link rot, counted apart: {rate_in_words(rot.rate)}" + (

@@ -27,6 +27,8 @@ def test_old_log_is_judged_from_damaged_warcs_while_the_nightly_flow_runs(store,
         arguments = ["old.jsonl", "--warc", "a.warc", "b.warc.gz", "--from", "2026-08-01"]
         done = subprocess.run([*COMMAND, *arguments], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    assert "3 new citations (0 duplicates, 0 rejected rows)" in done.stdout
+    assert "dashboard/index.html" in done.stdout
     assert "2 with a new capture, 1 with no capture" in done.stdout
     assert "50.00% (1 of 2;" in done.stdout
     assert "a.warc, byte" in done.stdout

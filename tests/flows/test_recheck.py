@@ -21,7 +21,7 @@ def test_the_command_rechecks_concludes_and_publishes(tmp_path, store, web):
 
     done = recheck("--day", later(1))
     assert done.returncode == 0, done.stderr
-    assert all(words in done.stdout for words in ("8 citations on 8 pages", "Pages drift", QUOTE, edited))
+    assert all(words in done.stdout for words in ("8 citations on 8 pages", "Pages drift", QUOTE, edited)), done.stdout
     assert "Pages drift" in (tmp_path / "store/dashboard/index.html").read_text()
     with closing(sqlite3.connect(next(tmp_path.glob("store.prefect/*.db")))) as database:
         assert "Pages drift" in database.execute("SELECT data FROM artifact").fetchone()[0]

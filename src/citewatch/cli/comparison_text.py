@@ -32,7 +32,8 @@ def rejudge_lines(result: RejudgeResult) -> Iterator[str]:
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
     if not comparison.sides:
-        yield "Nothing to compare yet: that takes a second sample, a re-check, a backfill or a rejudge."
+        yield "Nothing to compare yet: that takes a citation that was judged twice, or two published samples."
+        yield "Run `recheck`, `backfill` or `rejudge`, or name two sides with --periods, --samples or --models."
         return
     first, second = comparison.sides
     of_kind = "" if comparison.kind == Kind.QUOTE else " of provider snippets"

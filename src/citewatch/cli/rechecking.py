@@ -54,7 +54,7 @@ def report_lines(report: "DriftReport", removed_shown: int = _REMOVED_SHOWN) -> 
         yield from ("", coloured("Removed lately", bold=True))
         for removed in shown:
             yield from _removed_lines(removed)
-        yield "  All of them: citewatch sql \"SELECT * FROM drift WHERE history = 'removed'\""
+        yield "  The view `drift` has them all, with the history `removed`."
 
 
 def _removed_lines(removed: "RemovedQuote") -> Iterator[str]:

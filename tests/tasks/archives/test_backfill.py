@@ -5,6 +5,8 @@ from citewatch.tasks.archives import findings
 from citewatch.tasks.archives.archive_client import archive_base
 from citewatch.tasks.archives.backfill import backfill_from_archive, backfill_from_warcs
 from citewatch.tasks.archives.old_logs import fetch_live, freeze_old_logs
+from citewatch.tasks.drift.report import drift_report
+from citewatch.tasks.drift.wording import drift_lines
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.samples import open_samples
 from tests.support.archives import QUICK, QUOTE, WITH_QUOTE, WITHOUT_QUOTE, Wayback, http, warc_record, write_warc
@@ -61,6 +63,7 @@ def test_old_log_has_a_rate_of_its_own_and_meets_the_live_web_only_on_request(st
     assert len(web.page_visits) == 2
     assert findings.archive_only_samples(store)[0].not_on_page_now.share == 1
     assert query(store, "SELECT history FROM drift ORDER BY url") == [("removed",), ("never_there",)]
+    assert "`citewatch compare`" in list(drift_lines(drift_report(store, settings)))[-1]
     assert (query(store, "FROM judgements"), query(store, "FROM tallies"), open_samples(store)) == ([], [], [])
 
 

@@ -127,6 +127,7 @@ def test_one_sample_has_nothing_to_compare_and_questions_about_it_say_why(store)
         ({"checks": ("first", "archive")}, "citewatch backfill"),
         ({"checks": ("first", "last")}, "first, latest, archive"),
         ({"periods": ("2026-08", "2025")}, "in 2025-01-01 to 2025-12-31"),
+        ({"periods": ("2026-08-01", "2026-08-02"), "on": "archive"}, "in 2026-08-01 or 2026-08-02 with --on archive"),
         ({"periods": ("2026", "2026-08")}, "overlap"),
         ({"periods": ("July", "2026-08")}, "not a period"),
         ({"samples": (1, 2), "models": ("a", "b")}, "Give one of"),
