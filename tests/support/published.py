@@ -1,6 +1,7 @@
 """Small stores with real pages and real judgements, and the text of their dashboards."""
 
 from datetime import UTC, datetime, time, timedelta
+from html import escape
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
@@ -21,7 +22,8 @@ MARKUP = '</script><script>window.ran = 1</script><img src=x onerror="window.ran
 FORMULA = '=HYPERLINK("x") is how this quote begins, and a spreadsheet must never run it at all'
 ARABIC = "قالت اللجنة إن الجسر الجنوبي سيغلق أمام الشاحنات الثقيلة حتى نهاية فصل الشتاء المقبل."
 SCRIPT_URL = "javascript:window.ran=1"
-PAGE = article(TRUE, MARKUP.replace("stays text wherever it is shown", "is prose here"), "Words only the page has.")
+_TAGS = MARKUP.removesuffix("stays text wherever it is shown")
+PAGE = article(TRUE, f"{escape(_TAGS)}is prose here", f"{_TAGS}Words only the page has.")
 
 FIRST_NIGHT = [
     *(log_row(f"http://site{n}.test/private-path/{n}", TRUE, model="small") for n in range(4)),
