@@ -23,7 +23,7 @@ FORMULA = '=HYPERLINK("x") is how this quote begins, and a spreadsheet must neve
 ARABIC = "قالت اللجنة إن الجسر الجنوبي سيغلق أمام الشاحنات الثقيلة حتى نهاية فصل الشتاء المقبل."
 SCRIPT_URL = "javascript:window.ran=1"
 _TAGS = MARKUP.removesuffix("stays text wherever it is shown")
-PAGE = article(TRUE, f"{escape(_TAGS)}is prose here", f"{_TAGS}Words only the page has.")
+PAGE = article(f"{escape(_TAGS)}is prose here", TRUE, f"{_TAGS}is markup here", "Words only the page has.")
 
 FIRST_NIGHT = [
     *(log_row(f"http://site{n}.test/private-path/{n}", TRUE, model="small") for n in range(4)),
