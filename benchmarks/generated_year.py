@@ -26,16 +26,16 @@ def fill(store: Store, template: Store, nights: int) -> None:
         contents = [
             (file.table, [_without(group, "body") for group in row_groups(template.folder, file)]) for file in files
         ]
-        commits.append((entry["operation"], contents))
+        commits.append((entry, contents))
     for sample in range(1, nights + 1):
         days_ago = nights + 1 - sample
-        for operation, contents in commits:
+        for entry, contents in commits:
             written = []
             for name, groups in contents:
                 kept = groups if days_ago <= _NIGHTS_WITH_TEXT else [_without(group, "text") for group in groups]
                 batches = (batch for group in kept for batch in _moved(group, sample, days_ago).to_batches())
                 written.append(store.write(_TABLES[name], batches))
-            store.commit(operation, written)
+            store.commit(entry["operation"], written, cursors=dict.fromkeys(entry["cursors"], str(sample)))
 
 
 def _without(rows: pa.Table, name: str) -> pa.Table:
@@ -50,7 +50,7 @@ def _moved(rows: pa.Table, sample: int, days_ago: int) -> pa.Table:
         if field.name == "sample":
             return pc.multiply(column, sample)
         if field.name in _HASHES:
-            return pc.utf8_replace_slice(column, 4, 8, f"{sample:04x}")
+            return pc.utf8_replace_slice(column, 4, 8, f"n{sample:03x}")
         if field.name == "url":
             return pc.binary_join_element_wise(column, str(sample), "?night=")
         if pa.types.is_temporal(field.type):

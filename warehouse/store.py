@@ -12,7 +12,7 @@ from citewatch.warehouse import commit_log
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import write_data_file
 from citewatch.warehouse.storage import Folder
-from citewatch.warehouse.views import Row, Views
+from citewatch.warehouse.views import Row, Spans, Views
 
 
 class ConflictError(CitewatchError):
@@ -37,9 +37,12 @@ class Store:
         self._known = known = commit_log.read_log(self.folder, self._known)
         return known
 
-    def views(self, sample: int | tuple[int, int] | None = None, days: tuple[date, date] | None = None) -> Views:
-        """The store as it is now: whole, or narrowed to one sample, a range of samples or a range of days."""
-        return Views(self.folder, self.snapshot, (sample, sample) if isinstance(sample, int) else sample, days)
+    def views(
+        self, sample: int | tuple[int, int] | set[int] | None = None, days: tuple[date, date] | None = None
+    ) -> Views:
+        """The store as it is now: whole, or narrowed to one sample, a range or a set of samples, or a range of days."""
+        bounds: dict[str, Spans] = {} if sample is None else {"sample": _spans_of(sample)}
+        return Views(self.folder, self.snapshot, bounds | {"day": [days]} if days else bounds)
 
     def write(self, table: Table, batches: Iterable[pa.RecordBatch]) -> DataFile | None:
         return write_data_file(self.folder, table, batches)
@@ -72,6 +75,14 @@ class Store:
                 raise ConflictError(f"Another process changed {self.folder.location} during `{operation}`. Run again.")
             if commit_log.append(self.folder, now, operation, added, remove, moved):
                 return
+
+
+def _spans_of(sample: int | tuple[int, int] | set[int]) -> Spans:
+    if isinstance(sample, tuple):
+        return [sample]
+    numbers = {sample} if isinstance(sample, int) else sample
+    firsts, lasts = (sorted(number for number in numbers if number + step not in numbers) for step in (-1, 1))
+    return list(zip(firsts, lasts, strict=True))
 
 
 def _has_changed(now: Snapshot, watched: tuple[Table, Snapshot] | None) -> bool:

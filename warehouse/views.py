@@ -3,9 +3,10 @@
 import glob
 import re
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from datetime import date
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,24 +27,19 @@ MAX_THREADS = 4  # each thread needs its share of that memory
 _CATALOG = re.compile(r"information_schema|duckdb_|sqlite_|pg_|pragma_|\bshow\b", re.IGNORECASE)
 
 Row = dict[str, Any]
+Spans = Sequence[tuple[Any, Any]]  # each is the least and the greatest value
 
 
 class Views:
-    """Every table and view by its name. `samples` and `days` are inclusive bounds.
+    """Every table and view by its name. `bounds` has the spans of `sample` and `day` to keep.
 
     They narrow each table that has such a column, and spare the reading of all other files. So a query about one
     night costs the same in a store of any age.
     """
 
-    def __init__(
-        self,
-        folder: Folder,
-        take_snapshot: Callable[[], Snapshot],
-        samples: tuple[int, int] | None = None,
-        days: tuple[date, date] | None = None,
-    ) -> None:
+    def __init__(self, folder: Folder, take_snapshot: Callable[[], Snapshot], bounds: dict[str, Spans]) -> None:
         self._folder = folder
-        self._bounds = {name: pair for name, pair in (("sample", samples), ("day", days)) if pair}
+        self._bounds = bounds
         self._defined: set[str] = set()
         with ExitStack() as resources:
             resources.enter_context(reading(folder))
@@ -113,7 +109,7 @@ class Views:
                 self._defined.add(definition)
 
     def _define_table(self, table: Table) -> None:
-        bounds = {name: pair for name, pair in self._bounds.items() if name in table.schema.names}
+        bounds = {name: spans for name, spans in self._bounds.items() if name in table.schema.names}
         files = [file for file in self.snapshot.files_of(table.name) if _overlaps(file, bounds)]
         if files:
             # DuckDB takes every path for a pattern, and folders named like `a=b` for columns.
@@ -121,9 +117,9 @@ class Views:
             relation = self._connection.read_parquet(paths, hive_partitioning=False)
         else:
             relation = self._connection.from_arrow(pa.Table.from_batches([], table.schema))
-        for name, (least, greatest) in bounds.items():
-            within = duckdb.ColumnExpression(name).between(*map(duckdb.ConstantExpression, (least, greatest)))
-            relation = relation.filter(within)
+        for name, spans in bounds.items():
+            within = (duckdb.ColumnExpression(name).between(*map(duckdb.ConstantExpression, span)) for span in spans)
+            relation = relation.filter(reduce(or_, within, duckdb.ConstantExpression(False)))
         relation.create_view(table.name)
 
 
@@ -157,10 +153,8 @@ def rows_of(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:
             yield dict(zip(names, row, strict=True))
 
 
-def _overlaps(file: DataFile, bounds: dict[str, Any]) -> bool:
-    return all(
-        name in file.ranges
-        and file.ranges[name][0] <= range_value(greatest)
-        and range_value(least) <= file.ranges[name][1]
-        for name, (least, greatest) in bounds.items()
-    )
+def _overlaps(file: DataFile, bounds: dict[str, Spans]) -> bool:
+    def overlaps(held: list[Any], spans: Spans) -> bool:
+        return any(held[0] <= range_value(greatest) and range_value(least) <= held[1] for least, greatest in spans)
+
+    return all(name in file.ranges and overlaps(file.ranges[name], spans) for name, spans in bounds.items())

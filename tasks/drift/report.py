@@ -13,10 +13,12 @@ def drift_report(store: Store, settings: Settings) -> DriftReport:
     with store.views() as views:
         kind = Kind(views.row("drift/kind")["kind"])
         views.execute("drift/count_by_age", edges=list(settings.drift.age_edges_days))
-        samples = [row["sample"] for row in views.rows("drift/window", citations=settings.drift.window_citations)]
-        views.execute("drift/find_pairs", samples=samples)
-        views.execute("drift/find_histories", samples=samples)
-        by_age, paired = age_trend(views, kind), paired_result(views, kind)
+        by_age = age_trend(views, kind)
+        samples = {row["sample"] for row in views.rows("drift/window", citations=settings.drift.window_citations)}
+    with store.views(samples) as views:
+        views.execute("drift/find_pairs")
+        views.execute("drift/find_histories")
+        paired = paired_result(views, kind)
         histories = {row["history"]: row["citations"] for row in views.rows("drift/histories", kind=kind.value)}
         return DriftReport(
             conclusion=conclusion(paired, by_age, kind),

@@ -128,3 +128,11 @@ def test_a_failed_write_is_explained_and_leaves_nothing(store, monkeypatch, code
     with pytest.raises(CitewatchError, match=message):
         store.commit("test", cursors={"source": "1"})
     assert sorted(Path(store.folder.root).rglob("*")) == files
+
+
+@pytest.mark.parametrize("wanted", [set(), {2}, {1, 2, 4}, {1, 3, 5, 9}])
+def test_views_narrow_to_a_set_of_samples(store, wanted):
+    for sample in range(1, 6):
+        store.commit("test", [rejects_file(store, "a cause", sample=sample)])
+    with store.views(wanted) as views:
+        assert {sample for (sample,) in views.ask("SELECT sample FROM rejects").fetchall()} == wanted - {9}

@@ -3,5 +3,4 @@ SELECT
     sample, citation_id, kind, history, last_seen_at, first_missing_at, passage_before, passage_after, article_changed,
     if(history = 'removed', url, NULL) AS url,
     if(history = 'removed', quote, NULL) AS quote
-FROM drift
-WHERE sample IN (SELECT unnest($samples::BIGINT[]));
+FROM drift;

@@ -10,7 +10,7 @@ WITH rechecked AS (
         = arg_max(judge_version, fetched_at) FILTER (purpose = 'recheck' AND page_unreadable IS NULL) AS same_judge,
         arg_max_null(page_unreadable, fetched_at) FILTER (purpose = 'recheck') AS unreadable_now
     FROM checks
-    WHERE sample IN (SELECT unnest($samples::BIGINT[]))
+    WHERE sample IN (SELECT sample FROM all_judgements WHERE purpose = 'recheck')
     GROUP BY sample, citation_id
     HAVING bool_or(purpose = 'recheck') AND bool_or(purpose = 'first' AND page_unreadable IS NULL)
 )

@@ -1,10 +1,16 @@
 -- The newest judge on each citation's first live fetch.
+-- Few citations are judged twice, and short hashes find those in a fraction of the time that the ids take.
+-- Every join names `sample`, so that a filter on it reaches each table.
 CREATE VIEW judgements AS
-WITH superseded AS (
-    SELECT DISTINCT older.citation_id, older.judged_at
-    FROM all_judgements AS older
-    JOIN all_judgements AS newer ON newer.citation_id = older.citation_id AND newer.judged_at > older.judged_at
-    WHERE older.purpose = 'first' AND newer.purpose = 'first'
+WITH repeated AS (
+    SELECT sample, hash(citation_id) AS key FROM all_judgements WHERE purpose = 'first' GROUP BY ALL HAVING count(*) > 1
+),
+judged_again AS (
+    SELECT j.sample, citation_id, max(judged_at) AS newest_at
+    FROM all_judgements AS j
+    JOIN repeated ON repeated.sample = j.sample AND key = hash(citation_id)
+    WHERE purpose = 'first'
+    GROUP BY ALL
 )
 SELECT
     c.citation_id, c.day, c.kind, c.url, c.quote,
@@ -16,7 +22,7 @@ SELECT
     j.fetch_id, j.fetched_at, j.judge_version, j.judged_at,
     CASE WHEN j.verdict = 'not_on_page' THEN t.found_at END AS found_at
 FROM all_judgements AS j
-ANTI JOIN superseded USING (citation_id, judged_at)
-JOIN citations AS c ON c.citation_id = j.citation_id
-LEFT JOIN twins AS t ON t.citation_id = j.citation_id
-WHERE j.purpose = 'first';
+LEFT JOIN judged_again USING (sample, citation_id)
+JOIN citations AS c ON c.sample = j.sample AND c.citation_id = j.citation_id
+LEFT JOIN twins AS t ON t.sample = j.sample AND t.citation_id = j.citation_id
+WHERE j.purpose = 'first' AND j.judged_at = coalesce(newest_at, j.judged_at);
