@@ -5,23 +5,23 @@ import math
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
+from citewatch.flows.stores import store_of_run
 from citewatch.schemas.errors import BadInputError, CitewatchError
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.pipeline import first_fetch
 from citewatch.tasks.progress import Progress
-from citewatch.warehouse.store import Store
 
 _BATCHES_A_DASK_THREAD = 2  # so that the others can take over the share of a slow or lost worker
 
 
 @task(task_run_name="Fetch and judge sample {sample}, batch {batch} of {batches}", cache_policy=NO_CACHE)
 def judge_batch(settings: Settings, sample: int, batch: int, batches: int) -> None:
-    first_fetch.fetch_and_judge(Store(settings.store), settings, sample, batch - 1, batches)
+    first_fetch.fetch_and_judge(store_of_run(settings), settings, sample, batch - 1, batches)
 
 
 def fetch_and_judge(settings: Settings, sample: int) -> bool:
     """Whether every citation of the sample now has its judgement."""
-    store = Store(settings.store)
+    store = store_of_run(settings)
     batches = math.ceil(first_fetch.unfetched_urls(store, sample) / settings.workers.batch_urls)
     if batches and settings.workers.dask_address:
         # The workers have working folders of their own.

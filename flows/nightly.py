@@ -9,10 +9,10 @@ from citewatch.flows import steps
 from citewatch.flows.batches import fetch_and_judge
 from citewatch.flows.records import UnfinishedRunError, leave_record, reporting_failure
 from citewatch.flows.runtime import settings_of_run
+from citewatch.flows.stores import store_of_run
 from citewatch.schemas.results import RunResult
 from citewatch.tasks.samples import open_samples
 from citewatch.warehouse.locks import only_run
-from citewatch.warehouse.store import Store
 
 
 @flow(name="citewatch-nightly", persist_result=False)
@@ -34,10 +34,10 @@ def nightly(
     """
     settings = settings_of_run(config, store=store, threshold=threshold)
     day = day or datetime.now(UTC).date()
-    with reporting_failure(settings, day), only_run(Store(settings.store).folder, "nightly"):
+    with reporting_failure(settings, day), only_run(store_of_run(settings).folder, "nightly"):
         frozen = steps.freeze_sample(settings, logs or [], day)
         gates = {}
-        for sample in open_samples(Store(settings.store)):
+        for sample in open_samples(store_of_run(settings)):
             if fetch_and_judge(settings, sample):
                 steps.find_twins(settings, sample)
                 gates[sample] = steps.validate_counts(settings, sample)

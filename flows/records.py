@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import date
+from urllib.parse import quote
 
 from prefect.artifacts import create_markdown_artifact
 from prefect.events import emit_event
 
+from citewatch.flows.stores import store_of_run
 from citewatch.schemas.alerts import Alert
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.results import RunResult
@@ -17,7 +19,6 @@ from citewatch.schemas.wording import counted, rate_in_words
 from citewatch.tasks.alert.night import alert_failure
 from citewatch.tasks.publish.metrics import write_metrics
 from citewatch.warehouse.locks import BusyError
-from citewatch.warehouse.store import Store
 
 
 class UnfinishedRunError(CitewatchError):
@@ -40,18 +41,21 @@ def reporting_failure(settings: Settings, day: date) -> Iterator[None]:
         with suppress(CitewatchError):
             emit_events(alert_failure(settings, day, cause))
         with suppress(CitewatchError):
-            write_metrics(Store(settings.store), settings, None)
+            write_metrics(store_of_run(settings), settings, None)
         raise
 
 
 def leave_record(settings: Settings, result: RunResult) -> None:
-    write_metrics(Store(settings.store), settings, result)
+    write_metrics(store_of_run(settings), settings, result)
     create_markdown_artifact("\n".join(_artifact_lines(result)), key="citewatch-nightly")
 
 
 def emit_events(alerts: list[Alert]) -> None:
     for alert in alerts:
-        emit_event("citewatch.alert", {"prefect.resource.id": f"citewatch.alert.{alert.key}"}, payload=asdict(alert))
+        key = quote(alert.key, safe=":=")  # it may hold a label from a log, and an automation may post it
+        emit_event(
+            "citewatch.alert", {"prefect.resource.id": f"citewatch.alert.{key}"}, payload=asdict(alert) | {"key": key}
+        )
 
 
 def _troubles(result: RunResult) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The nightly run's steps, as Prefect tasks. Each opens the store by its path, and the store says what is done."""
+"""The nightly run's steps, as Prefect tasks. The store says what is done."""
 
 from dataclasses import replace
 from datetime import date
@@ -7,6 +7,7 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from citewatch.flows.records import emit_events
+from citewatch.flows.stores import store_of_run
 from citewatch.schemas.alerts import Alert, Standing
 from citewatch.schemas.quality import GateResult
 from citewatch.schemas.results import RunResult
@@ -23,12 +24,11 @@ from citewatch.tasks.publish import dashboard
 from citewatch.tasks.quality.gate import validate
 from citewatch.tasks.summarise import summarise, summary_without_figures
 from citewatch.tasks.twins import search
-from citewatch.warehouse.store import Store
 
 
 @task(task_run_name="Read the logs and freeze the sample of {day}", cache_policy=NO_CACHE)
 def freeze_sample(settings: Settings, logs: list[str], day: date) -> Frozen:
-    store = Store(settings.store)
+    store = store_of_run(settings)
     cursors = store.snapshot().cursors  # also refuses a store of a newer format before any log is read
     if logs:
         items = read_logs(logs, settings.logs)
@@ -44,13 +44,13 @@ def freeze_sample(settings: Settings, logs: list[str], day: date) -> Frozen:
 
 @task(task_run_name="Look for the missed quotes of sample {sample} on other pages", cache_policy=NO_CACHE)
 def find_twins(settings: Settings, sample: int) -> None:
-    search.find_twins(Store(settings.store), settings, sample)
+    search.find_twins(store_of_run(settings), settings, sample)
 
 
 @task(task_run_name="Validate the counts of sample {sample}", cache_policy=NO_CACHE)
 def validate_counts(settings: Settings, sample: int) -> list[GateResult]:
     """Closes an open sample that passes."""
-    store = Store(settings.store)
+    store = store_of_run(settings)
     results = validate(store, settings, sample)
     if all(result.passed for result in results if result.hard) and sample in samples.open_samples(store):
         samples.publish_counts(store, sample)
@@ -60,7 +60,7 @@ def validate_counts(settings: Settings, sample: int) -> list[GateResult]:
 @task(task_run_name="Work out the figures", cache_policy=NO_CACHE)
 def sum_up(settings: Settings, frozen: Frozen, day: date, gates: dict[int, list[GateResult]]) -> RunResult:
     """`gates` has the samples that this run finished. With none, the newest sample is validated and reported again."""
-    store = Store(settings.store)
+    store = store_of_run(settings)
     sample = samples.newest_live_sample(store)
     unfetched = sum(unfetched_urls(store, each) for each in samples.open_samples(store))
     gate: list[GateResult] = []
@@ -87,7 +87,7 @@ def sum_up(settings: Settings, frozen: Frozen, day: date, gates: dict[int, list[
 
 @task(task_run_name="Publish the dashboard", cache_policy=NO_CACHE)
 def publish_dashboard(settings: Settings, result: RunResult) -> str:
-    store = Store(settings.store)
+    store = store_of_run(settings)
     if result.stopped_by:
         causes = " ".join(check.message for check in result.stopped_by)
         notice = f"The quality gate stopped the figures of {result.day}. {causes}"
@@ -100,16 +100,16 @@ def publish_dashboard(settings: Settings, result: RunResult) -> str:
 
 @task(task_run_name="Send the alerts", cache_policy=NO_CACHE)
 def send_alerts(settings: Settings, day: date, result: RunResult) -> list[Alert]:
-    alerts = night.send_alerts(Store(settings.store), settings, day, result)
+    alerts = night.send_alerts(store_of_run(settings), settings, day, result)
     emit_events(alerts)
     if alerts:
-        dashboard.post_alerts(Store(settings.store), settings)
+        dashboard.post_alerts(store_of_run(settings), settings)
     return alerts
 
 
 @task(task_run_name="Re-check earlier citations", cache_policy=NO_CACHE)
 def recheck_earlier(settings: Settings, day: date, result: RunResult) -> None:
-    store = Store(settings.store)
+    store = store_of_run(settings)
     before = store.snapshot().number
     recheck_due(store, settings, day, budget=samples.urls_frozen_on(store, day))
     if store.snapshot().number != before:

@@ -58,6 +58,7 @@ class Summary:
     rates: dict[str, KindRates]  # by kind
     by_age: list[AgeBucket]
     opened: OpenedRates
+    found_elsewhere: int  # of the headline's failures, those whose quote is on another page
     link_health: dict[str, int]  # bare links: "readable", or the reason why not
 
     @property

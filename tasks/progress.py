@@ -24,9 +24,9 @@ class Progress:
         self._report()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self.finished = True
-        self._report()
+        self._report(is_news=failure is None or self.done > 0)
 
     def __str__(self) -> str:
         return f"{self.label}: {self.done:,}" + ("" if self.total is None else f" of {self.total:,}")
@@ -36,6 +36,6 @@ class Progress:
         if time.monotonic() - self._reported_at >= _REPORT_EVERY_S:
             self._report()
 
-    def _report(self) -> None:
+    def _report(self, *, is_news: bool = False) -> None:
         self._reported_at = time.monotonic()
-        log.log(logging.INFO if self.finished else logging.DEBUG, "%s", self, extra={"progress": self})
+        log.log(logging.INFO if is_news else logging.DEBUG, "%s", self, extra={"progress": self})

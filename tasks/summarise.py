@@ -30,6 +30,7 @@ def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summa
             rates=rates,
             by_age=[AgeBucket(**with_rates(row)) for row in ages],
             opened=OpenedRates(**with_rates(views.row("summary/by_opened", kind=kind.value))),
+            found_elsewhere=views.row("summary/twin_count", kind=kind.value)["twins"],
             link_health={row["health"]: row["links"] for row in views.rows("summary/link_health")},
         )
 
@@ -50,6 +51,7 @@ def summary_without_figures(store: Store, sample: int | None, day: date) -> Summ
         rates={},
         by_age=[],
         opened=OpenedRates(Rate(), Rate(), Rate()),
+        found_elsewhere=0,
         link_health={},
     )
 

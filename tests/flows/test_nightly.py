@@ -59,6 +59,9 @@ def test_a_night_from_log_to_dashboard_leaks_nothing_private(tmp_path, web):
     assert web.visits_to(hook)
     assert prefect_rows(tmp_path, "SELECT state_type FROM flow_run") == [("COMPLETED",)]
     assert "9 of 10" in prefect_rows(tmp_path, "SELECT data FROM artifact")[0][0]
+    assert prefect_rows(tmp_path, "SELECT count(*) FROM events WHERE event = 'citewatch.alert'") == [
+        (len(result["alerts"]),)
+    ]
     assert MARKER not in done.stdout + done.stderr
     assert files_with(MARKER, tmp_path) == [tmp_path / "log.jsonl"]
 

@@ -22,7 +22,7 @@ def evidence_lines(judgement: Judgement) -> Iterator[str]:
         "link": judgement.passage_link,
         "page": _page(judgement),
         "rule": judgement.rule
-        + ("" if judgement.match_fraction is None else f", {judgement.match_fraction:.0%} matches"),
+        + ("" if judgement.match_fraction is None else f", {int(round(judgement.match_fraction * 100, 6))}% matches"),
     }
     yield from (f"  {name:<10} {one_line(fact)}" for name, fact in facts.items() if fact)
 

@@ -52,6 +52,8 @@ def _attribution(summary: Summary) -> Iterator[str]:
         yield f"{name}: {rate_in_words(rates.not_on_page)}"
         if rates.without_artefacts.count != rates.not_on_page.count:
             yield f"  without provider artefacts: {rate_in_words(rates.without_artefacts)}"
+    if summary.found_elsewhere:
+        yield f"Found on another page, and still counted as failures: {summary.found_elsewhere:,}"
 
 
 def _reading(summary: Summary) -> Iterator[str]:

@@ -66,7 +66,7 @@ class _PlainLines(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         progress: Progress | None = getattr(record, "progress", None)
-        if progress and not (progress.done or progress.finished):
+        if progress and not progress.done and record.levelno == logging.DEBUG:
             self._last_line_at = time.monotonic()
         elif record.levelno > logging.DEBUG or time.monotonic() - self._last_line_at >= _PLAIN_LINE_EVERY_S:
             self._last_line_at = time.monotonic()

@@ -41,7 +41,6 @@ class Figures:
     reviews: list[Row]
     archived: ArchivedCounts | None  # of the pages that were unreadable live
     drift: DriftReport
-    twins: int
 
 
 def gather_figures(store: Store, settings: Settings, closed: list[Row]) -> Figures:
@@ -62,7 +61,6 @@ def gather_figures(store: Store, settings: Settings, closed: list[Row]) -> Figur
         ]
         gate = views.rows("dashboard/gate")
         has_captures = views.row("dashboard/has_captures")["has_captures"]
-        twins = views.row("dashboard/twin_count", kind=kind)["twins"]
     return Figures(
         summary=summary,
         standing=standing_of(store, settings, summary.sample),
@@ -75,7 +73,6 @@ def gather_figures(store: Store, settings: Settings, closed: list[Row]) -> Figur
         reviews=reviews,
         archived=unreadable_live(store, summary.sample) if has_captures else None,
         drift=_drift(store, settings),
-        twins=twins,
     )
 
 
