@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Where Python may not write bytecode by itself, each process would compile the source again.
+COMPILE := $(BIN)/python -m compileall -q src/citewatch flows tasks warehouse schemas
 
 .PHONY: demo install test test-slow lint docs constraints
 
@@ -37,8 +39,10 @@ $(BIN)/python:
 .venv/has-citewatch: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing citewatch into .venv; this takes a minute or two."
 	$(INSTALL) --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[$*]"
+	@$(COMPILE)
 	@touch .venv/has-citewatch $@

@@ -32,6 +32,11 @@ _UNLESS_SET = {
     "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
     "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
 }
+_SERVER_UNLESS_SET = {
+    "PREFECT_UI_ENABLED": "false",
+    "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+    "PREFECT_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",  # or else it imports every collection, Dask too
+}
 _WHEN_SCHEDULING = {"PREFECT_LOGGING_LEVEL": "INFO", "PREFECT_LOGGING_EXTRA_LOGGERS": "citewatch"}
 
 # Prefect stores a flow's parameters, and settings hold secrets. So they are handed over beside the call.
@@ -70,6 +75,7 @@ def prefect_runtime(
                 stack.enter_context(_explaining_full_disk(own_database.parent))
             api_url = stack.enter_context(_local_server(own_database, scheduling))
             stack.enter_context(environment({"PREFECT_API_URL": api_url}))
+            stack.callback(gc.unfreeze)
             stack.enter_context(_client_of(api_url, meanwhile))
         yield
 
@@ -115,12 +121,13 @@ def _explaining_full_disk(home: Path) -> Iterator[None]:
 
 @contextmanager
 def _local_server(own_database: Path | None, scheduling: bool) -> Iterator[str]:
-    variables = {"PREFECT_UI_ENABLED": "false", "PREFECT_API_BLOCKS_REGISTER_ON_START": "false"} | dict(os.environ)
+    variables = _SERVER_UNLESS_SET | dict(os.environ)
     if own_database:
         variables |= {
             "_CITEWATCH_PREFECT_DATABASE": str(own_database),
             "PREFECT_API_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{own_database}",
             "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
+            "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",  # our own database holds no automations
         }
     with socket.create_server(("127.0.0.1", 0)) as listener:
         command = [sys.executable, "-P", "-m", "citewatch.flows.local_server", str(listener.fileno())]
@@ -162,12 +169,13 @@ def _client_of(api_url: str, meanwhile: Callable[[], object]) -> Iterator[None]:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Large imports take a third less time without the garbage collector."""
+    """Large imports take a third less time without the garbage collector, which later need not walk them either."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
+        gc.freeze()
         if was_enabled:
             gc.enable()
 

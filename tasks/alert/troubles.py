@@ -51,11 +51,7 @@ def _troubles(settings: Settings, day: date, result: RunResult, last_arrival: da
         yield Alert("own_outage", "Our own network is down", body)
     is_quiet = last_arrival is None or (day - last_arrival).days >= settings.alerts.quiet_days
     if is_quiet and not result.sources_down:
-        last = (
-            f"The last ones came on {last_arrival}."
-            if last_arrival
-            else "None has ever come, but for any that a backfill took."
-        )
+        last = f"The last ones came on {last_arrival}." if last_arrival else "None has ever come, backfills aside."
         yield Alert("no_citations", "No citations arrived", f"{last} Check that the product still writes its log.")
 
 

@@ -27,13 +27,13 @@ def refresh_target(answer: Answer, url: URL) -> URL | None:
     if answer.status != 200 or len(answer.body) > _LARGEST_PAGE_BYTES:
         return None
     header = answer.header("refresh")
-    if not header and not _HINT.search(answer.body.lower()):
+    if not header and not _has_hint(answer.body):
         return None
     content_type = answer.header("content-type").lower()
     if (content_type and "html" not in content_type) or answer.body.count(b"<") > _MOST_TAGS:
         return None
     active = _NEVER_ACTIVE.sub(b"", answer.body)
-    if not header and not _HINT.search(active.lower()):
+    if not header and not _has_hint(active):
         return None
 
     from selectolax.lexbor import LexborHTMLParser
@@ -65,3 +65,8 @@ def _target_in(content: str, url: URL) -> URL | None:
     except FetchError:  # such as an app's own scheme: the page stands as it is
         return None
     return target if target != url else None
+
+
+def _has_hint(markup: bytes) -> bool:
+    lowered = markup.lower()
+    return b"refresh" in lowered and _HINT.search(lowered) is not None

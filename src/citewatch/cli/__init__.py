@@ -1,5 +1,6 @@
 """The command line. A command parses, calls the API and prints."""
 
+import gc
 import os
 import signal
 import sys
@@ -76,6 +77,7 @@ def main() -> None:
             sys.excepthook(type(error), error, error.__traceback__)
         complain(f"{type(error).__name__}: {error}\nSet CITEWATCH_DEBUG=1 to see where it happened.")
         status = CitewatchError.exit_status
+    gc.freeze()  # the last collection would take a second, to free what the system frees anyway
     sys.exit(status or 0)
 
 
