@@ -25,9 +25,10 @@ def url_of(page: int) -> str:
 
 def answer(visit: Visit, latency_s: float) -> Resource:
     """A story in about 130 kB of menus and script."""
-    if not visit.path[1:].isdigit():
+    page = visit.path[1:].partition("?")[0]
+    if not page.isdigit():
         return Resource(NOT_FOUND.body, NOT_FOUND.status, delay_s=latency_s)
-    return Resource(story_of(int(visit.path[1:])).html().replace("</body>", _SURROUNDINGS), delay_s=latency_s)
+    return Resource(story_of(int(page)).html().replace("</body>", _SURROUNDINGS), delay_s=latency_s)
 
 
 def write_log(path: Path, citations: int) -> None:

@@ -2,7 +2,8 @@
 
     python -m benchmarks.nightly [--citations 10000] [--earlier-nights 365]
 
-With --earlier-nights, it then times the same night, a query and the dashboard on a store with that many nights in it.
+With --earlier-nights, it then times the same night, its re-checks, the dashboard and some queries on a store
+with that many nights in it.
 """
 
 import argparse
@@ -71,6 +72,9 @@ def main() -> None:
             fill(Store(old), Store(new), options.earlier_nights)
             timed("report, the first of the old store", "report", "--store", old)
             timed(f"run, after {options.earlier_nights} nights", "run", log, "--store", old)
+            del os.environ["CITEWATCH_RECHECK__AGES_DAYS"]
+            timed("run again, with a night's re-checks", "run", log, "--store", old)
+            timed("report", "report", "--store", old, "--out", Path(name, "report"))
             for query in _QUERIES:
                 timed(query, "sql", query, "--store", old)
 

@@ -14,6 +14,7 @@ from citewatch.tasks.twins.skeletons import ascii_skeleton, other_skeleton, tile
 
 _ANCHORS = 3
 _COMMON_TILE_QUOTES = 8  # a tile that more quotes share is boilerplate, and is avoided as an anchor
+_MOST_PAGES_AN_ANCHOR = 32  # past that it is a stock phrase, and would have every quote tried on every page
 _LEAST_SHARE_OF_TILES = 0.5
 _MOST_CANDIDATES = 3
 _MOST_LAYOUTS = 12
@@ -66,9 +67,12 @@ def propose(missed: Mapping[str, Iterable[str]], texts: Iterable[tuple[str, byte
         return ascii_skeleton(text) + (other_skeleton(text) if has_other_scripts else b"")
 
     seen_lines: set[int] = set()
+    pages_with: Counter[int] = Counter()
     for page, text in texts:
         hits = automaton.find_matches_as_indexes(skeleton_of(_unseen(text, seen_lines)), overlapping=True)
-        anchored = {quote for anchor in {anchor for anchor, _, _ in hits} for quote in owners[anchor]}
+        anchors = {anchor for anchor, _, _ in hits if pages_with[anchor] < _MOST_PAGES_AN_ANCHOR}
+        pages_with.update(anchors)
+        anchored = {quote for anchor in anchors for quote in owners[anchor]}
         own = set(missed.get(page, ()))
         skeleton = skeleton_of(text) if anchored or own else b""
         for quote in own:

@@ -1,5 +1,6 @@
 from citewatch.demo.articles import article
 from citewatch.tasks.ingest.freeze import freeze
+from citewatch.tasks.twins import anchors
 from citewatch.tasks.twins.search import find_twins
 from tests.support.pasts import QUOTE, WITHOUT_QUOTE, job, reply
 from tests.support.stores import DAY, log_row, query, record, settings_for
@@ -103,3 +104,11 @@ def test_a_second_search_changes_nothing(store):
 def test_the_search_can_be_turned_off(store):
     pages = {"http://a.test/": (WITHOUT_QUOTE, QUOTE), "http://b.test/": (article(QUOTE), None)}
     assert search(store, pages, twins={"search_sample": False})["http://a.test/"] == (None, "not_on_page")
+
+
+def test_a_stock_phrase_does_not_have_every_page_tried(monkeypatch):
+    offered = []
+    monkeypatch.setattr(anchors._Sought, "offer", lambda _, page, _skeleton: offered.append(page))
+    texts = [(f"page {n}", f"Report {n}: {QUOTE}".encode()) for n in range(200)]
+    anchors.propose({"cited": [QUOTE]}, texts)
+    assert 0 < len(offered) <= 50
