@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -35,7 +36,14 @@ class Snapshot:
     cursors: Mapping[str, str] = field(default_factory=dict)
 
     def files_of(self, table: str) -> list[DataFile]:
-        return [file for file in self.files.values() if file.table == table]
+        return list(self._files_by_table.get(table, ()))
+
+    @cached_property
+    def _files_by_table(self) -> dict[str, list[DataFile]]:
+        by_table: dict[str, list[DataFile]] = {}
+        for file in self.files.values():
+            by_table.setdefault(file.table, []).append(file)
+        return by_table
 
 
 def commit_name(number: int) -> str:
@@ -48,6 +56,8 @@ def checkpoint_name(number: int) -> str:
 
 def read_log(folder: Folder, known: Snapshot) -> Snapshot:
     """The newest snapshot. Only the entries after `known`, or after a later checkpoint, are read."""
+    if known.number and not folder.has(commit_name(known.number + 1)):  # spares listing years of entries
+        return known
     entries = [match for name in folder.names_in("log") if (match := _LOG_FILE.fullmatch(name))]
     newest = max((int(entry[1]) for entry in entries), default=0)
     checkpoint = max((int(entry[1]) for entry in entries if entry[2]), default=0)

@@ -55,6 +55,16 @@ class Folder:
         except Exception as error:  # the first access, and each kind of storage has errors of its own
             raise CitewatchError(f"Cannot read {self.location}: {error}") from error
 
+    def has(self, name: str) -> bool:
+        """Unlike fsspec's `exists`, it takes no failure for a no."""
+        try:
+            self.fs.info(self.path(name))
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except Exception as error:
+            raise CitewatchError(f"Cannot read {self.location}: {error}") from error
+        return True
+
     def read(self, name: str) -> bytes:
         return bytes(self.fs.cat_file(self.path(name)))
 

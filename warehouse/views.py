@@ -130,6 +130,7 @@ def _connection(folder: Folder) -> Iterator[duckdb.DuckDBPyConnection]:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
+            "enable_external_file_cache": not folder.is_local,  # the system caches a disk better
             "memory_limit": MEMORY_LIMIT,
             "temp_directory": spill,
         }

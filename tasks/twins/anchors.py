@@ -14,7 +14,7 @@ from citewatch.tasks.twins.skeletons import ascii_skeleton, other_skeleton, tile
 
 _ANCHORS = 3
 _COMMON_TILE_QUOTES = 8  # a tile that more quotes share is boilerplate, and is avoided as an anchor
-_MOST_PAGES_AN_ANCHOR = 32  # past that it is a stock phrase, and would have every quote tried on every page
+_MOST_FALSE_LEADS = 32  # a quote of stock phrases would otherwise be tried on every page
 _LEAST_SHARE_OF_TILES = 0.5
 _MOST_CANDIDATES = 3
 _MOST_LAYOUTS = 12
@@ -31,6 +31,7 @@ class _Sought:
     tiles: list[bytes]
     pages: dict[Layout, str] = field(default_factory=dict)
     refuted: set[Layout] = field(default_factory=set)
+    false_leads: int = 0
 
     def layout_in(self, skeleton: bytes) -> Layout:
         places = [skeleton.find(tile) for tile in self.tiles]
@@ -43,6 +44,8 @@ class _Sought:
             self.pages.setdefault(layout, page)
             if len(self.pages) > _MOST_LAYOUTS:
                 del self.pages[max(self.pages, key=_unlikeliness)]
+        else:
+            self.false_leads += 1
 
     @property
     def candidates(self) -> list[str]:
@@ -67,18 +70,18 @@ def propose(missed: Mapping[str, Iterable[str]], texts: Iterable[tuple[str, byte
         return ascii_skeleton(text) + (other_skeleton(text) if has_other_scripts else b"")
 
     seen_lines: set[int] = set()
-    pages_with: Counter[int] = Counter()
+    given_up: set[str] = set()
     for page, text in texts:
         hits = automaton.find_matches_as_indexes(skeleton_of(_unseen(text, seen_lines)), overlapping=True)
-        anchors = {anchor for anchor, _, _ in hits if pages_with[anchor] < _MOST_PAGES_AN_ANCHOR}
-        pages_with.update(anchors)
-        anchored = {quote for anchor in anchors for quote in owners[anchor]}
+        anchored = {quote for anchor in {anchor for anchor, _, _ in hits} for quote in owners[anchor]} - given_up
         own = set(missed.get(page, ()))
         skeleton = skeleton_of(text) if anchored or own else b""
         for quote in own:
             sought[quote].refuted.add(sought[quote].layout_in(skeleton))
         for quote in anchored - own:
             sought[quote].offer(page, skeleton)
+            if sought[quote].false_leads >= _MOST_FALSE_LEADS:
+                given_up.add(quote)
 
     quotes_for: defaultdict[str, list[str]] = defaultdict(list)
     for each in sought.values():

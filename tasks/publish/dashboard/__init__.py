@@ -52,7 +52,7 @@ def _write_all_but_index(store: Store, settings: Settings, destination: Destinat
     listed = [row["sample"] for row in closed[: settings.dashboard.evidence_samples]]
     with ThreadPoolExecutor(1) as meanwhile:
         listings = meanwhile.submit(publish_evidence, store, destination, listed, settings.dashboard)
-        figures = gather_figures(store, settings, closed) if closed else None
+        figures = gather_figures(store, settings, closed, meanwhile) if closed else None
     index = render_page(
         destination,
         settings,

@@ -1,6 +1,7 @@
 """Gathers what the page shows. History comes from the tallies, and detail from the newest samples only."""
 
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
 from citewatch.schemas.alerts import Standing
@@ -43,8 +44,9 @@ class Figures:
     drift: DriftReport
 
 
-def gather_figures(store: Store, settings: Settings, closed: list[Row]) -> Figures:
+def gather_figures(store: Store, settings: Settings, closed: list[Row], meanwhile: Executor) -> Figures:
     """`closed` has the closed samples, newest first."""
+    drift = meanwhile.submit(_drift, store, settings)
     newest, limits = closed[0], settings.dashboard
     summary = summarise(store, newest["sample"], settings.drift.age_edges_days)
     kind, most = summary.kind.value, limits.max_table_rows
@@ -72,7 +74,7 @@ def gather_figures(store: Store, settings: Settings, closed: list[Row]) -> Figur
         gate=gate,
         reviews=reviews,
         archived=unreadable_live(store, summary.sample) if has_captures else None,
-        drift=_drift(store, settings),
+        drift=drift.result(),
     )
 
 

@@ -106,9 +106,9 @@ def test_the_search_can_be_turned_off(store):
     assert search(store, pages, twins={"search_sample": False})["http://a.test/"] == (None, "not_on_page")
 
 
-def test_a_stock_phrase_does_not_have_every_page_tried(monkeypatch):
-    offered = []
-    monkeypatch.setattr(anchors._Sought, "offer", lambda _, page, _skeleton: offered.append(page))
-    texts = [(f"page {n}", f"Report {n}: {QUOTE}".encode()) for n in range(200)]
-    anchors.propose({"cited": [QUOTE]}, texts)
-    assert 0 < len(offered) <= 50
+def test_a_stock_phrase_does_not_have_every_page_tried():
+    def candidates(false_leads):
+        texts = [(f"lead {n}", f"{QUOTE[:25]}, says report {n}.".encode()) for n in range(false_leads)]
+        return list(anchors.propose({"cited": [QUOTE]}, [*texts, ("twin", QUOTE.encode())]))
+
+    assert (candidates(20), candidates(200)) == (["twin"], [])
