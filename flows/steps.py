@@ -52,7 +52,7 @@ def validate_counts(settings: Settings, sample: int) -> list[GateResult]:
     """Closes an open sample that passes."""
     store = store_of_run(settings)
     results = validate(store, settings, sample)
-    if all(result.passed for result in results if result.hard) and sample in samples.open_samples(store):
+    if all(result.passed for result in results if result.hard) and samples.is_open(store, sample):
         samples.publish_counts(store, sample)
     return results
 

@@ -11,6 +11,11 @@ def open_samples(store: Store) -> list[int]:
         return [row["sample"] for row in views.rows("samples/open")]
 
 
+def is_open(store: Store, sample: int) -> bool:
+    with store.views(sample) as views:
+        return bool(views.rows("samples/open"))
+
+
 def newest_live_sample(store: Store) -> int | None:
     with store.views() as views:
         sample: int | None = views.row("samples/newest")["live_sample"]
