@@ -32,7 +32,7 @@ def test_the_first_format_reads_as_it_was_written(first_format):
     assert query(first_format, VERDICTS) == [("not_on_page", 4), ("on_page", 3), ("refused", 2), ("unreadable", 1)]
     assert query(first_format, HISTORIES) == [("held", 4), ("removed", 1), ("unknown", 6)]
     assert query(first_format, "SELECT found_at FROM twins") == [("http://wire.test/lamp",)]
-    for name, rows in {"archived_judgements": 2, "reviews": 2, "alerts": 1, "tombstones": 1, "rejects": 1}.items():
+    for name, rows in {"archived_judgements": 11, "reviews": 2, "alerts": 1, "tombstones": 1, "rejects": 1}.items():
         assert query(first_format, f"SELECT count(*) FROM {name}") == [(rows,)], name
     assert "3 of 3" in Path(citewatch.report(store=location)).read_text()
 
