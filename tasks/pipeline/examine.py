@@ -6,7 +6,7 @@ from hashlib import sha256
 from http import HTTPStatus
 
 from citewatch.schemas.judgements import Finding
-from citewatch.schemas.pages import Page
+from citewatch.schemas.pages import Page, VisibleText
 from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings.read import ReadSettings
 from citewatch.tasks.judge.version import JUDGE_VERSION
@@ -28,9 +28,18 @@ def examine(questions: Sequence[Question], settings: ReadSettings) -> list[Exami
 
     cases = [Case(reply.url, read_page(_as_first_sent(reply), settings), quotes) for reply, quotes in questions]
     return [
-        Examined(case.page, sha256(reply.body).hexdigest() if reply.body else None, findings)
+        Examined(
+            _done_with(case.page) if case.quotes else case.page,
+            sha256(reply.body).hexdigest() if reply.body else None,
+            findings,
+        )
         for (reply, _), case, findings in zip(questions, cases, judge_pages(cases), strict=True)
     ]
+
+
+def _done_with(page: Page) -> Page:
+    """Without the offsets that only the judge needs, which are slow to send. A page with no quotes is judged later."""
+    return replace(page, visible=VisibleText(page.visible.text))
 
 
 def _as_first_sent(reply: Reply) -> Reply:

@@ -1,23 +1,49 @@
 """A process that examines batches of replies, so that a document which hangs or crashes it costs one page."""
 
 import gc
+import pickle
 import signal
 import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from multiprocessing.connection import Connection
+from typing import Any
 
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.settings.read import ReadSettings
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.pipeline.examine import Examined, Question, examine
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 class _ReadingFailedError(Exception):
     pass
+
+
+class _Connection:
+    """Pickles straight to and from the socket. `multiprocessing`'s connection would copy each body several times."""
+
+    def __init__(self, end: socket.socket) -> None:
+        self._stream = end.makefile("rwb")
+        end.close()  # the stream keeps it open
+
+    def send(self, message: object) -> None:
+        pickle.dump(message, self._stream, pickle.HIGHEST_PROTOCOL)
+        self._stream.flush()
+
+    def recv(self) -> Any:
+        try:
+            return pickle.load(self._stream)
+        except pickle.UnpicklingError as error:  # the other side died in mid-message
+            raise EOFError from error
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._stream.close()
 
 
 class ReaderProcess:
@@ -85,13 +111,14 @@ class ReaderProcess:
             self._process = subprocess.Popen(
                 command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL, process_group=0
             )
-        self._connection = Connection(ours.detach())
+        self._connection = _Connection(ours)
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: _Connection) -> None:
     """Ends when the other side goes, however that happens."""
     examine([], ReadSettings())  # the imports do not count against a page's deadline
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     while True:
         questions, settings = connection.recv()
         # No handler is set, so the alarm kills the process even inside a parser's C code.
@@ -107,6 +134,6 @@ def _serve(connection: Connection) -> None:
 
 if __name__ == "__main__":
     try:
-        _serve(Connection(int(sys.argv[1])))
+        _serve(_Connection(socket.socket(fileno=int(sys.argv[1]))))
     except (EOFError, ConnectionError):
         sys.exit(0)

@@ -15,7 +15,7 @@ from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.fetch.chain import Chain
 from citewatch.tasks.fetch.failures import FetchError
 from citewatch.tasks.fetch.fetcher import Fetcher
-from citewatch.tasks.fetch.sites import site_of
+from citewatch.tasks.fetch.sites import host_of, site_of
 from citewatch.tasks.fetch.transport import Answer
 from citewatch.tasks.fetch.urls import target_of
 from citewatch.tasks.pipeline.jobs import Cited, Job
@@ -44,7 +44,7 @@ def unfetched_links(views: Views, sample: int, misses: Sequence[Miss], other_sit
     for page in views.stream("twins/links"):
         if page["fetch_id"] in missed_on:
             own_sites = {site_of(url) for url in (page["url"], *page["redirects"][-1:])}
-            allowed = (link for link in page["twin_links"] if other_sites or site_of(link) in own_sites)
+            allowed = (link for link in page["twin_links"] if other_sites or _is_on(link, own_sites))
             for link in set(filter(None, map(_as_sent, allowed))):
                 wanted[link] += missed_on[page["fetch_id"]]
     if wanted:
@@ -69,6 +69,10 @@ def fetch_links(store: Store, settings: Settings, links: Mapping[str, list[Cited
 def twins_by_link(views: Views) -> dict[str, Twin]:
     """By citation."""
     return {row["citation_id"]: Twin(**row["twin"], how="link") for row in views.stream("twins/found_by_link")}
+
+
+def _is_on(url: str, sites: set[str]) -> bool:
+    return host_of(url).endswith(tuple(sites)) and site_of(url) in sites
 
 
 def _as_sent(url: str) -> str:

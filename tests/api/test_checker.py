@@ -117,3 +117,10 @@ with citewatch.Checker(allow_private=True, deadline_s=60) as checker:
 def test_it_starts_no_prefect_and_changes_no_global_state(web):
     command = [sys.executable, "-c", GLOBAL_STATE, story(web, "/story"), TRUE]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "verified True False\n"
+
+
+def test_a_kept_page_still_knows_its_footnotes(web):
+    url = web.serve("http://news.test/", article(TRUE.replace("crossings", 'crossings<sup><a href="#n">1</a></sup>')))
+    with citewatch.Checker(fetch=web.fetch_settings(), deadline_s=60) as checker:
+        outcomes = [checker.check({"url": url, "quote": TRUE})[0].outcome for _ in range(2)]
+    assert outcomes == ["split", "split"]

@@ -12,6 +12,8 @@ import click
 from citewatch.cli.terminal import complain, showing_progress
 from citewatch.schemas.errors import CitewatchError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # imports and rows make many objects and little garbage
+
 # In the order of `--help`.
 _COMMANDS_BY_MODULE = {
     "demonstrating": ("demo",),
@@ -60,6 +62,7 @@ def cli(context: click.Context) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGTERM, _stop_like_ctrl_c)
     try:
         status = cli.main(prog_name="citewatch", standalone_mode=False)
