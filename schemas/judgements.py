@@ -1,7 +1,7 @@
 """What the judge says of a quote."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Self
@@ -56,7 +56,7 @@ class Judgement(Finding):
     @classmethod
     def of_row(cls, row: Mapping[str, Any]) -> Self:
         """From a row of the `judgements` view."""
-        values: dict[str, Any] = {field.name: row[field.name] for field in fields(cls)}
+        values: dict[str, Any] = {name: row[name] for name in cls.__dataclass_fields__}
         values.update(verdict=Verdict(row["verdict"]), kind=Kind(row["kind"]))
         return cls(**values)
 

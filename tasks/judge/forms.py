@@ -96,8 +96,10 @@ def _fold(text: str) -> str:
 def _loosen(text: str) -> str:
     """NULs pass through, so that they can part several texts."""
     chars = _unusual_chars(text)
-    if (folded := unicodedata.normalize("NFC", _replace(text, chars, _strict_char))) is not text:
-        text, chars = folded, _unusual_chars(folded)
+    if (replaced := _replace(text, chars, _strict_char)) is not text:
+        chars = _unusual_chars("".join(map(_strict_char, chars)))
+    if (text := unicodedata.normalize("NFC", replaced)) is not replaced:
+        chars = _unusual_chars(text)
     for hints, pattern, replacement in _IN_CONTEXT:
         if not chars.isdisjoint(hints):
             text = pattern.sub(replacement, text)

@@ -7,7 +7,8 @@ from selectolax.lexbor import LexborHTMLParser
 from citewatch.tasks.read.html_text import visible_text
 from citewatch.tasks.read.nesting import limit_nesting
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml refuses these
+# lxml refuses these characters, and readability is slow on indentation.
+_NEEDLESS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|\n[ \t\n]*")
 
 
 def article_text(html: str) -> str:
@@ -17,11 +18,13 @@ def article_text(html: str) -> str:
 
     # readability's parser is not a browser's: it gets markup that the standard's parser has mended, less the scripts.
     tree = LexborHTMLParser(limit_nesting(html))
-    tree.strip_tags(["script", "style", "template"])
+    tree.strip_tags(["script", "style", "template", "svg", "source", "link", "meta"])
     if tree.body is None or not tree.body.text().strip():
         return ""
+    for link in tree.css("a[href]"):  # it would clean each address, and only counts the links
+        del link.attrs["href"]
     try:
-        summary = Document(_NOT_IN_XML.sub(" ", tree.html or "")).summary(html_partial=True)
+        summary = Document(_NEEDLESS.sub(" ", tree.html or "")).summary(html_partial=True)
     except Unparseable:
         return ""
     return visible_text(LexborHTMLParser(summary)).text

@@ -104,6 +104,8 @@ def _mark_superscript(node: LexborNode) -> None:
 
 def _is_insert(node: LexborNode) -> bool:
     attributes = node.attributes
+    if len(attributes) == 1 and "class" in attributes:
+        return _is_insert_class(attributes["class"] or "")
     if "hidden" in attributes or attributes.get("aria-hidden") == "true":
         return True
     if attributes.get("role") in ("doc-noteref", "tooltip"):

@@ -15,7 +15,7 @@ _TAG = re.compile(
 
 def limit_nesting(html: str) -> str:
     """Takes out the tags that lie too deep. Their text and its line breaks stay."""
-    if html.count("<") <= _FEW_TAGS:
+    if len(html) <= _FEW_TAGS * len("<b>") or html.count("<") <= _FEW_TAGS:
         return html
     depths: Counter[str] = Counter()
 

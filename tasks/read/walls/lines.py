@@ -44,7 +44,7 @@ class Lines:
             for number, line in enumerate(self.lines)
             if (len(line) >= _MIN_PROSE_CHARS or (len(line) >= _MIN_DENSE_PROSE_CHARS and not line.isascii()))
             and (chars := weighted_chars(line)) >= _MIN_PROSE_CHARS
-            and _SENTENCE_END.search(line)
+            and (line[-1] == "." or _SENTENCE_END.search(line))
             and not self.is_boilerplate(number)
         }
         self.prose_chars = sum(self.prose.values())
@@ -94,7 +94,7 @@ def heading_signs(heading: str) -> dict[Sign, int]:
 
 def _signs_by_line(text: str) -> dict[int, set[Sign]]:
     folded = fold(text)
-    ends = list(accumulate(len(line) + 1 for line in folded.split("\n")))
+    ends = list(accumulate([len(line) + 1 for line in folded.split("\n")]))
     signs: dict[int, set[Sign]] = defaultdict(set)
     for hit in find_phrases(folded, _LINE_SIGNS):
         signs[bisect_right(ends, hit.start)].add(hit.sign)
