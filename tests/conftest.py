@@ -1,10 +1,13 @@
 import os
 import signal
 import socket
+from functools import partial
 
 import pytest
 
 from citewatch.demo.web import Web
+from citewatch.tasks.pipeline import stream
+from citewatch.tasks.pipeline.examine import examine
 from citewatch.warehouse.store import Store
 
 # A shell starts background jobs with SIGINT ignored, and the programs that tests interrupt would inherit that.
@@ -33,3 +36,21 @@ def store(tmp_path):
 def closed_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+class _ReaderHere:
+    def __init__(self, settings):
+        self.examine = partial(examine, settings=settings)
+
+    def close(self):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def reader_in_this_process(request, monkeypatch):
+    """The same reader and judge, without half a second to start a process for each of a test's nights.
+
+    The pipeline's own tests, the slow tests and all that run the command use the real process.
+    """
+    if request.path.parent.name != "pipeline" and not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(stream, "ReaderProcess", _ReaderHere)

@@ -2,6 +2,7 @@ import ast
 import subprocess
 import sys
 import tomllib
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -9,7 +10,12 @@ LAYERS = ["cli", "api", "demo", "flows", "tasks", "warehouse", "schemas"]
 FOLDERS = {layer: ROOT / layer if (ROOT / layer).is_dir() else ROOT / "src/citewatch" / layer for layer in LAYERS}
 
 
+@cache
 def imports_by_file():
+    return list(_imports())
+
+
+def _imports():
     for layer, folder in FOLDERS.items():
         for path in folder.rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):

@@ -14,6 +14,8 @@ from citewatch.warehouse.storage import Folder
 from tests.support.pages import TRUE, mixed_pairs, story
 from tests.support.stores import DAY, files_with, log_row, night, query, settings_for
 
+pytestmark = pytest.mark.slow
+
 FIGURES = "SELECT citation_id, verdict, outcome, history FROM judgements JOIN drift USING (citation_id) ORDER BY ALL"
 
 

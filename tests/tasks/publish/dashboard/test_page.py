@@ -32,6 +32,8 @@ from tests.support.published import (
 )
 from tests.support.stores import DAY, files_with, log_row, settings_for
 
+pytestmark = pytest.mark.slow
+
 LATER = NEXT_DAY + timedelta(days=7)
 
 

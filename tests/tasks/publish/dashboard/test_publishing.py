@@ -12,6 +12,8 @@ from citewatch.warehouse.storage import Folder
 from tests.support.published import NEXT_DAY, SECOND_NIGHT, TRUE, add_night, texts
 from tests.support.stores import files_with, log_row, settings_for
 
+pytestmark = pytest.mark.slow
+
 THIRD_NIGHT = [log_row("http://blocked.test/third", TRUE, NEXT_DAY + timedelta(days=1))]
 PAGE_WORDS = "Words only the page has"
 
