@@ -8,7 +8,6 @@ import threading
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from distributed import Client
 
 import citewatch
 from citewatch.warehouse.store import Store
@@ -25,6 +24,8 @@ JUDGEMENTS = "SELECT citation_id, verdict, outcome, rule, passage, page_sha256 F
 @contextmanager
 def two_workers(folder):
     """Yields the scheduler's address and a client."""
+    from distributed import Client  # `make test` collects this file without Dask
+
     port, http_port = free_ports(2)
     address = f"tcp://127.0.0.1:{port}"
     on_loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address"]
