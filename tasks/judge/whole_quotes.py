@@ -1,7 +1,7 @@
 """Matches the whole quotes of a batch against their pages, in one DuckDB query."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from citewatch.warehouse.statements import statement
@@ -9,7 +9,8 @@ from citewatch.warehouse.statements import statement
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_of_this_thread = threading.local()
+# Not thread-local: a connection that closes with its thread while Python exits aborts the process.
+_idle_connections: list["DuckDBPyConnection"] = []
 
 
 def match_whole_quotes(pages: Sequence[str], quotes: Sequence[tuple[int, str]]) -> list[bool]:
@@ -21,16 +22,22 @@ def match_whole_quotes(pages: Sequence[str], quotes: Sequence[tuple[int, str]]) 
         "quote_page": [page + 1 for page, _ in quotes],
         "quotes": [quote for _, quote in quotes],
     }
-    found = {quote for (quote,) in _connection().execute(statement("match_quotes"), parameters).fetchall()}
+    with _connection() as connection:
+        found = {quote for (quote,) in connection.execute(statement("match_quotes"), parameters).fetchall()}
     return [quote in found for quote in range(len(quotes))]
 
 
-def _connection() -> "DuckDBPyConnection":
-    if not hasattr(_of_this_thread, "connection"):
+@contextmanager
+def _connection() -> Iterator["DuckDBPyConnection"]:
+    try:
+        connection = _idle_connections.pop()
+    except IndexError:
         import duckdb
 
-        _of_this_thread.connection = duckdb.connect(
+        connection = duckdb.connect(
             config={"threads": 1, "autoinstall_known_extensions": False, "autoload_known_extensions": False}
         )
-    connection: DuckDBPyConnection = _of_this_thread.connection
-    return connection
+    try:
+        yield connection
+    finally:
+        _idle_connections.append(connection)
