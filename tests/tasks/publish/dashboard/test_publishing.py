@@ -127,7 +127,6 @@ def test_erased_urls_and_expired_pages_vanish(two_nights):
     assert files_with(PAGE_WORDS, folder) == []
 
 
-@pytest.mark.slow
 def test_it_publishes_to_s3(two_nights):
     from tests.support.s3 import s3_server
 
