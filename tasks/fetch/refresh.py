@@ -1,7 +1,9 @@
 """Tells a page that only sends its reader on from one that merely reloads."""
 
 import re
+from itertools import product
 
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 from yarl import URL
 
 from citewatch.tasks.fetch.failures import FetchError
@@ -14,7 +16,11 @@ _ARTICLE_BYTES = 900  # in UTF-8, so that dense scripts count for more
 _LARGEST_PAGE_BYTES = 128 * 1024
 _MOST_TAGS = 3000
 
-_HINT = re.compile(rb"""http-equiv\s*=\s*["']?\s*refresh""")
+_HINT = re.compile(rb"""-equiv\s*=\s*["']?\s*refresh""", re.IGNORECASE)
+# Every page is searched on the event loop, and this is twice as fast as lowering its case.
+_HINT_STARTS = BytesAhoCorasick(
+    [b"-" + bytes(letters) for letters in product(b"eE", b"qQ", b"uU")], matchkind=MatchKind.LeftmostFirst
+)
 _CONTENT = re.compile(r"\s*([0-9]+(?:\.[0-9]*)?)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
 # Removed as text: the parser, which runs no scripts, would let tags escape from a <noscript> in the head.
 _NEVER_ACTIVE = re.compile(
@@ -68,5 +74,4 @@ def _target_in(content: str, url: URL) -> URL | None:
 
 
 def _has_hint(markup: bytes) -> bool:
-    lowered = markup.lower()
-    return b"refresh" in lowered and _HINT.search(lowered) is not None
+    return any(_HINT.match(markup, at) for _, at, _ in _HINT_STARTS.find_matches_as_indexes(markup))

@@ -1,6 +1,5 @@
 """WARC records made by hand, a small Wayback Machine on the loopback web, and a real pywb."""
 
-import asyncio
 import base64
 import gzip
 import hashlib
@@ -23,6 +22,7 @@ from citewatch.tasks.archives.archive_client import ArchiveClient, archive_base
 from citewatch.tasks.archives.captures import CaptureFinder
 from citewatch.tasks.archives.memento import MementoArchive
 from citewatch.tasks.archives.warc_archive import open_warcs
+from citewatch.tasks.event_loop import run_to_end
 from tests.support.programs import free_ports, serving
 
 NOON = datetime(2026, 8, 1, 12, tzinfo=UTC)  # when `log_row` cites
@@ -62,7 +62,7 @@ def write_warc(path, *records):
 def reply_from_warcs(paths, url, **settings):
     chosen = Settings(**settings)
     with open_warcs(paths, chosen.fetch.max_size_bytes) as archive:
-        return asyncio.run(CaptureFinder(archive, chosen, url, [NOON]).reply_at(NOON))
+        return run_to_end(CaptureFinder(archive, chosen, url, [NOON]).reply_at(NOON))
 
 
 def replies_from_archive(base, urls, at=NOON, fetch=None, **backfill):
@@ -73,7 +73,7 @@ def replies_from_archive(base, urls, at=NOON, fetch=None, **backfill):
             archive = MementoArchive(client)
             return [await CaptureFinder(archive, settings, url, [at]).reply_at(at) for url in urls]
 
-    return asyncio.run(ask())
+    return run_to_end(ask())
 
 
 class Wayback:

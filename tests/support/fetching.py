@@ -1,10 +1,10 @@
 """Short ways to fetch from the loopback web in a test."""
 
-import asyncio
 import socket
 
 from citewatch.demo.web import Resource
 from citewatch.schemas.replies import Request
+from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.fetch.fetcher import Fetcher
 
 
@@ -15,7 +15,7 @@ def fetch_many(settings, urls, **options):
         async with Fetcher(settings, **options) as fetcher:
             return [reply async for reply in fetcher.fetch_all(map(Request, urls))]
 
-    return asyncio.run(collect())
+    return run_to_end(collect())
 
 
 def fetch_one(settings, url):

@@ -1,6 +1,5 @@
 """WARCs that wget wrote, read directly and through a real pywb."""
 
-import asyncio
 import gzip
 import subprocess
 from datetime import UTC, datetime, timedelta
@@ -12,6 +11,7 @@ from citewatch.schemas.settings import Settings
 from citewatch.tasks.archives import cdx
 from citewatch.tasks.archives.captures import ArchiveError, CaptureFinder
 from citewatch.tasks.archives.warc_archive import open_warcs
+from citewatch.tasks.event_loop import run_to_end
 from tests.support.archives import WITH_QUOTE, WITHOUT_QUOTE, pywb, replies_from_archive
 
 pytestmark = pytest.mark.slow
@@ -71,7 +71,7 @@ def test_wget_files_are_read(crawl):
     assert b"WARC-Type: revisit" in warcs[1].read_bytes()
     at = datetime.now(UTC) + timedelta(3)
     with open_warcs(warcs, 1 << 20) as archive:
-        check([asyncio.run(CaptureFinder(archive, Settings(), url, [at]).reply_at(at)) for url in urls])
+        check([run_to_end(CaptureFinder(archive, Settings(), url, [at]).reply_at(at)) for url in urls])
         assert archive.damage == []
 
 

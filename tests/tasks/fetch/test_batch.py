@@ -4,6 +4,7 @@ import sys
 from contextlib import aclosing
 
 import pytest
+import uvloop
 
 from citewatch.demo.web import Resource
 from citewatch.schemas.replies import Request
@@ -21,7 +22,7 @@ def first_replies(settings, urls, count):
             assert asyncio.all_tasks() == {asyncio.current_task()}
             return taken
 
-    return asyncio.run(take())
+    return uvloop.run(take())
 
 
 def test_no_requests_give_no_replies(web):
@@ -65,7 +66,7 @@ def test_fetching_pauses_for_a_slow_consumer(web):
             assert len(web.visits) <= 36
             return [reply.status async for reply in replies]
 
-    assert asyncio.run(dawdle()) == [200] * 59
+    assert uvloop.run(dawdle()) == [200] * 59
 
 
 @pytest.mark.parametrize("stalled", ["/robots.txt", "/page"])
@@ -82,7 +83,7 @@ def test_a_cancelled_fetch_frees_what_it_held(web, stalled):
             web.serve(stalled, "page")
             return await fetcher.fetch(Request(url))
 
-    assert asyncio.run(cancel_then_fetch()).body == b"page"
+    assert uvloop.run(cancel_then_fetch()).body == b"page"
 
 
 def test_a_hosts_connection_is_reused(web):

@@ -13,6 +13,7 @@ from citewatch.demo.web import Resource, Web
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.replies import Request
 from citewatch.schemas.settings.fetch import FetchSettings
+from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.fetch.fetcher import Fetcher
 from tests.support.fetching import fetch_many, fetch_one, outcome_of, raw
 
@@ -43,7 +44,7 @@ def test_a_conditional_request_may_be_answered_with_304(web, validators, status)
         async with Fetcher(web.fetch_settings()) as fetcher:
             return await fetcher.fetch(Request(url, **validators))
 
-    assert outcome_of(asyncio.run(fetch())) == status
+    assert outcome_of(run_to_end(fetch())) == status
 
 
 def test_bad_urls_are_never_requested(web):
@@ -140,7 +141,7 @@ def test_a_blocked_event_loop_is_not_the_sites_timeout(web):
             asyncio.get_running_loop().call_later(0.001, time.sleep, 1.2)
             return await fetcher.fetch(Request(url))
 
-    assert outcome_of(asyncio.run(fetch())) == 200
+    assert outcome_of(run_to_end(fetch())) == 200
 
 
 def test_certificates_are_verified(tmp_path):

@@ -1,4 +1,3 @@
-import asyncio
 import errno
 import socket
 
@@ -6,6 +5,7 @@ import pytest
 
 from citewatch.demo.web import Resource, Web
 from citewatch.schemas.replies import Request
+from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.fetch import connector
 from citewatch.tasks.fetch.fetcher import Fetcher
 from tests.support.fetching import closed_port, fetch_many, fetch_one, outcome_of
@@ -55,7 +55,7 @@ def test_an_outage_in_mid_run_is_seen_and_so_is_its_end():
         await fetcher.__aexit__()
         return [outcome_of(reply) for reply in seen]
 
-    assert asyncio.run(run()) == [404, 404, "network", "own_outage", 404, "network"]
+    assert run_to_end(run()) == [404, 404, "network", "own_outage", 404, "network"]
 
 
 @pytest.mark.parametrize(("count", "outcome"), [(1, "network"), (3, "own_outage")])
