@@ -52,8 +52,7 @@ def simulate(world: World, products: int, seed: int) -> list[list[Change]]:
     ledgers = [Ledger() for _ in draws]
     changes: list[list[Change]] = [[] for _ in draws]
     recent: list[pa.Table] = []
-    with tempfile.TemporaryDirectory() as folder, Store(folder).views() as views:
-        views.lift_limits()
+    with tempfile.TemporaryDirectory() as folder, Store(folder).views(unlimited=True) as views:
         for sample in range(1, len(world.rates) + 1):
             recent = [*recent[-settings.alerts.baseline_nights :], _count(views, sample, list(map(next, draws)))]
             views.attach("night_counts", pa.concat_tables(recent))

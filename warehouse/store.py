@@ -11,6 +11,7 @@ from citewatch.schemas.tables.table import Table
 from citewatch.warehouse import commit_log
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import write_data_file
+from citewatch.warehouse.engines import Engines
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.views import Row, Spans, Views
 
@@ -25,6 +26,7 @@ class Store:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.folder = Folder(location)
         self._known = Snapshot()
+        self._engines = Engines(self.folder)
 
     @classmethod
     def existing(cls, location: str | os.PathLike[str]) -> "Store":
@@ -38,11 +40,22 @@ class Store:
         return known
 
     def views(
-        self, sample: int | tuple[int, int] | set[int] | None = None, days: tuple[date, date] | None = None
+        self,
+        sample: int | tuple[int, int] | set[int] | None = None,
+        days: tuple[date, date] | None = None,
+        *,
+        as_of: Snapshot | None = None,
+        unlimited: bool = False,
     ) -> Views:
-        """The store as it is now: whole, or narrowed to one sample, a range or a set of samples, or a range of days."""
+        """The store as it is now: whole, or narrowed to one sample, a range or a set of samples, or a range of days.
+
+        `unlimited` is for work that someone waits on, and that has the machine to itself.
+        """
         bounds: dict[str, Spans] = {} if sample is None else {"sample": _spans_of(sample)}
-        return Views(self.folder, self.snapshot, bounds | {"day": [days]} if days else bounds)
+        if days:
+            bounds["day"] = [days]
+        connecting = self._engines.connection(unlimited=unlimited)
+        return Views(self.folder, lambda: as_of or self.snapshot(), bounds, connecting)
 
     def write(self, table: Table, batches: Iterable[pa.RecordBatch]) -> DataFile | None:
         return write_data_file(self.folder, table, batches)

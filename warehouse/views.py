@@ -2,9 +2,8 @@
 
 import glob
 import re
-import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from functools import reduce
 from operator import or_
 from pathlib import Path
@@ -13,7 +12,6 @@ from typing import Any, Self
 import duckdb
 import pyarrow as pa
 
-from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.tables import TABLES
 from citewatch.schemas.tables.table import Table
 from citewatch.warehouse.commit_log import DataFile, Snapshot
@@ -22,8 +20,6 @@ from citewatch.warehouse.locks import reading
 from citewatch.warehouse.statements import all_definitions, needs_of, statement
 from citewatch.warehouse.storage import Folder
 
-MEMORY_LIMIT = "400MB"  # larger work spills to a temporary folder
-MAX_THREADS = 4  # each thread needs its share of that memory
 _CATALOG = re.compile(r"information_schema|duckdb_|sqlite_|pg_|pragma_|\bshow\b", re.IGNORECASE)
 
 Row = dict[str, Any]
@@ -37,14 +33,20 @@ class Views:
     night costs the same in a store of any age.
     """
 
-    def __init__(self, folder: Folder, take_snapshot: Callable[[], Snapshot], bounds: dict[str, Spans]) -> None:
+    def __init__(
+        self,
+        folder: Folder,
+        take_snapshot: Callable[[], Snapshot],
+        bounds: dict[str, Spans],
+        connecting: AbstractContextManager[duckdb.DuckDBPyConnection],
+    ) -> None:
         self._folder = folder
         self._bounds = bounds
         self._defined: set[str] = set()
         with ExitStack() as resources:
             resources.enter_context(reading(folder))
             self.snapshot = take_snapshot()
-            self._connection = resources.enter_context(_connection(folder))
+            self._connection = resources.enter_context(connecting)
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -70,10 +72,6 @@ class Views:
             self._connection.read_parquet(glob.escape(str(rows)), hive_partitioning=False).create_view(name)
         else:
             self._connection.register(name, rows)
-
-    def lift_limits(self) -> None:
-        """For work that someone waits on, and that has the machine to itself."""
-        self.execute("lift_limits")
 
     def execute(self, name: str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
         """Runs `sql/<name>.sql`."""
@@ -121,30 +119,6 @@ class Views:
             within = (duckdb.ColumnExpression(name).between(*map(duckdb.ConstantExpression, span)) for span in spans)
             relation = relation.filter(reduce(or_, within, duckdb.ConstantExpression(False)))
         relation.create_view(table.name)
-
-
-@contextmanager
-def _connection(folder: Folder) -> Iterator[duckdb.DuckDBPyConnection]:
-    with tempfile.TemporaryDirectory(prefix="citewatch-") as spill:
-        config: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-            "enable_external_file_cache": not folder.is_local,  # the system caches a disk better
-            "memory_limit": MEMORY_LIMIT,
-            "temp_directory": spill,
-        }
-        with duckdb.connect(config=config) as connection:
-            connection.execute(statement("session"), {"max_threads": MAX_THREADS})
-            if not folder.is_local:
-                connection.register_filesystem(folder.fs)
-            try:
-                yield connection
-            except (duckdb.IOException, duckdb.InvalidInputException) as error:
-                cause, location = str(error).partition("\n")[0], folder.location
-                raise CitewatchError(
-                    f"Cannot read {location}: {cause}\nCheck it with: citewatch verify --store {location}"
-                ) from error
 
 
 def rows_of(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:

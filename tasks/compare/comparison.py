@@ -27,8 +27,7 @@ def compare(
     days: Days | None = None,
 ) -> Comparison:
     """Without a question, it answers the obvious one, about the check `on`."""
-    with store.views(days=days) as views:
-        views.lift_limits()
+    with store.views(days=days, unlimited=True) as views:
         views.execute("compare/macros")
         for each in [question] if question else obvious(views, on):
             views.execute(f"compare/{each.statement}", **each.parameters)

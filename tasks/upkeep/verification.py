@@ -27,11 +27,11 @@ def verify(store: Store) -> Verification:
                 progress.advance()
         samples = sum(file.rows for file in snapshot.files_of("samples"))
         if not problems:  # counts from damaged files would only repeat the finding, less clearly
-            with Views(folder, lambda: snapshot, {}) as views:
+            with store.views(as_of=snapshot) as views:
                 problems += [row["problem"] for row in views.rows("verify/archive")]
             with Progress("Samples checked", samples) as progress:
                 for sample in range(1, samples + 1):
-                    with Views(folder, lambda: snapshot, {"sample": [(sample, sample)]}) as views:
+                    with store.views(sample, as_of=snapshot) as views:
                         problems += [f"Sample {sample}: {problem}" for problem in _sample_problems(views)]
                     progress.advance()
     bodies = sum(file.rows for file in snapshot.files_of(BODIES.name))

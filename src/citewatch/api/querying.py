@@ -45,6 +45,4 @@ def answering(
 
 
 def _views(config: Config, settings: dict[str, Any]) -> Views:
-    views = Store.existing(load_settings(config, **settings).store).views()
-    views.lift_limits()
-    return views
+    return Store.existing(load_settings(config, **settings).store).views(unlimited=True)

@@ -1,0 +1,2 @@
+SET memory_limit = '400MB';  -- larger work spills to a temporary folder
+SET threads = least(current_setting('threads'), 4);  -- each thread needs its share of that memory

@@ -1,2 +1,0 @@
-RESET memory_limit;
-RESET threads;
