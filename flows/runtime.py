@@ -36,6 +36,7 @@ _SERVER_UNLESS_SET = {
     "PREFECT_UI_ENABLED": "false",
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
     "PREFECT_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",  # or else it imports every collection, Dask too
+    "PY_KEY_VALUE_DISABLE_BEARTYPE": "true",  # or else a dependency is compiled with type checks at each start
 }
 _WHEN_SCHEDULING = {"PREFECT_LOGGING_LEVEL": "INFO", "PREFECT_LOGGING_EXTRA_LOGGERS": "citewatch"}
 
