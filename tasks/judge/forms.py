@@ -13,6 +13,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from citewatch.tasks.spaces import single_spaced
+
 HAN = "\u2e80-\u2fdf\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 KANA = "\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9d"
 UNSPACED_ALPHABETS = "\u0e01-\u0eff\u0f40-\u0fbc\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Tibetan, Burmese, Khmer
@@ -113,7 +115,7 @@ def _loosen(text: str) -> str:
     for sign in _ASCII_SIGNS:
         if sign in text:
             text = text.replace(sign, f" {sign} ")
-    return unicodedata.normalize("NFC", b" ".join(text.encode().translate(_ASCII_TO_LOOSE).split()).decode())
+    return unicodedata.normalize("NFC", single_spaced(text.encode().translate(_ASCII_TO_LOOSE)).decode())
 
 
 def _unusual_chars(text: str) -> set[str]:

@@ -23,8 +23,8 @@ def match_whole_quotes(pages: Sequence[str], quotes: Sequence[tuple[int, str]]) 
         "quotes": [quote for _, quote in quotes],
     }
     with _connection() as connection:
-        found = {quote for (quote,) in connection.execute(statement("match_quotes"), parameters).fetchall()}
-    return [quote in found for quote in range(len(quotes))]
+        ((matches,),) = connection.execute(statement("match_quotes"), parameters).fetchall()
+    return list(matches)
 
 
 @contextmanager

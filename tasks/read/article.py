@@ -2,10 +2,9 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
-
 from citewatch.tasks.read.html_text import visible_text
 from citewatch.tasks.read.nesting import limit_nesting
+from citewatch.tasks.read.parsing import parse_html
 
 # lxml refuses these characters, and readability is slow on indentation.
 _NEEDLESS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|\n[ \t\n]*")
@@ -17,7 +16,7 @@ def article_text(html: str) -> str:
     from readability.readability import Unparseable
 
     # readability's parser is not a browser's: it gets markup that the standard's parser has mended, less the scripts.
-    tree = LexborHTMLParser(limit_nesting(html))
+    tree = parse_html(limit_nesting(html))
     tree.strip_tags(["script", "style", "template", "svg", "source", "link", "meta"])
     if tree.body is None or not tree.body.text().strip():
         return ""
@@ -27,4 +26,4 @@ def article_text(html: str) -> str:
         summary = Document(_NEEDLESS.sub(" ", tree.html or "")).summary(html_partial=True)
     except Unparseable:
         return ""
-    return visible_text(LexborHTMLParser(summary)).text
+    return visible_text(parse_html(summary)).text

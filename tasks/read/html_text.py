@@ -1,17 +1,20 @@
 """The text that a browser shows of an HTML page, with scripts off."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import repeat
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewatch.schemas.pages import VisibleText
-from citewatch.tasks.read.marked_text import INSERT_END, INSERT_START, LINE_BREAK, SEAM, settle
+from citewatch.tasks.read.marked_text import INSERT_END, INSERT_START, LINE_BREAK, NOTHING, SEAM, settle
+from citewatch.tasks.read.parsing import parse_html
 from citewatch.tasks.read.superscripts import NOTE_MARKER, marked_superscript
 
 
 def _tag_ids(names: str) -> frozenset[int]:
-    document = LexborHTMLParser("")
+    document = parse_html("")
     return frozenset(document.create_node(name).tag_id for name in names.split())
 
 
@@ -37,9 +40,17 @@ _INSERT_CLASS = re.compile(
     re.IGNORECASE,
 )
 
-_BETWEEN_NODES = "\0"  # the parser lets no NUL into a text node
-_SEAM_IN_WORD = re.compile(r"\0(?=\w)(?:(?<=[^\W\d]\0)|(?<=\d\0)(?!\d))")
+# NOTHING parts the text nodes: the parser lets no NUL into one.
+_SEAM_IN_WORD = re.compile(r"\0(?<=\w\0)(?=\w)(?:(?<!\d\0)|(?!\d))")
 _MOST_SHADOW_DEPTH = 8
+
+
+def _for_bytes(method: Callable[[LexborNode, bytes], None]) -> Callable[[LexborNode, bytes], None]:
+    """Cython takes longer to choose among a method's argument types than lexbor takes to insert a node."""
+    return getattr(method, "__signatures__", {}).get("bytes") or method
+
+
+_insert_before, _insert_after = _for_bytes(LexborNode.insert_before), _for_bytes(LexborNode.insert_after)
 
 
 def visible_text(tree: LexborHTMLParser) -> VisibleText:
@@ -51,7 +62,14 @@ def visible_text(tree: LexborHTMLParser) -> VisibleText:
     for node in body.css(_MAYBE_INSERTS):
         if _is_insert(node):
             _mark_insert(node)
-    return settle(_SEAM_IN_WORD.sub(SEAM, body.text(separator=_BETWEEN_NODES)).replace(_BETWEEN_NODES, ""))
+    return settle(_SEAM_IN_WORD.sub(SEAM, _without_indentation(body.text(separator=NOTHING))))
+
+
+def _without_indentation(marked: str) -> str:
+    """Half of a page's characters lie between its blocks, and each later step would go over them."""
+    line_break = LINE_BREAK.encode()
+    blocks = map(bytes.strip, marked.encode().split(line_break), repeat(f" \t\n{NOTHING}".encode()))
+    return line_break.join(filter(None, blocks)).decode()
 
 
 def _mark_elements(root: LexborNode, shadow_depth: int) -> None:
@@ -60,10 +78,10 @@ def _mark_elements(root: LexborNode, shadow_depth: int) -> None:
     for node in [node for node in root.traverse() if node.tag_id in _OF_INTEREST]:
         tag = node.tag_id
         if tag in _BLOCKS:
-            node.insert_before(line_break)
-            node.insert_after(line_break)
+            _insert_before(node, line_break)
+            _insert_after(node, line_break)
         elif tag in _LINE_STARTS:
-            node.insert_before(line_break)
+            _insert_before(node, line_break)
         elif tag in _NEVER_SHOWN:
             if tag in _TEMPLATE and shadow_depth and "shadowrootmode" in node.attrs:
                 _show_shadow_root(node, shadow_depth - 1)
@@ -80,7 +98,7 @@ def _mark_elements(root: LexborNode, shadow_depth: int) -> None:
 
 def _show_shadow_root(template: LexborNode, shadow_depth: int) -> None:
     """A browser shows this one kind of template without a script."""
-    shadow = LexborHTMLParser((template.html or "").partition(">")[2].removesuffix("</template>")).body
+    shadow = parse_html((template.html or "").partition(">")[2].removesuffix("</template>")).body
     if shadow is not None:
         _mark_elements(shadow, shadow_depth)
         template.insert_before(shadow.text())
@@ -88,8 +106,8 @@ def _show_shadow_root(template: LexborNode, shadow_depth: int) -> None:
 
 def _mark_insert(node: LexborNode) -> None:
     if node.first_child is not None:
-        node.insert_before(INSERT_START)
-        node.insert_after(INSERT_END)
+        _insert_before(node, INSERT_START.encode())
+        _insert_after(node, INSERT_END.encode())
 
 
 def _mark_superscript(node: LexborNode) -> None:

@@ -2,10 +2,9 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
-
 from citewatch.schemas.pages import VisibleText
 from citewatch.tasks.read.html_text import visible_text
+from citewatch.tasks.read.parsing import parse_html
 
 # CommonMark has no footnotes, and would take a note of one word for the target of a link.
 _NOTE_DEFINITION = re.compile(r"^\[\^([\w-]+)\]:", re.MULTILINE)
@@ -25,4 +24,4 @@ def markdown_text(source: str) -> VisibleText:
     renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     rendered = renderer.render(_NOTE_DEFINITION.sub(r"\n\1:", source))
     rendered = _NAMED_NOTE_MARKER.sub(r"<sup>\g<0></sup>", _TAG_START.sub("&lt;", rendered))
-    return visible_text(LexborHTMLParser(rendered))
+    return visible_text(parse_html(rendered))

@@ -3,23 +3,23 @@
 A reader puts marks where it knows something, and the offsets are worked out once the whitespace is settled.
 """
 
-import re
-
 from citewatch.schemas.pages import Span, VisibleText
+from citewatch.tasks.spaces import single_spaced
 
 LINE_BREAK = "\x1e"  # whitespace to `str.split`, so it does no harm in a tree that is read again
+NOTHING = "\0"  # is dropped
 # Noncharacters, which Unicode keeps for a program's own use.
 INSERT_START, INSERT_END, SEAM, PAGE_START = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 
 _MARKS = INSERT_START + INSERT_END + SEAM + PAGE_START
-_MARK = re.compile(f"([{_MARKS}])")
+_AS_SPACES = bytes.maketrans(b"\t\n\v\f\r", b"     ")
 
 
 def settle(marked: str) -> VisibleText:
     """One block a line, single spaces, and the marks turned into offsets."""
     # Bytes split faster, and do not take LINE_BREAK for whitespace.
-    spaced = b" ".join(marked.replace("\xa0", " ").encode().split()).decode()
-    first, *marks_and_parts = _MARK.split("\n".join(filter(None, map(str.strip, spaced.split(LINE_BREAK)))))
+    spaced = single_spaced(marked.replace("\xa0", " ").encode().translate(_AS_SPACES, NOTHING.encode())).decode()
+    first, *marks_and_parts = _split_at_marks("\n".join(filter(None, map(str.strip, spaced.split(LINE_BREAK)))))
     parts = [first.rstrip()]
     length, space = len(parts[0]), first[len(parts[0]) :]
     inserts: list[Span] = []
@@ -43,3 +43,10 @@ def settle(marked: str) -> VisibleText:
             space += part
     page_starts = offsets[PAGE_START] + [length] * waiting.count(PAGE_START)
     return VisibleText("".join(parts), tuple(sorted(inserts)), tuple(page_starts), tuple(offsets[SEAM]))
+
+
+def _split_at_marks(text: str) -> list[str]:
+    """Text and marks in turn. A pattern would take several times as long."""
+    for mark in _MARKS:
+        text = text.replace(mark, NOTHING + mark + NOTHING)
+    return text.split(NOTHING)

@@ -3,8 +3,6 @@
 import re
 from dataclasses import replace
 
-from selectolax.lexbor import LexborHTMLParser
-
 from citewatch.schemas.pages import Format, Page, Unreadable, VisibleText
 from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings.read import ReadSettings
@@ -16,6 +14,7 @@ from citewatch.tasks.read.html_text import visible_text
 from citewatch.tasks.read.language import page_language
 from citewatch.tasks.read.markdown_text import markdown_text
 from citewatch.tasks.read.nesting import limit_nesting
+from citewatch.tasks.read.parsing import parse_html
 from citewatch.tasks.read.pdf_text import pdf_text
 from citewatch.tasks.read.statuses import refusal
 from citewatch.tasks.read.walls.document import Document
@@ -48,7 +47,7 @@ def _read_body(reply: Reply, settings: ReadSettings) -> Page:
     source = as_sent or decode(reply.body, reply.header("content-type"))
     if page_format is Format.HTML:
         source = limit_nesting(_close_empty_tags(source) if media_type(reply).endswith("xml") else source)
-        tree = LexborHTMLParser(reply.body if source is as_sent else source)
+        tree = parse_html(reply.body if source is as_sent else source)
         head = read_head(tree, reply.final_url)
         document = Document(reply, settings, visible_text(tree), head, source, tree)
     else:

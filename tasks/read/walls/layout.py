@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewatch.tasks.read.html_text import visible_text
 from citewatch.tasks.read.language import weighted_chars
+from citewatch.tasks.read.parsing import parse_html
 
 _HIDDEN = (
     '[hidden], [style*="display:none" i], [style*="display: none" i], dialog:not([open]), .hidden, .hide, .d-none, '
@@ -43,7 +44,7 @@ def read_layout(html: str) -> Layout:
 
 def _parse_without(html: str, selector: str) -> LexborHTMLParser:
     """Spares whatever holds the page's core: a tag left open, or a class on a wrapper, can take in everything."""
-    tree = LexborHTMLParser(html)
+    tree = parse_html(html)
     tree.strip_tags(["script", "style", "svg"])
     spared = {node.mem_id for node in (tree.root, tree.body) if node}
     for core in tree.css(_CORE):
