@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from citewatch.schemas.tables import TABLES
+from citewatch.warehouse.body_index import ArchivedBodies
 from citewatch.warehouse.commit_log import commit_name, read_entry
 from citewatch.warehouse.rewriting import row_groups
 from citewatch.warehouse.store import Store
@@ -29,6 +30,7 @@ def fill(store: Store, template: Store, nights: int) -> None:
         commits.append((entry, contents))
     for sample in range(1, nights + 1):
         days_ago = nights + 1 - sample
+        ArchivedBodies(store)  # each night keeps the index up to date in this way
         for entry, contents in commits:
             written = []
             for name, groups in contents:

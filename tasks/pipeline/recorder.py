@@ -1,9 +1,10 @@
 """Gathers examined replies, and commits each fetch together with its body and its judgements."""
 
 import threading
+from array import array
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Self
 
 import pyarrow as pa
@@ -12,9 +13,10 @@ from citewatch.schemas.tables.derived import ALL_JUDGEMENTS, PAGES
 from citewatch.schemas.tables.observed import BODIES, FETCHES
 from citewatch.tasks.pipeline.examine import Examined
 from citewatch.tasks.pipeline.jobs import Job, fetch_row, judgement_rows, page_row
+from citewatch.warehouse.body_index import ArchivedBodies
 from citewatch.warehouse.data_files import ROW_GROUP_BYTES
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.views import Row, Views
+from citewatch.warehouse.views import Row
 
 _COMMIT_BYTES = 128 << 20
 _COMMIT_JUDGEMENTS = 20_000
@@ -39,8 +41,7 @@ class Recorder:
         self._pending = _Pending()
         self._adding = threading.Lock()
         self._committing = threading.Lock()
-        self._resources = ExitStack()
-        self._earlier_bodies: Views | None = None
+        self._earlier_bodies: ArchivedBodies | None = None
         self._own_bodies: set[str] = set()
 
     def __enter__(self) -> Self:
@@ -48,8 +49,7 @@ class Recorder:
 
     def __exit__(self, *_: object) -> None:
         """Commits what is gathered, so that an interrupted run loses nothing that it judged."""
-        with self._resources:
-            self.commit()
+        self.commit()
 
     @property
     def is_full(self) -> bool:
@@ -91,21 +91,25 @@ class Recorder:
         if not offered:
             return []
         if self._earlier_bodies is None:
-            self._earlier_bodies = self._resources.enter_context(self._store.views())
-            self._earlier_bodies.execute("archive/remember_bodies")
-        rows = self._earlier_bodies.rows("archive/new_bodies", hashes=" ".join(offered))
-        return sorted(row["body_sha256"] for row in rows)
+            self._earlier_bodies = ArchivedBodies(self._store)
+        return self._earlier_bodies.lacking(offered)
 
 
 def _body_batches(hashes: list[str], bodies: dict[str, bytes]) -> Iterator[pa.RecordBatch]:
     """Frees each body as it is written."""
-    rows: list[Row] = []
+    group: dict[str, bytes] = {}
     size_bytes = 0
     for body_sha256 in hashes:
-        body = bodies.pop(body_sha256)
-        rows.append({"body_sha256": body_sha256, "body": body})
+        group[body_sha256] = body = bodies.pop(body_sha256)
         size_bytes += len(body)
         if size_bytes >= ROW_GROUP_BYTES:
-            yield pa.RecordBatch.from_pylist(rows, BODIES.schema)
-            rows, size_bytes = [], 0
-    yield pa.RecordBatch.from_pylist(rows, BODIES.schema)
+            yield _body_batch(group)
+            group, size_bytes = {}, 0
+    yield _body_batch(group)
+
+
+def _body_batch(bodies: dict[str, bytes]) -> pa.RecordBatch:
+    """Copies each body once. Arrow's own conversion copies them again whenever its buffer grows."""
+    offsets = array("i", accumulate(map(len, bodies.values()), initial=0))
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(bodies.values()))]
+    return pa.record_batch([list(bodies), pa.Array.from_buffers(pa.binary(), len(bodies), buffers)], BODIES.schema)
