@@ -10,14 +10,17 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
 from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings.read import ReadSettings
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.pipeline.examine import Examined, Question, examine
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_FIRST_QUESTION = Reply("http://start.invalid/", datetime.now(UTC), 200, body=b"<title>a</title><p>a"), ["a " * 20]
 
 
 class _ReadingFailedError(Exception):
@@ -116,7 +119,7 @@ class ReaderProcess:
 
 def _serve(connection: _Connection) -> None:
     """Ends when the other side goes, however that happens."""
-    examine([], ReadSettings())  # the imports do not count against a page's deadline
+    examine([_FIRST_QUESTION], ReadSettings())  # what it loads does not count against a page's deadline
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     while True:

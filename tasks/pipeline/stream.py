@@ -2,11 +2,13 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, aclosing, closing
+from contextlib import ExitStack, aclosing, closing, contextmanager
+from contextvars import ContextVar
 
 from citewatch.schemas.settings import Settings
+from citewatch.schemas.settings.read import ReadSettings
 from citewatch.tasks.pipeline.examine import judge_version
 from citewatch.tasks.pipeline.jobs import Job
 from citewatch.tasks.pipeline.reader_process import ReaderProcess
@@ -18,6 +20,18 @@ _BATCH_PAGES = 32
 _BATCH_BYTES = 6 << 20
 _PAGES_WORTH_A_PROCESS = 50
 _MAX_DEFAULT_PROCESSES = 8  # one fetching loop cannot feed more
+_MOST_STARTED_EARLY = 2
+
+_started_early: ContextVar[Sequence[ReaderProcess]] = ContextVar("started_early", default=())
+
+
+@contextmanager
+def readers_started_early(settings: ReadSettings, pages: int | None) -> Iterator[None]:
+    """For a block that calls `judge_jobs` once: the first readers start on the idle cores while it prepares."""
+    with ExitStack() as stack:
+        count = min(_process_count(settings.processes, pages), _MOST_STARTED_EARLY)
+        stack.callback(_started_early.reset, _started_early.set(_start_readers(settings, count, stack)))
+        yield
 
 
 async def judge_jobs(
@@ -49,13 +63,18 @@ async def judge_jobs(
         ThreadPoolExecutor(processes + 1, "citewatch-read") as threads,
         ExitStack() as stack,
     ):
-        readers = [stack.enter_context(closing(ReaderProcess(settings.read))) for _ in range(processes)]
+        readers = [stack.enter_context(closing(reader)) for reader in _started_early.get()[:processes]]
+        readers += _start_readers(settings.read, processes - len(readers), stack)
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(feed())
                 group.create_task(commit_now_and_then([group.create_task(read(reader)) for reader in readers]))
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from failures.exceptions[0].__cause__
+
+
+def _start_readers(settings: ReadSettings, count: int, stack: ExitStack) -> list[ReaderProcess]:
+    return [stack.enter_context(closing(ReaderProcess(settings))) for _ in range(count)]
 
 
 def _process_count(wanted: int | None, pages: int | None) -> int:

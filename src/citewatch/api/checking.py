@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -44,13 +45,21 @@ def check(
     **settings: Any,
 ) -> CheckResult:
     """Fetches and judges the citations of the logs, or one `url` and `quote`, now. Nothing is stored."""
-    from citewatch.tasks.pipeline.first_fetch import fetch_and_judge
+    from citewatch.tasks.pipeline.stream import readers_started_early
 
     chosen = load_settings(config, **settings)
     check_writable(out)
     threshold = chosen.threshold if "threshold" in chosen.model_fields_set else None
-    with _scratch_sample(_items(log_names(logs), url, quote, chosen), day) as (store, _):
+    items = _items(log_names(logs), url, quote, chosen)
+    with (
+        readers_started_early(chosen.read, pages=1 if url else None),
+        _scratch_sample(items, day) as (store, _),
+        ThreadPoolExecutor(1) as meanwhile,
+    ):
+        from citewatch.tasks.pipeline.first_fetch import fetch_and_judge
+
         fetch_and_judge(store, chosen, _ONLY_SAMPLE, archive=False)
+        summary = meanwhile.submit(summarise, store, _ONLY_SAMPLE, chosen.drift.age_edges_days)
         with store.views() as views:
             rows = views.rows("samples/judgements")
         if out:
@@ -60,12 +69,8 @@ def check(
             from citewatch.tasks.alert.standing import standing_of
 
             standing = standing_of(store, chosen, _ONLY_SAMPLE)
-        return CheckResult(
-            **vars(summarise(store, _ONLY_SAMPLE, chosen.drift.age_edges_days)),
-            judgements=[Judgement.of_row(row) for row in rows],
-            threshold=threshold,
-            standing=standing,
-        )
+        judgements = [Judgement.of_row(row) for row in rows]
+        return CheckResult(**vars(summary.result()), judgements=judgements, threshold=threshold, standing=standing)
 
 
 def _items(logs: list[str], url: str | None, quote: str | None, settings: Settings) -> Iterable[LogItem]:
