@@ -13,6 +13,7 @@ import uuid
 from pathlib import Path
 
 _GRACE_S = 3
+_USED_BY_EVERY_RUN = ("/admin", "/artifacts", "/csrf-token", "/events", "/flow_runs", "/flows")
 
 
 def serve(listener: socket.socket, *, scheduling: bool) -> None:
@@ -20,9 +21,12 @@ def serve(listener: socket.socket, *, scheduling: bool) -> None:
     threading.Thread(target=_end_with_parent, args=[ready], daemon=True).start()
     gc.disable()  # the imports make much that lasts and little to collect
     import uvicorn
-    from prefect.server.api.server import create_app
+    from prefect.server.api import server
 
-    app = create_app(ephemeral=not scheduling, final=True)
+    # FastAPI prepares a router when a request first reaches it, and all of them take a second.
+    routers = sorted(server.API_ROUTERS, key=lambda router: router.prefix not in _USED_BY_EVERY_RUN)
+    server.API_ROUTERS = tuple(routers)  # type: ignore[assignment]
+    app = server.create_app(ephemeral=not scheduling)
     gc.freeze()
     gc.enable()
     if database := os.environ.get("_CITEWATCH_PREFECT_DATABASE"):
