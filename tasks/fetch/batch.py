@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict, deque
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator
 from dataclasses import replace
 
 from citewatch.schemas.replies import Reply, Request
@@ -11,6 +11,7 @@ from citewatch.tasks.fetch.sites import site_of
 _BUFFER_BYTES = 32 * 2**20
 _LEAST_WEIGHT_BYTES = 32 * 1024
 _MOST_LANES = 4096
+_FEW_FETCHES = 8
 
 Fetch = Callable[[Request, Callable[[], None]], Awaitable[Reply]]  # calls back when redirected to another site
 Copies = list[Request]  # they differ in the fragment at most, and share one fetch
@@ -54,14 +55,14 @@ class Batch:
             await asyncio.wait(tasks)
 
     async def _open_lanes(self, queues: list[deque[Copies]]) -> None:
-        for queue in queues:
+        for queue, lanes in _turns(queues, self._per_site):
             async with self._connections:
                 pass
             await self._has_room.wait()
             while len(self._lanes) >= _MOST_LANES:
                 self._lane_closed.clear()
                 await self._lane_closed.wait()
-            for _ in range(min(self._per_site, len(queue))):
+            for _ in range(min(lanes, len(queue))):
                 self._open_lane(queue)
             await asyncio.sleep(0)  # the new lanes take their connections before we look for a spare one
 
@@ -102,6 +103,14 @@ class Batch:
             self._has_room.set()
         else:
             self._has_room.clear()
+
+
+def _turns(queues: list[deque[Copies]], per_site: int) -> Iterator[tuple[deque[Copies], int]]:
+    """Each queue, with the lanes to open for it. Connecting is costly, so a small site gets its second lane last."""
+    small = [queue for queue in queues if len(queue) <= _FEW_FETCHES]
+    yield from [(queue, per_site) for queue in queues if len(queue) > _FEW_FETCHES]
+    yield from ((queue, 1) for queue in small)
+    yield from ((queue, per_site - 1) for queue in small if queue)
 
 
 def _weight(reply: Reply) -> int:
