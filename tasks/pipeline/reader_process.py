@@ -20,6 +20,7 @@ from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.pipeline.examine import Examined, Question, examine
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_SEND_BUFFER_BYTES = 4 << 20  # a batch then takes few turns of each process; the system may allow less
 _FIRST_QUESTION = Reply("http://start.invalid/", datetime.now(UTC), 200, body=b"<title>a</title><p>a"), ["a " * 20]
 
 
@@ -31,6 +32,8 @@ class _Connection:
     """Pickles straight to and from the socket. `multiprocessing`'s connection would copy each body several times."""
 
     def __init__(self, end: socket.socket) -> None:
+        with suppress(OSError):
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
         self._stream = end.makefile("rwb")
         end.close()  # the stream keeps it open
 

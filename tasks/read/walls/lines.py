@@ -1,10 +1,8 @@
 """A text as the wall rules see it: which lines are prose, and which are notices to the reader."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
 
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.phrases import Sign, find_phrases, fold
@@ -94,8 +92,9 @@ def heading_signs(heading: str) -> dict[Sign, int]:
 
 def _signs_by_line(text: str) -> dict[int, set[Sign]]:
     folded = fold(text)
-    ends = list(accumulate([len(line) + 1 for line in folded.split("\n")]))
     signs: dict[int, set[Sign]] = defaultdict(set)
-    for hit in find_phrases(folded, _LINE_SIGNS):
-        signs[bisect_right(ends, hit.start)].add(hit.sign)
+    number = counted_to = 0
+    for hit in find_phrases(folded, _LINE_SIGNS):  # in the order of their ends
+        number, counted_to = number + folded.count("\n", counted_to, hit.end), hit.end
+        signs[number].add(hit.sign)
     return dict(signs)
