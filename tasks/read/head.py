@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _MAX_TITLE_CHARS = 300
 _TWIN_RELATIONS = ("canonical", "amphtml", "next")
+_TWIN_LINKS = f"link:is({', '.join(f'[rel*={relation} i]' for relation in _TWIN_RELATIONS)})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class Head:
 def read_head(tree: LexborHTMLParser, url: str) -> Head:
     """Looks in the whole tree, since one stray tag moves the rest of the head into the body."""
     nodes: dict[str | None, list[LexborNode]] = {"title": [], "h1": [], "base": [], "link": []}
-    for node in tree.css("title, h1, base, link"):
+    for node in tree.css(f"title, h1, base, {_TWIN_LINKS}"):
         nodes[node.tag].append(node)
     titles = [_line(node) for node in nodes["title"][:1] if node.parent is None or node.parent.tag != "svg"]
     headlines = tuple(filter(None, map(_line, nodes["h1"][:4])))

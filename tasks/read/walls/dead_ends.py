@@ -13,7 +13,8 @@ _ERROR_PATH = re.compile(
     r"/(?:(?:error|page)?[-_]?404(?:[-_]\D*)?|(?:page|file)?[-_]?not[-_]?found|error)(?:\.\w+)?/?$", re.I
 )
 _SLUG = re.compile(r"/.+/.*[-_\d]")
-_ERROR_TEMPLATE = re.compile(r"<body[^>]{0,500}[\"' ](?:error-?404|page-404|page-not-found)[\"' ]")
+_ERROR_CLASSES = ("error404", "error-404", "page-404", "page-not-found")
+_ERROR_TEMPLATE = re.compile(rf"<body[^>]{{0,500}}[\"' ](?:{'|'.join(_ERROR_CLASSES)})[\"' ]")
 _MAX_HEADING_CHARS = 50
 _BARE_404 = frozenset({"404", "Not Found", "Not found", "NOT FOUND", "Nothing Found", "Nothing found"})
 _PARKING_SERVICES = (
@@ -50,7 +51,8 @@ def error_address(page: Document) -> str | None:
 
 
 def error_template(page: Document) -> str | None:
-    if page.may_be_under(SHORT_ARTICLE) and _ERROR_TEMPLATE.search(page.html) and page.prose_under(SHORT_ARTICLE):
+    may_be_one = page.may_be_under(SHORT_ARTICLE) and page.codes_among(_ERROR_CLASSES)
+    if may_be_one and _ERROR_TEMPLATE.search(page.html) and page.prose_under(SHORT_ARTICLE):
         return "the site's template for missing pages"
     return None
 

@@ -10,6 +10,7 @@ from citewatch.schemas.pages import VisibleText
 from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings.read import ReadSettings
 from citewatch.tasks.read.article import article_text
+from citewatch.tasks.read.charsets import marked_encoding
 from citewatch.tasks.read.head import Head
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.declarations import (
@@ -56,6 +57,11 @@ class Document:
     @_lazy
     def chars(self) -> int:
         return weighted_chars(self.visible.text)
+
+    @_lazy
+    def markup(self) -> bytes:
+        """In an encoding that agrees with ASCII."""
+        return self.html.encode(errors="replace") if marked_encoding(self.reply.body) else self.reply.body
 
     @_lazy
     def whole(self) -> Lines:
@@ -143,7 +149,7 @@ class Document:
 
     def codes_among(self, codes: tuple[str, ...]) -> list[str]:
         """Those of these ASCII strings that the markup has."""
-        return find_codes(self.reply.body, codes) if self.html else []
+        return find_codes(self.markup, codes) if self.html else []
 
     def select(self, selector: str) -> list[LexborNode]:
         return self.tree.css(selector) if self.tree else []

@@ -60,6 +60,8 @@ class _Phrase(NamedTuple):
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _OPENING_QUOTES = frozenset("\"'“„‘«‹「『`")
+# For a few codes the library would look for their rarest bytes, which is 15 times slower. These put it off that.
+_DECOYS = [bytes([byte]) * 8 for byte in range(0xF8, 0xFC)]
 _FIRST_UNSPACED_LETTER = "\u0e00"  # Thai; from there on, scripts have no spaces or glue particles to words
 
 
@@ -82,13 +84,13 @@ def find_phrases(folded: str, signs: frozenset[Sign]) -> Iterator[Hit]:
 def find_codes(markup: bytes, codes: tuple[str, ...]) -> list[str]:
     """Those of the codes that the markup has."""
     found = {index for index, _, _ in _code_automaton(codes).find_matches_as_indexes(markup)}
-    return [codes[index] for index in sorted(found)]
+    return [codes[index] for index in sorted(found) if index < len(codes)]
 
 
 @cache
 def _code_automaton(codes: tuple[str, ...]) -> BytesAhoCorasick:
     # This kind of match is the one that the library speeds up with vector instructions.
-    return BytesAhoCorasick([code.encode() for code in codes], matchkind=MatchKind.LeftmostFirst)
+    return BytesAhoCorasick([*map(str.encode, codes), *_DECOYS], matchkind=MatchKind.LeftmostFirst)
 
 
 @cache

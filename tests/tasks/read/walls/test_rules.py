@@ -153,6 +153,12 @@ def test_wall_is_unreadable_by_its_rule(case):
     assert wall.seen and "\n" not in wall.seen and len(wall.seen) < 210
 
 
+@pytest.mark.parametrize("rule", ["challenge_code", "parking_service", "error_template", "membership_box"])
+def test_code_in_the_markup_is_seen_in_utf_16_too(rule):
+    html = next(case[1] for case in WALLS if case[0] == rule)
+    assert read(html.encode("utf-16")).unreadable.rule == rule
+
+
 @pytest.mark.parametrize("name", DOCUMENTS)
 def test_document_is_read_whatever_it_mentions(name):
     html, *redirects = DOCUMENTS[name]
