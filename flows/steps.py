@@ -19,6 +19,7 @@ from citewatch.tasks.drift.recheck import recheck_due
 from citewatch.tasks.ingest.freeze import Frozen, freeze
 from citewatch.tasks.ingest.logs import read_logs
 from citewatch.tasks.pipeline.first_fetch import unfetched_urls
+from citewatch.tasks.pipeline.stream import readers_started_early
 from citewatch.tasks.progress import log
 from citewatch.tasks.publish import dashboard
 from citewatch.tasks.quality.gate import validate
@@ -44,7 +45,8 @@ def freeze_sample(settings: Settings, logs: list[str], day: date) -> Frozen:
 
 @task(task_run_name="Look for the missed quotes of sample {sample} on other pages", cache_policy=NO_CACHE)
 def find_twins(settings: Settings, sample: int) -> None:
-    search.find_twins(store_of_run(settings), settings, sample)
+    with readers_started_early(settings.read, pages=1):  # for the linked pages
+        search.find_twins(store_of_run(settings), settings, sample)
 
 
 @task(task_run_name="Validate the counts of sample {sample}", cache_policy=NO_CACHE)

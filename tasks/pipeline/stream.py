@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, aclosing, closing, contextmanager
 from contextvars import ContextVar
@@ -22,12 +22,12 @@ _PAGES_WORTH_A_PROCESS = 50
 _MAX_DEFAULT_PROCESSES = 8  # one fetching loop cannot feed more
 _MOST_STARTED_EARLY = 2
 
-_started_early: ContextVar[Sequence[ReaderProcess]] = ContextVar("started_early", default=())
+_started_early: ContextVar[list[ReaderProcess]] = ContextVar("started_early")
 
 
 @contextmanager
 def readers_started_early(settings: ReadSettings, pages: int | None) -> Iterator[None]:
-    """For a block that calls `judge_jobs` once: the first readers start on the idle cores while it prepares."""
+    """The block's first `judge_jobs` gets readers that started on the idle cores while it was being prepared."""
     with ExitStack() as stack:
         count = min(_process_count(settings.processes, pages), _MOST_STARTED_EARLY)
         stack.callback(_started_early.reset, _started_early.set(_start_readers(settings, count, stack)))
@@ -63,7 +63,8 @@ async def judge_jobs(
         ThreadPoolExecutor(processes + 1, "citewatch-read") as threads,
         ExitStack() as stack,
     ):
-        readers = [stack.enter_context(closing(reader)) for reader in _started_early.get()[:processes]]
+        early = _started_early.get([])
+        readers = [stack.enter_context(closing(early.pop())) for _ in range(min(processes, len(early)))]
         readers += _start_readers(settings.read, processes - len(readers), stack)
         try:
             async with asyncio.TaskGroup() as group:

@@ -110,7 +110,7 @@ def _unseen(text: bytes, seen_lines: set[int]) -> bytes:
     new = [place for place, joint in enumerate(joints) if joint not in seen_lines]
     if len(seen_lines) > _REMEMBERED_LINES:
         seen_lines.clear()
-    seen_lines.update(joints)
+    seen_lines.update([joints[place] for place in new])
     if 4 * len(new) > len(lines):
         return text
     return b"".join(lines[near] for near in sorted({near for place in new for near in _around(place, len(lines))}))

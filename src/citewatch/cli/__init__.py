@@ -63,6 +63,7 @@ def cli(context: click.Context) -> None:
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads spin for a while, and get no work from us
     signal.signal(signal.SIGTERM, _stop_like_ctrl_c)
     try:
         status = cli.main(prog_name="citewatch", standalone_mode=False)
