@@ -91,6 +91,12 @@ def test_a_hosts_connection_is_reused(web):
     assert len({visit.connection for visit in web.visits}) == 1
 
 
+def test_a_small_site_gets_its_second_lane_once_connections_are_spare(web):
+    web.serve("http://a.test/stalled", NEVER)
+    quick = web.serve("http://a.test/quick", "page")
+    assert first_replies(web.fetch_settings(), ["http://a.test/stalled", quick], 1)[0].url == quick
+
+
 UNDER_A_LOW_LIMIT = """
 import resource, sys
 from citewatch.schemas.settings.fetch import FetchSettings

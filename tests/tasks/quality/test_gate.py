@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -145,3 +147,19 @@ def test_site_that_always_dominates_stops_warning(store):
     first, second = published(store, ONE_SITE), judged(store, ONE_SITE)
     assert failures(evaluate(soft_expectations(store, QualitySettings(), first))) == {"one_site"}
     assert not failures(evaluate(soft_expectations(store, QualitySettings(), second)))
+
+
+USING_SCIPY_AFTERWARDS = """
+import sys
+from citewatch.tasks.quality.engine import preload
+preload()
+print("scipy.stats" in sys.modules)
+import scipy
+from great_expectations.expectations.core.expect_column_kl_divergence_to_be_less_than import stats
+print(stats.entropy([1, 0]), scipy.stats is sys.modules["scipy.stats"])
+"""
+
+
+@pytest.mark.slow
+def test_scipy_stats_is_put_off_and_still_works_for_whoever_needs_it():
+    assert subprocess.check_output([sys.executable, "-c", USING_SCIPY_AFTERWARDS], text=True) == "False\n0.0 True\n"
