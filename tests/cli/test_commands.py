@@ -4,6 +4,8 @@ import pty
 import tomllib
 from contextlib import suppress
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 
@@ -55,6 +57,24 @@ def test_check_writes_a_row_for_each_citation_and_keeps_the_rates_apart(invoke, 
     assert {"citation_id", "day", "kind", "verdict", "outcome", "match_fraction", "page_chars", "artefact"} < {*rows[0]}
     assert "Not-on-page rate: 50.00% (1 of 2" in output
     assert "Unreadable share of quotes: 33.33% (1 of 3" in output
+
+
+def test_check_needs_no_pandas_even_for_nanoseconds(web, tmp_path):
+    moment, took = pa.scalar(1_785_585_600_000_000_001, pa.timestamp("ns", "Asia/Tokyo")), pa.duration("ns")
+    columns = {
+        "url": [story(web, "http://news.test/")],
+        "quote": [TRUE],
+        "timestamp": [moment],
+        "steps": pa.array([[{"at": moment.value}]], pa.list_(pa.struct({"at": moment.type}))),
+        "took": pa.array([{"model": 1}], pa.map_(pa.string(), took)),
+        "clock": pa.array([1], pa.time64("ns")),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "log.parquet")
+    variables = variables_for(web) | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = command("check", "log.parquet", "--threshold", "0.5", "--out", "-", cwd=tmp_path, env=variables)
+    assert (done.returncode, json.loads(done.stdout)["day"]) == (0, "2026-08-01")
+    assert "pyarrow.lib" in done.stderr
+    assert "pandas.core" not in done.stderr
 
 
 def test_bare_links_get_link_health_and_never_a_rate(invoke, web):

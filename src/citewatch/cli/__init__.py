@@ -9,10 +9,9 @@ from types import FrameType
 
 import click
 
+from citewatch.cli.start_up import tune_process
 from citewatch.cli.terminal import complain, showing_progress
 from citewatch.schemas.errors import CitewatchError
-
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # imports and rows make many objects and little garbage
 
 # In the order of `--help`.
 _COMMANDS_BY_MODULE = {
@@ -62,8 +61,7 @@ def cli(context: click.Context) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads spin for a while, and get no work from us
+    tune_process(sys.argv[1:])
     signal.signal(signal.SIGTERM, _stop_like_ctrl_c)
     try:
         status = cli.main(prog_name="citewatch", standalone_mode=False)

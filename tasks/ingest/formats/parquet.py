@@ -29,10 +29,24 @@ def rows_in(batches: Iterable[Any]) -> Iterator[Object]:
 
 
 def _plain(column: Any) -> Any:
-    if pa.types.is_timestamp(column.type):  # Python has no nanoseconds.
-        return column.cast(pa.timestamp("us", column.type.tz and "UTC"), safe=False)
     if pa.types.is_binary(column.type):  # Older writers do not mark their text as such.
         return pa.array(
             [(value and value.decode(errors="replace")) or None for value in column.to_pylist()], pa.string()
         )
-    return column
+    plain_type = _in_microseconds(column.type)
+    return column if plain_type == column.type else column.cast(plain_type, safe=False)
+
+
+def _in_microseconds(kind: Any) -> Any:
+    """Python has no nanoseconds."""
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz and "UTC")
+    if getattr(kind, "unit", None) == "ns":
+        return pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_in_microseconds(field.type)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(kind.key_field, kind.item_field.with_type(_in_microseconds(kind.item_type)))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return (pa.list_ if pa.types.is_list(kind) else pa.large_list)(_in_microseconds(kind.value_type))
+    return kind
