@@ -4,6 +4,7 @@ import socket
 import ssl
 import struct
 import time
+from functools import partial
 
 import pytest
 import trustme
@@ -62,9 +63,10 @@ async def endless(visit):
         await visit.writer.drain()
 
 
-async def reset_midway(visit):
+async def reset_midway(visit, after_s=0.05):
     visit.writer.write(OK + b"\r\n<p>Half a page")
-    await asyncio.sleep(0.05)
+    if after_s:
+        await asyncio.sleep(after_s)
     visit.writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
     visit.writer.transport.abort()
 
@@ -101,6 +103,12 @@ def test_a_broken_reply_is_a_failure_with_no_body(web, answer, failure):
     assert (reply.failure, reply.body) == (failure, b"")
     assert reply.status != 400
     assert reply.detail.isprintable()
+
+
+def test_a_reset_that_arrives_with_the_body_is_no_clean_end(web):
+    urls = [web.serve(f"http://s{n}.test/", partial(reset_midway, after_s=0)) for n in range(50)]
+    replies = fetch_many(web.fetch_settings(retries=0, robots=False, outage_sites=0), urls)
+    assert {(reply.failure is None, reply.body) for reply in replies} == {(False, b"")}
 
 
 @pytest.mark.parametrize("answer", [dripping(OK + b"\r\n"), dripping(OK + b"A: "), Resource(delay_s=60)])
