@@ -88,6 +88,8 @@ class ReaderProcess:
         return examined
 
     def _ask(self, questions: Sequence[Question]) -> list[Examined]:
+        if self._process.poll() is not None:  # it died while it waited, so no page is to blame
+            self._restart()
         try:
             self._connection.send((questions, self._settings))
             answer: list[Examined] | str = self._connection.recv()
