@@ -67,6 +67,8 @@ def test_check_needs_no_pandas_even_for_nanoseconds(web, tmp_path):
         "timestamp": [moment],
         "steps": pa.array([[{"at": moment.value}]], pa.list_(pa.struct({"at": moment.type}))),
         "took": pa.array([{"model": 1}], pa.map_(pa.string(), took)),
+        "pair": pa.array([[1, 2]], pa.list_(took, 2)),
+        "by_time": pa.array([[(1, "start")]], pa.map_(took, pa.string())),
         "clock": pa.array([1], pa.time64("ns")),
     }
     pq.write_table(pa.table(columns), tmp_path / "log.parquet")

@@ -46,7 +46,7 @@ def _in_microseconds(kind: Any) -> Any:
     if pa.types.is_struct(kind):
         return pa.struct([field.with_type(_in_microseconds(field.type)) for field in kind])
     if pa.types.is_map(kind):
-        return pa.map_(kind.key_field, kind.item_field.with_type(_in_microseconds(kind.item_type)))
-    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
-        return (pa.list_ if pa.types.is_list(kind) else pa.large_list)(_in_microseconds(kind.value_type))
+        return pa.map_(_in_microseconds(kind.key_type), _in_microseconds(kind.item_type))
+    if hasattr(kind, "value_field") and (items := _in_microseconds(kind.value_type)) != kind.value_type:
+        return pa.large_list(items)
     return kind
