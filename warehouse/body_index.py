@@ -5,6 +5,7 @@ says which entries count, and the files that have none yet are read.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import md5
 
 import pyarrow as pa
@@ -33,7 +34,8 @@ class ArchivedBodies:
             indexed = _read_index(folder)
             keys = {file.path: indexed.get(file.path) or _keys_in(folder, file) for file in files}
         if len(keys.keys() ^ indexed.keys()) >= _FILES_WORTH_A_REWRITE:
-            _write_index(folder, keys)
+            with suppress(CitewatchError):  # it only saves time
+                _write_index(folder, keys)
         self._keys = pa.chunked_array(map(_as_array, keys.values()), _KEY)
 
     def lacking(self, hashes: Sequence[str]) -> list[str]:

@@ -58,6 +58,12 @@ def test_a_lost_or_damaged_index_is_made_again(store, damage):
     assert index.read_bytes() == sound
 
 
+def test_an_index_that_cannot_be_written_stops_nothing(store):
+    archive(store, "a")
+    Path(store.folder.path(INDEX)).parent.touch()
+    assert lacking(store) == ["b", "c"]
+
+
 def test_a_damaged_data_file_is_named(store):
     file = archive(store, "a")
     Path(store.folder.path(file.path)).write_text("cut off")
