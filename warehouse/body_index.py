@@ -16,6 +16,7 @@ from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.tables.observed import BODIES
 from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.locks import reading
+from citewatch.warehouse.rewriting import row_groups
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
 
@@ -54,8 +55,8 @@ def _as_array(keys: bytes) -> pa.Array:
 
 def _keys_in(folder: Folder, data_file: DataFile) -> bytes:
     try:
-        with folder.open(data_file.path) as file:
-            return b"".join(map(_key, pq.ParquetFile(file).read(["body_sha256"])["body_sha256"].to_pylist()))
+        groups = row_groups(folder, data_file, ["body_sha256"])
+        return b"".join(_key(body_sha256) for group in groups for body_sha256 in group["body_sha256"].to_pylist())
     except (OSError, KeyError, pa.ArrowException) as error:
         raise CitewatchError(
             f"Cannot read {folder.url(data_file.path)}: {error}\n"
