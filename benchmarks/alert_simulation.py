@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 
 from citewatch.schemas.alerts import AlertState
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.alert import rules
-from citewatch.tasks.alert.evidence import Evidence, Night, weigh
-from citewatch.tasks.alert.ledger import Change, Ledger
+from citewatch.tasks.alerts import rules
+from citewatch.tasks.alerts.evidence import Evidence, Night, weigh
+from citewatch.tasks.alerts.ledger import Change, Ledger
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Views
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from citewatch.schemas.drift import AgeTrend, Paired
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.drift.inference import ONE_SIDED_LEVEL, age_trend, paired_result
+from citewatch.tasks.analysis.drift.inference import ONE_SIDED_LEVEL, age_trend, paired_result
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Views
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborHTMLParser
 
 from citewatch.schemas.pages import Format, Page
-from citewatch.tasks.judge.judge import Case, judge_pages
+from citewatch.tasks.checks.quote.judge import Case, judge_pages
 from citewatch.tasks.read.html_text import visible_text
 
 MOST_GROWTH = 20

@@ -23,11 +23,11 @@ from citewatch.schemas.pages import Format, Page, VisibleText
 from citewatch.schemas.replies import Purpose, Reply
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Kind, Outcome, Verdict
+from citewatch.tasks.examine import Examined
+from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
-from citewatch.tasks.pipeline.examine import Examined
-from citewatch.tasks.pipeline.jobs import Cited, Job
-from citewatch.tasks.pipeline.recorder import Recorder
-from citewatch.tasks.twins.search import find_twins
+from citewatch.tasks.jobs import Cited, Job
+from citewatch.tasks.recorder import Recorder
 from citewatch.warehouse.store import Store
 
 _COPIES, _LINES, _WORDS = 10, 85, 20

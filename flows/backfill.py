@@ -14,10 +14,11 @@ from citewatch.schemas.days import Days, days_between
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.wording import counted
-from citewatch.tasks.archives import findings, old_logs
-from citewatch.tasks.archives.archive_client import archive_base
-from citewatch.tasks.archives.backfill import backfill_from_archive, backfill_from_warcs
-from citewatch.tasks.archives.orders import checked_warcs
+from citewatch.tasks.analysis import archives as findings
+from citewatch.tasks.fetch.archives.archive_client import archive_base
+from citewatch.tasks.followups import old_logs
+from citewatch.tasks.followups.backfill import backfill_from_archive, backfill_from_warcs
+from citewatch.tasks.followups.backfill_options import checked_warcs
 from citewatch.tasks.publish import dashboard
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store

@@ -7,9 +7,9 @@ from prefect.cache_policies import NO_CACHE
 
 from citewatch.flows.stores import store_of_run
 from citewatch.schemas.errors import BadInputError, CitewatchError
+from citewatch.schemas.progress import Progress
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.pipeline import first_fetch
-from citewatch.tasks.progress import Progress
+from citewatch.tasks.followups import first_fetch
 
 _BATCHES_A_DASK_THREAD = 2  # so that the others can take over the share of a slow or lost worker
 

@@ -12,7 +12,7 @@ from citewatch.flows.records import UnfinishedRunError, leave_record, reporting_
 from citewatch.flows.runtime import settings_of_run
 from citewatch.flows.stores import store_of_run
 from citewatch.schemas.results import RunResult
-from citewatch.tasks.pipeline.stream import readers_started_early
+from citewatch.tasks.collect import readers_started_early
 from citewatch.tasks.samples import open_samples
 from citewatch.warehouse.locks import only_run
 

@@ -9,9 +9,9 @@ from prefect.cache_policies import NO_CACHE
 from citewatch.flows.runtime import settings_of_run
 from citewatch.schemas.drift import DriftReport, Rechecked, RecheckResult
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.drift.recheck import recheck_due
-from citewatch.tasks.drift.report import drift_report
-from citewatch.tasks.drift.wording import drift_lines, round_lines
+from citewatch.tasks.analysis.drift.report import drift_report
+from citewatch.tasks.analysis.drift.wording import drift_lines, round_lines
+from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.publish.dashboard import publish_dashboard
 from citewatch.warehouse.locks import BusyError
 from citewatch.warehouse.store import Store

@@ -16,7 +16,7 @@ from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.wording import counted, rate_in_words
-from citewatch.tasks.alert.night import alert_failure
+from citewatch.tasks.alerts.night import alert_failure
 from citewatch.tasks.publish.metrics import write_metrics
 from citewatch.warehouse.locks import BusyError
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from citewatch.flows.nightly import nightly
 from citewatch.schemas.errors import BadInputError
-from citewatch.tasks.progress import log
+from citewatch.schemas.progress import log
 
 
 def serve_nightly(cron: str, timezone: str, config: str | None) -> None:

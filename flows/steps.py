@@ -9,22 +9,22 @@ from prefect.cache_policies import NO_CACHE
 from citewatch.flows.records import emit_events
 from citewatch.flows.stores import store_of_run
 from citewatch.schemas.alerts import Alert, Standing
+from citewatch.schemas.progress import log
 from citewatch.schemas.quality import GateResult
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
 from citewatch.tasks import samples
-from citewatch.tasks.alert import night
-from citewatch.tasks.alert.standing import standing_of
-from citewatch.tasks.drift.recheck import recheck_due
+from citewatch.tasks.alerts import night
+from citewatch.tasks.analysis.standing import standing_of
+from citewatch.tasks.analysis.summary import summarise, summary_without_figures
+from citewatch.tasks.collect import readers_started_early
+from citewatch.tasks.followups.first_fetch import unfetched_urls
+from citewatch.tasks.followups.recheck import recheck_due
+from citewatch.tasks.followups.twins import search
 from citewatch.tasks.ingest.freeze import Frozen, freeze
 from citewatch.tasks.ingest.logs import read_logs
-from citewatch.tasks.pipeline.first_fetch import unfetched_urls
-from citewatch.tasks.pipeline.stream import readers_started_early
-from citewatch.tasks.progress import log
 from citewatch.tasks.publish import dashboard
 from citewatch.tasks.quality.gate import validate
-from citewatch.tasks.summarise import summarise, summary_without_figures
-from citewatch.tasks.twins import search
 
 
 @task(task_run_name="Read the logs and freeze the sample of {day}", cache_policy=NO_CACHE)

@@ -15,8 +15,8 @@ from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 
 from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.progress import log
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.progress import log
 
 DEFAULT_FILE = "citewatch.toml"
 _PREFIX = "CITEWATCH_"

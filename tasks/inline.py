@@ -16,11 +16,11 @@ from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.replies import Purpose, Reply, Request
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.checks.quote.judge import Case, judge_pages
+from citewatch.tasks.examine import Examined, examine, judge_version
 from citewatch.tasks.fetch.fetcher import Fetcher
-from citewatch.tasks.judge.judge import Case, judge_pages
-from citewatch.tasks.pipeline.examine import Examined, examine, judge_version
-from citewatch.tasks.pipeline.jobs import Cited, Job, judgement_rows
-from citewatch.tasks.pipeline.reader_process import ReaderProcess
+from citewatch.tasks.jobs import Cited, Job, judgement_rows
+from citewatch.tasks.reader_process import ReaderProcess
 
 _THREADS = 4
 _KEPT_PAGES = 1000

@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 
 from citewatch.demo.web import Web
-from citewatch.tasks.pipeline import stream
-from citewatch.tasks.pipeline.examine import examine
+from citewatch.tasks import collect as stream
+from citewatch.tasks.examine import examine
 from citewatch.warehouse.store import Store
 
 # A shell starts background jobs with SIGINT ignored, and the programs that tests interrupt would inherit that.
@@ -52,5 +52,9 @@ def reader_in_this_process(request, monkeypatch):
 
     The pipeline's own tests, the slow tests and all that run the command use the real process.
     """
-    if request.path.parent.name != "pipeline" and not request.node.get_closest_marker("slow"):
+    if request.path.name not in (
+        "test_collect.py",
+        "test_reader_process.py",
+        "test_first_fetch.py",
+    ) and not request.node.get_closest_marker("slow"):
         monkeypatch.setattr(stream, "ReaderProcess", _ReaderHere)

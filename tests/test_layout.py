@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["cli", "api", "demo", "flows", "tasks", "warehouse", "schemas"]
+LAYERS = ["cli", "api", "setup", "demo", "flows", "tasks", "warehouse", "schemas"]
 FOLDERS = {layer: ROOT / layer if (ROOT / layer).is_dir() else ROOT / "src/citewatch" / layer for layer in LAYERS}
 
 

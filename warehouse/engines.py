@@ -31,7 +31,7 @@ class Engines:
         """To an empty database. `unlimited` gives an instance of its own, with all the machine's memory and cores."""
         try:
             with self._own() if unlimited else self._borrowed() as connection:
-                connection.execute(statement("engine/session"))
+                connection.execute(statement("steps/engine/session"))
                 yield connection
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             cause, location = str(error).partition("\n")[0], self._folder.location
@@ -51,12 +51,12 @@ class Engines:
             engine = self._idle.pop()
         except IndexError:
             engine = self._start()
-            engine.root.execute(statement("engine/limits"))
+            engine.root.execute(statement("steps/engine/limits"))
         with ExitStack() as unless_sound:  # an error may have left it unusable
             unless_sound.push(engine.resources)
             with engine.root.cursor() as connection:
-                yield connection.execute(statement("engine/open_scratch"))
-            engine.root.execute(statement("engine/drop_scratch"))
+                yield connection.execute(statement("steps/engine/open_scratch"))
+            engine.root.execute(statement("steps/engine/drop_scratch"))
             unless_sound.pop_all()
         self._idle.append(engine)
 

@@ -10,7 +10,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from citewatch.schemas.settings.fetch import split_address
-from citewatch.tasks.fetch.sites import entry_for
+from citewatch.tasks.sites import entry_for
 
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")

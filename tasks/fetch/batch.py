@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Itera
 from dataclasses import replace
 
 from citewatch.schemas.replies import Reply, Request
-from citewatch.tasks.fetch.sites import site_of
+from citewatch.tasks.sites import site_of
 
 _BUFFER_BYTES = 32 * 2**20
 _LEAST_WEIGHT_BYTES = 32 * 1024

@@ -11,8 +11,8 @@ from citewatch.schemas.settings.fetch import FetchSettings
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch import robots
 from citewatch.tasks.fetch.failures import FetchError
-from citewatch.tasks.fetch.sites import entry_for, site_of
 from citewatch.tasks.fetch.urls import host_in
+from citewatch.tasks.sites import entry_for, site_of
 
 _SHORTEST_SECRET = 8
 _LONGEST_ARCHIVED = 8192

@@ -19,9 +19,9 @@ from citewatch.tasks.fetch.failures import Failure, FetchError, one_line
 from citewatch.tasks.fetch.outage import OutageWatch
 from citewatch.tasks.fetch.politeness import REST_S, Host, Recent, Site, is_transient, rest_s
 from citewatch.tasks.fetch.refresh import refresh_target
-from citewatch.tasks.fetch.sites import site_of
 from citewatch.tasks.fetch.transport import Answer, Transport
 from citewatch.tasks.fetch.urls import is_provider_redirect, target_of
+from citewatch.tasks.sites import site_of
 
 _FILES_FOR_OTHERS = 96
 _FILES_PER_CONNECTION = 3  # IPv6 and IPv4 may race, and as many connections again may be idle

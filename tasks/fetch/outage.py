@@ -8,8 +8,8 @@ from yarl import URL
 
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch.failures import Blame, Failure
-from citewatch.tasks.fetch.sites import site_of_host
 from citewatch.tasks.fetch.urls import host_in
+from citewatch.tasks.sites import site_of_host
 
 _WITNESSES = 4
 _LEAST_WITNESSES = 2

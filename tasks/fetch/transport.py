@@ -21,8 +21,8 @@ from citewatch.tasks.fetch.codings import ACCEPT_ENCODING, Decoder, too_large
 from citewatch.tasks.fetch.connector import DIAL, Connector, Dial
 from citewatch.tasks.fetch.diagnosis import PROXY_LOGIN_REFUSED, diagnose, private_address
 from citewatch.tasks.fetch.failures import Failure, FetchError
-from citewatch.tasks.fetch.sites import entry_for, is_ip_literal
 from citewatch.tasks.fetch.urls import host_in
+from citewatch.tasks.sites import entry_for, is_ip_literal
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 

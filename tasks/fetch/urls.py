@@ -7,7 +7,7 @@ from yarl import URL
 
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch.failures import FetchError
-from citewatch.tasks.fetch.sites import host_of
+from citewatch.tasks.sites import host_of
 
 _LONGEST_URL = 16_384
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")

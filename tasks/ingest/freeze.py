@@ -42,12 +42,12 @@ def freeze(store: Store, items: Iterable[LogItem], day: date, *, archive_only: b
 def _commit_new_rows(store: Store, views: Views, spool: Spool, day: date, archive_only: bool) -> Frozen:
     views.attach("spool", spool.rows_file)
     views.attach("spooled_rejects", spool.rejects_file)
-    views.execute("freeze/find_new_rows")
-    count = views.row("freeze/new_citation_count")["citations"]
-    sample = views.row("samples/newest")["sample"] + (1 if count else 0)
+    views.execute("steps/freeze/find_new_rows")
+    count = views.row("steps/freeze/new_citation_count")["citations"]
+    sample = views.row("steps/samples/newest")["sample"] + (1 if count else 0)
     frozen = Frozen(
         sample=sample if count else None,
-        sample_sha256=sample_sha256(row["citation_id"] for row in views.stream("freeze/new_citation_ids")),
+        sample_sha256=sample_sha256(row["citation_id"] for row in views.stream("steps/freeze/new_citation_ids")),
         citations=count,
         duplicates=spool.rows - count,
         rejected=spool.rejected,
@@ -56,9 +56,9 @@ def _commit_new_rows(store: Store, views: Views, spool: Spool, day: date, archiv
     sample_row = vars(frozen) | {"run_day": day, "frozen_at": datetime.now(UTC), "archive_only": archive_only}
     files = [
         store.write_rows(SAMPLES, [sample_row] if count else []),
-        store.write(CITATIONS, views.batches("freeze/new_citations", sample=sample)),
-        store.write(OCCURRENCES, views.batches("freeze/new_occurrences", sample=sample)),
-        store.write(REJECTS, views.batches("freeze/new_rejects", sample=sample)),
+        store.write(CITATIONS, views.batches("steps/freeze/new_citations", sample=sample)),
+        store.write(OCCURRENCES, views.batches("steps/freeze/new_occurrences", sample=sample)),
+        store.write(REJECTS, views.batches("steps/freeze/new_rejects", sample=sample)),
     ]
     store.commit("freeze", files, cursors=spool.cursors, unless_changed=(SAMPLES, views.snapshot))
     return frozen

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 
 from citewatch.schemas.identities import citation_id, digest
 from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Reject, SourceDown
+from citewatch.schemas.progress import Progress, log
 from citewatch.schemas.tables.observed import CITATIONS, OCCURRENCES, REJECTS
 from citewatch.schemas.tables.table import COUNT, TEXT
-from citewatch.tasks.fetch.sites import host_of, site_of
-from citewatch.tasks.progress import Progress, log
+from citewatch.tasks.sites import host_of, site_of
 
 _BATCH_ROWS = 10_000
 _REJECTS_SHOWN = 10

@@ -11,11 +11,11 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.alert.delivery import owed_alerts
-from citewatch.tasks.alert.ledger import Ledger
-from citewatch.tasks.progress import log
+from citewatch.tasks.alerts.delivery import owed_alerts
+from citewatch.tasks.alerts.ledger import Ledger
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
 

@@ -39,7 +39,7 @@ def record_batches(store: Store, samples: Sequence[int]) -> Batches:
     for start in range(0, len(samples), _SAMPLES_AT_ONCE):
         some = list(samples[start : start + _SAMPLES_AT_ONCE])
         with store.views((some[0], some[-1])) as views:
-            yield from views.batches("export/public_record", samples=some)
+            yield from views.batches("reports/export/public_record", samples=some)
 
 
 def write_csv(file: BinaryIO, batches: Batches) -> None:

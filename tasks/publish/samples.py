@@ -7,7 +7,7 @@ from citewatch.warehouse.store import Store
 def closed_samples(store: Store, only: int | None = None) -> list[int]:
     """Oldest first, and never empty."""
     with store.views() as views:
-        closed = [row["sample"] for row in views.rows("export/closed_samples")]
+        closed = [row["sample"] for row in views.rows("reports/export/closed_samples")]
     location = store.folder.location
     if not closed:
         raise BadInputError(f"No sample in {location} has passed the quality gate yet. Make one with: citewatch run")

@@ -18,7 +18,7 @@ def validate(store: Store, settings: Settings, sample: int) -> list[GateResult]:
     """Checks a live sample, and records the results unless they are the ones in force."""
     results = hard_results(store, sample) + evaluate(soft_expectations(store, settings.quality, sample))
     with store.views(sample) as views:
-        recorded = {GateResult(**row) for row in views.rows("quality/recorded")}
+        recorded = {GateResult(**row) for row in views.rows("steps/quality/recorded")}
     if set(results) != recorded:
         check = {"sample": sample, "checked_at": datetime.now(UTC)}
         store.commit("validate", [store.write_rows(ALL_GATE_RESULTS, [check | asdict(each) for each in results])])

@@ -28,14 +28,16 @@ class _Facts:
 
 def hard_expectations(store: Store, sample: int) -> list[Expectation]:
     with store.views(sample) as views:
-        pages = {row["page_sha256"]: row["citations"] for row in views.stream("quality/pages") if not row["is_removed"]}
+        pages = {
+            row["page_sha256"]: row["citations"] for row in views.stream("steps/quality/pages") if not row["is_removed"]
+        }
         lost, damaged = lost_bodies(store, [page for page in pages if page])
         facts = _Facts(
-            frozen=views.row("summary/sample"),
-            sha256_now=sample_sha256(row["citation_id"] for row in views.stream("quality/citation_ids")),
-            classes=views.rows("quality/classes"),
-            faults=views.row("quality/faults"),
-            rated=sum(row["not_on_page"]["of"] for row in views.rows("summary/rates")),
+            frozen=views.row("reports/summary/sample"),
+            sha256_now=sample_sha256(row["citation_id"] for row in views.stream("steps/quality/citation_ids")),
+            classes=views.rows("steps/quality/classes"),
+            faults=views.row("steps/quality/faults"),
+            rated=sum(row["not_on_page"]["of"] for row in views.rows("reports/summary/rates")),
             without_page=pages.get(None, 0) + sum(pages[page] for page in lost),
             damaged_files=damaged if lost else [],
         )

@@ -13,9 +13,9 @@ from citewatch.warehouse.views import Row
 
 def soft_expectations(store: Store, bounds: QualitySettings, sample: int) -> list[Expectation]:
     with store.views((0, sample)) as views:
-        recent = [row["sample"] for row in views.rows("samples/live")][-bounds.recent_nights - 1 :]
+        recent = [row["sample"] for row in views.rows("steps/samples/live")][-bounds.recent_nights - 1 :]
     with store.views((min(recent, default=sample), sample)) as views:
-        profiles = {row["sample"]: row for row in views.rows("quality/profiles", sample=sample)}
+        profiles = {row["sample"]: row for row in views.rows("steps/quality/profiles", sample=sample)}
     night = profiles.pop(sample, None)
     return list(_compare(night, list(profiles.values()), bounds)) if night else []
 

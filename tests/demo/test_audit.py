@@ -6,9 +6,9 @@ from random import Random
 from citewatch.demo.audit import fetch_settings, generate_audit
 from citewatch.demo.stories import verbatim_quote, write_story
 from citewatch.schemas.settings.read import ReadSettings
-from citewatch.tasks.fetch.sites import site_of
-from citewatch.tasks.judge.judge import Case, judge_pages
+from citewatch.tasks.checks.quote.judge import Case, judge_pages
 from citewatch.tasks.read.page import read_page
+from citewatch.tasks.sites import site_of
 from tests.support.fetching import fetch_many
 
 DAY = date(2026, 3, 1)

@@ -18,11 +18,11 @@ from urllib.parse import parse_qsl
 from citewatch.demo.articles import article
 from citewatch.demo.web import NOT_FOUND, Resource
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.archives.archive_client import ArchiveClient, archive_base
-from citewatch.tasks.archives.captures import CaptureFinder
-from citewatch.tasks.archives.memento import MementoArchive
-from citewatch.tasks.archives.warc_archive import open_warcs
 from citewatch.tasks.event_loop import run_to_end
+from citewatch.tasks.fetch.archives.archive_client import ArchiveClient, archive_base
+from citewatch.tasks.fetch.archives.captures import CaptureFinder
+from citewatch.tasks.fetch.archives.memento import MementoArchive
+from citewatch.tasks.fetch.archives.warc_archive import open_warcs
 from tests.support.programs import free_ports, serving
 
 NOON = datetime(2026, 8, 1, 12, tzinfo=UTC)  # when `log_row` cites

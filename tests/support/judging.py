@@ -4,7 +4,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from citewatch.schemas.judgements import Finding
 from citewatch.schemas.pages import Format, Page
-from citewatch.tasks.judge.judge import Case, judge_pages
+from citewatch.tasks.checks.quote.judge import Case, judge_pages
 from citewatch.tasks.read.html_text import visible_text
 
 URL = "https://example.test/story"

@@ -9,11 +9,11 @@ from citewatch.schemas.results import RunResult
 from citewatch.schemas.tables.derived import ALL_JUDGEMENTS
 from citewatch.schemas.tables.observed import BODIES
 from citewatch.schemas.verdicts import VERDICT_OF
-from citewatch.tasks.alert.night import send_alerts
-from citewatch.tasks.alert.standing import standing_of
+from citewatch.tasks.alerts.night import send_alerts
+from citewatch.tasks.analysis.standing import standing_of
+from citewatch.tasks.analysis.summary import summarise
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.samples import publish_counts
-from citewatch.tasks.summarise import summarise
 from tests.support.stores import DAY, log_row
 
 

@@ -10,7 +10,7 @@ from citewatch.demo.articles import article
 from citewatch.schemas.identities import citation_id
 from citewatch.schemas.replies import Purpose, Reply
 from citewatch.tasks.ingest.freeze import freeze
-from citewatch.tasks.pipeline.jobs import Cited, Job
+from citewatch.tasks.jobs import Cited, Job
 from citewatch.tasks.samples import publish_counts
 from tests.support.stores import DAY, log_row, record, settings_for
 

@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Kind
+from citewatch.tasks.examine import examine, judge_version
+from citewatch.tasks.followups.first_fetch import fetch_and_judge
 from citewatch.tasks.ingest.freeze import freeze
-from citewatch.tasks.pipeline.examine import examine, judge_version
-from citewatch.tasks.pipeline.first_fetch import fetch_and_judge
-from citewatch.tasks.pipeline.recorder import Recorder
+from citewatch.tasks.recorder import Recorder
 from citewatch.tasks.samples import publish_counts
 
 DAY = date(2026, 8, 1)

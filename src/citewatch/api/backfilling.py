@@ -7,8 +7,8 @@ from citewatch.api.arguments import Config, Day, Logs, day_of, log_names
 from citewatch.flows.runtime import prefect_runtime
 from citewatch.schemas.backfills import BackfillResult
 from citewatch.schemas.days import days_between
-from citewatch.tasks.archives.orders import checked_warcs
 from citewatch.tasks.configuration import load_settings
+from citewatch.tasks.followups.backfill_options import checked_warcs
 
 
 def backfill(

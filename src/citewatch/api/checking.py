@@ -13,13 +13,13 @@ from citewatch.schemas.log_rows import LogItem
 from citewatch.schemas.results import CheckResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.logs import LogSettings
+from citewatch.tasks.analysis.summary import summarise
 from citewatch.tasks.configuration import load_settings
 from citewatch.tasks.ingest.freeze import Frozen
 from citewatch.tasks.ingest.freeze import freeze as freeze_into
 from citewatch.tasks.ingest.logs import read_logs
 from citewatch.tasks.ingest.records import rows_of
 from citewatch.tasks.publish.json_lines import check_writable, write_json_lines
-from citewatch.tasks.summarise import summarise
 from citewatch.warehouse.store import Store
 
 _ONLY_SAMPLE = 1
@@ -30,7 +30,7 @@ def freeze(logs: Logs, out: StrPath, *, day: Day = None, config: Config = None, 
     chosen = load_settings(config, **settings)
     check_writable(out)
     with _scratch_sample(read_logs(log_names(logs), chosen.logs), day) as (store, frozen), store.views() as views:
-        write_json_lines(out, views.stream("freeze/frozen_rows"))
+        write_json_lines(out, views.stream("steps/freeze/frozen_rows"))
     return frozen
 
 
@@ -45,7 +45,7 @@ def check(
     **settings: Any,
 ) -> CheckResult:
     """Fetches and judges the citations of the logs, or one `url` and `quote`, now. Nothing is stored."""
-    from citewatch.tasks.pipeline.stream import readers_started_early
+    from citewatch.tasks.collect import readers_started_early
 
     chosen = load_settings(config, **settings)
     check_writable(out)
@@ -56,17 +56,17 @@ def check(
         _scratch_sample(items, day) as (store, _),
         ThreadPoolExecutor(1) as meanwhile,
     ):
-        from citewatch.tasks.pipeline.first_fetch import fetch_and_judge
+        from citewatch.tasks.followups.first_fetch import fetch_and_judge
 
         fetch_and_judge(store, chosen, _ONLY_SAMPLE, archive=False)
         summary = meanwhile.submit(summarise, store, _ONLY_SAMPLE, chosen.drift.age_edges_days)
         with store.views() as views:
-            rows = views.rows("samples/judgements")
+            rows = views.rows("steps/samples/judgements")
         if out:
             write_json_lines(out, rows)
         standing = None
         if threshold is not None:
-            from citewatch.tasks.alert.standing import standing_of
+            from citewatch.tasks.analysis.standing import standing_of
 
             standing = standing_of(store, chosen, _ONLY_SAMPLE)
         judgements = [Judgement.of_row(row) for row in rows]

@@ -61,7 +61,7 @@ def _refuse_unless_ours(store: Store) -> None:
     root = Path(folder.root)
     if (root / _LOG).is_file():
         with store.views() as views:
-            if views.row("demo/other_citations", log=_LOG)["citations"]:
+            if views.row("reports/demo/other_citations", log=_LOG)["citations"]:
                 raise BadInputError(f"{folder.location} holds citations of your own beside the demo's. {advice}")
     elif root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise BadInputError(f"{folder.location} is not empty, and is not an earlier demo's store. {advice}")

@@ -8,13 +8,13 @@ from citewatch.api.arguments import Config
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.upkeep import Pruned, Verification
 from citewatch.tasks.configuration import load_settings
-from citewatch.tasks.fetch.sites import host_of
-from citewatch.tasks.upkeep import verification
-from citewatch.tasks.upkeep.compaction import compact
-from citewatch.tasks.upkeep.removal import Removed, erase, expire
-from citewatch.tasks.upkeep.sweeping import sweep
+from citewatch.tasks.sites import host_of
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
+from citewatch.warehouse.upkeep import verification
+from citewatch.warehouse.upkeep.compaction import compact
+from citewatch.warehouse.upkeep.removal import Removed, erase, expire
+from citewatch.warehouse.upkeep.sweeping import sweep
 
 # These take it that an archived body stays archived, so none may run while bodies are removed.
 _ARCHIVING_RUNS = ("nightly", "recheck", "backfill", "rejudge")

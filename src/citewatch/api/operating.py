@@ -8,10 +8,10 @@ from citewatch.api.arguments import Config, StrPath
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.upkeep import Checkup
-from citewatch.tasks.alert.targets import check_targets
+from citewatch.setup.first_settings import FirstSettings, look_at, settings_text
+from citewatch.tasks.alerts.targets import check_targets
 from citewatch.tasks.configuration import DEFAULT_FILE, as_variables, load_settings
 from citewatch.tasks.publish.json_lines import output_file
-from citewatch.tasks.setup.first_settings import FirstSettings, look_at, settings_text
 
 
 def init(
@@ -30,7 +30,7 @@ def init(
 
 def doctor(*, send_test_alert: bool = False, config: Config = None, **settings: Any) -> list[Checkup]:
     """Checks the store, the sources and the alert targets. It commits nothing and moves no cursor."""
-    from citewatch.tasks.setup.checkups import checkups
+    from citewatch.setup.checkups import checkups
 
     return list(checkups(load_settings(config, **settings), send_test_alert=send_test_alert))
 

@@ -9,7 +9,7 @@ from citewatch.schemas.comparisons import Check, Comparison, RejudgeResult
 from citewatch.schemas.days import days_between
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.compare import comparison, questions
+from citewatch.tasks.analysis.compare import comparison, questions
 from citewatch.tasks.configuration import load_settings
 from citewatch.warehouse.store import Store
 
@@ -18,7 +18,7 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 def rejudge(*, config: Config = None, **settings: Any) -> RejudgeResult:
     """Judges the archived pages again with today's reader and rules, and restates the past rates. No alert is sent."""
-    from citewatch.tasks.rejudge import rejudge as rejudge_store
+    from citewatch.tasks.followups.rejudge import rejudge as rejudge_store
 
     chosen = load_settings(config, **settings)
     return rejudge_store(Store.existing(chosen.store), chosen)

@@ -43,6 +43,6 @@ def export(
         return export_record(store, os.fspath(out), file_format, sample)
     if file_format or sample is not None:
         raise BadInputError("--warc writes every archived page, and takes neither --format nor --sample.")
-    from citewatch.tasks.archives.warc_export import export_warc
+    from citewatch.tasks.publish.warc_export import export_warc
 
     return export_warc(store, os.fspath(out))

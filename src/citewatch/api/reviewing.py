@@ -9,9 +9,10 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.reviews import Review
 from citewatch.schemas.verdicts import Verdict
+from citewatch.tasks.analysis import audit
 from citewatch.tasks.configuration import load_settings
+from citewatch.tasks.publish import worksheet
 from citewatch.tasks.publish.json_lines import check_writable
-from citewatch.tasks.review import audit, worksheet
 from citewatch.warehouse.store import Store
 
 

@@ -6,7 +6,7 @@ from citewatch.api.arguments import Config, Day, Logs, StrPath, day_of, log_name
 from citewatch.flows.runtime import prefect_runtime
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.results import RunResult
-from citewatch.tasks.alert.targets import check_targets
+from citewatch.tasks.alerts.targets import check_targets
 from citewatch.tasks.configuration import load_settings
 from citewatch.tasks.ingest.logs import find_logs
 from citewatch.tasks.publish.json_lines import check_writable, write_json_lines
@@ -41,7 +41,7 @@ def run(
         from citewatch.warehouse.store import Store
 
         with Store(chosen.store).views(result.sample) as views:
-            write_json_lines(out, views.stream("samples/judgements"))
+            write_json_lines(out, views.stream("steps/samples/judgements"))
     return result
 
 

@@ -14,7 +14,7 @@ import click
 if TYPE_CHECKING:
     import rich.progress
 
-    from citewatch.tasks.progress import Progress
+    from citewatch.schemas.progress import Progress
 
 _PLAIN_LINE_EVERY_S = 10
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

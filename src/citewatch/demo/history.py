@@ -18,20 +18,20 @@ from citewatch.demo.citations import MODELS, SITES, DemoCitation, make_citation
 from citewatch.demo.web import NOT_FOUND, Handler, Resource, Web
 from citewatch.schemas.identities import citation_id
 from citewatch.schemas.log_rows import LogRow
+from citewatch.schemas.progress import Progress, log
 from citewatch.schemas.replies import Purpose, Reply, Request
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Kind, Outcome, http_outcome
 from citewatch.tasks.clock import Clock, clock_set_to
-from citewatch.tasks.drift.recheck import recheck_due
 from citewatch.tasks.event_loop import run_to_end
+from citewatch.tasks.examine import examine, judge_version
 from citewatch.tasks.fetch.fetcher import Fetcher
+from citewatch.tasks.followups.recheck import recheck_due
+from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
-from citewatch.tasks.pipeline.examine import examine, judge_version
-from citewatch.tasks.pipeline.jobs import Cited, Job
-from citewatch.tasks.pipeline.recorder import Recorder
-from citewatch.tasks.progress import Progress, log
+from citewatch.tasks.jobs import Cited, Job
+from citewatch.tasks.recorder import Recorder
 from citewatch.tasks.samples import publish_counts
-from citewatch.tasks.twins.search import find_twins
 from citewatch.warehouse.store import Store
 
 NIGHTS = 21

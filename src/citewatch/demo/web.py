@@ -20,7 +20,7 @@ from typing import Any, Self
 from urllib.parse import unquote
 
 from citewatch.schemas.settings.fetch import FetchSettings
-from citewatch.tasks.fetch.sites import host_of, site_of_host
+from citewatch.tasks.sites import host_of, site_of_host
 
 
 @dataclass(frozen=True, slots=True)

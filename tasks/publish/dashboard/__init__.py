@@ -4,7 +4,7 @@ import io
 from concurrent.futures import ThreadPoolExecutor
 
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.archives.findings import archive_only_samples
+from citewatch.tasks.analysis.archives import archive_only_samples
 from citewatch.tasks.publish.dashboard.destination import Destination, publishing_in
 from citewatch.tasks.publish.dashboard.evidence import publish_evidence
 from citewatch.tasks.publish.dashboard.figures import gather_figures
@@ -36,7 +36,7 @@ def post_alerts(store: Store, settings: Settings) -> None:
     """Brings the open alerts on the dashboard up to date: they are decided after it is published."""
     with publishing_in(_usual_place(store, settings)) as destination, store.views() as views:
         if destination.index:
-            destination.replace_index(with_alerts(destination.index, views.rows("dashboard/open_alerts")))
+            destination.replace_index(with_alerts(destination.index, views.rows("reports/dashboard/open_alerts")))
 
 
 def _usual_place(store: Store, settings: Settings) -> str:
@@ -46,8 +46,8 @@ def _usual_place(store: Store, settings: Settings) -> str:
 def _write_all_but_index(store: Store, settings: Settings, destination: Destination) -> bytes:
     """Returns the index that names the files."""
     with store.views() as views:
-        samples = views.rows("dashboard/samples")
-        alerts = views.rows("dashboard/open_alerts")
+        samples = views.rows("reports/dashboard/samples")
+        alerts = views.rows("reports/dashboard/open_alerts")
     closed = [row for row in samples if row["tallied_on"]]
     listed = [row["sample"] for row in closed[: settings.dashboard.evidence_samples]]
     with ThreadPoolExecutor(1) as meanwhile:

@@ -42,7 +42,7 @@ def publish_evidence(
     if not samples:
         return []
     with store.views((min(samples), max(samples))) as views:
-        fingerprints = {row["sample"]: row for row in views.rows("dashboard/fingerprints")}
+        fingerprints = {row["sample"]: row for row in views.rows("reports/dashboard/fingerprints")}
     listings = [_listing(fingerprints[sample], settings) for sample in samples]
     for listing in listings:
         has_failures = destination.keep(listing.failures)
@@ -50,7 +50,7 @@ def publish_evidence(
         if has_failures and has_pages:
             continue
         with store.views(listing.sample) as views:
-            views.execute("dashboard/list_failures")
+            views.execute("reports/dashboard/list_failures")
             if not has_failures:
                 _write_failures(views, destination, listing.failures, settings)
             if listing.pages and not has_pages:
@@ -61,7 +61,7 @@ def publish_evidence(
 
 def _listing(fingerprints: Row, settings: DashboardSettings) -> Listing:
     # With the queries in the name, an upgrade that changes the files' layout writes them anew.
-    recipe = [statement(f"dashboard/{query}") for query in _QUERIES], settings.max_failures
+    recipe = [statement(f"reports/dashboard/{query}") for query in _QUERIES], settings.max_failures
     failures = repr((recipe, settings.public, settings.max_responses, fingerprints["failures"]))
     pages = repr((recipe, settings.max_page_chars, fingerprints["pages"]))
     return Listing(
@@ -73,11 +73,11 @@ def _listing(fingerprints: Row, settings: DashboardSettings) -> Listing:
 
 def _write_failures(views: Views, destination: Destination, family: str, settings: DashboardSettings) -> None:
     most = settings.max_failures
-    omitted = max(views.row("dashboard/listed_count")["listed"] - most, 0)
+    omitted = max(views.row("reports/dashboard/listed_count")["listed"] - most, 0)
     if settings.public:
-        rows = views.stream("dashboard/public_failures", most=most)
+        rows = views.stream("reports/dashboard/public_failures", most=most)
     else:
-        rows = views.stream("dashboard/failures", most=most, most_responses=settings.max_responses)
+        rows = views.stream("reports/dashboard/failures", most=most, most_responses=settings.max_responses)
     parts = 0
     while part := list(islice(rows, _PART_FAILURES)):
         _write(destination, f"{family}-list-{parts}", f"[{','.join(row['entry'] for row in part)}]".encode())
@@ -90,7 +90,7 @@ def _write_failures(views: Views, destination: Destination, family: str, setting
 
 def _listed_pages(store: Store, views: Views, sample: int, settings: DashboardSettings) -> Iterator[Row]:
     """DuckDB reads 2,048 texts at a time however long they are, so they are read without it."""
-    wanted = set(views.execute("dashboard/listed_pages", most=settings.max_failures).fetchall())
+    wanted = set(views.execute("reports/dashboard/listed_pages", most=settings.max_failures).fetchall())
     for data_file in views.snapshot.files_of(PAGES.name):
         first, last = data_file.ranges["sample"]
         if not (wanted and first <= sample <= last):

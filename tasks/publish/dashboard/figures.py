@@ -9,10 +9,10 @@ from citewatch.schemas.backfills import ArchivedCounts
 from citewatch.schemas.drift import DriftReport
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.summaries import Rate, Summary
-from citewatch.tasks.alert.standing import standing_of
-from citewatch.tasks.archives.findings import unreadable_live
-from citewatch.tasks.drift.report import drift_report
-from citewatch.tasks.summarise import summarise, with_rates
+from citewatch.tasks.analysis.archives import unreadable_live
+from citewatch.tasks.analysis.drift.report import drift_report
+from citewatch.tasks.analysis.standing import standing_of
+from citewatch.tasks.analysis.summary import summarise, with_rates
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row
 
@@ -51,18 +51,18 @@ def gather_figures(store: Store, settings: Settings, closed: list[Row], meanwhil
     summary = summarise(store, newest["sample"], settings.drift.age_edges_days)
     kind, most = summary.kind.value, limits.max_table_rows
     with store.views() as views:
-        history = views.rows("dashboard/history", kind=kind, run_day=summary.day, days=limits.history_days)
-        reviews = views.rows("dashboard/reviews", judge_version=newest["judge_version"])
+        history = views.rows("reports/dashboard/history", kind=kind, run_day=summary.day, days=limits.history_days)
+        reviews = views.rows("reports/dashboard/reviews", judge_version=newest["judge_version"])
     with store.views(summary.sample) as views:
-        outcomes = views.rows("dashboard/outcomes", kind=kind)
-        blocking_sites = views.rows("dashboard/blocking_sites", kind=kind, most=most)
+        outcomes = views.rows("reports/dashboard/outcomes", kind=kind)
+        blocking_sites = views.rows("reports/dashboard/blocking_sites", kind=kind, most=most)
         breakdowns = [
             with_rates(row)
-            for row in views.rows("dashboard/breakdowns", kind=kind, most=most)
+            for row in views.rows("reports/dashboard/breakdowns", kind=kind, most=most)
             if not (limits.public and row["is_label"] and row["dimension"] not in PUBLIC_LABELS)
         ]
-        gate = views.rows("dashboard/gate")
-        has_captures = views.row("dashboard/has_captures")["has_captures"]
+        gate = views.rows("reports/dashboard/gate")
+        has_captures = views.row("reports/dashboard/has_captures")["has_captures"]
     return Figures(
         summary=summary,
         standing=standing_of(store, settings, summary.sample),
@@ -84,7 +84,9 @@ def _drift(store: Store, settings: Settings) -> DriftReport:
     if settings.dashboard.public or not report.removed:
         return replace(report, removed=[])
     with store.views() as views:
-        erased = {row["url"] for row in views.rows("dashboard/erased", urls=[each.url for each in report.removed])}
+        erased = {
+            row["url"] for row in views.rows("reports/dashboard/erased", urls=[each.url for each in report.removed])
+        }
     return replace(report, removed=[each for each in report.removed if each.url not in erased])
 
 
@@ -93,10 +95,12 @@ def _movement(store: Store, summary: Summary, earlier: list[int]) -> Movement | 
         return None
     now, kind = summary.sample, summary.kind.value
     with store.views((min(earlier), now)) as views:
-        before = Rate(**views.row("dashboard/baseline", kind=kind, samples=earlier)["not_on_page"])
+        before = Rate(**views.row("reports/dashboard/baseline", kind=kind, samples=earlier)["not_on_page"])
         if not before.of:
             return None
-        movers = views.rows("dashboard/movement", kind=kind, sample=now, samples=[now, *earlier], most=_MOST_MOVERS)
+        movers = views.rows(
+            "reports/dashboard/movement", kind=kind, sample=now, samples=[now, *earlier], most=_MOST_MOVERS
+        )
     return Movement(len(earlier), before, _grouped(movers, "dimension"))
 
 

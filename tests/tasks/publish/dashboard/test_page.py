@@ -7,16 +7,16 @@ from citewatch.schemas.alerts import Standing
 from citewatch.schemas.replies import Purpose
 from citewatch.schemas.reviews import Review
 from citewatch.schemas.wording import rate_in_words
-from citewatch.tasks.alert.night import alert_failure, send_alerts
+from citewatch.tasks.alerts.night import alert_failure, send_alerts
+from citewatch.tasks.analysis.audit import record
+from citewatch.tasks.analysis.summary import summarise
+from citewatch.tasks.followups.rejudge import rejudge
+from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.publish.dashboard import post_alerts, publish_dashboard
 from citewatch.tasks.publish.dashboard.words import lead_sentence
-from citewatch.tasks.rejudge import rejudge
-from citewatch.tasks.review.audit import record
 from citewatch.tasks.samples import publish_counts
-from citewatch.tasks.summarise import summarise
-from citewatch.tasks.twins.search import find_twins
-from citewatch.tasks.upkeep.removal import erase
+from citewatch.warehouse.upkeep.removal import erase
 from tests.support.monitoring import result_of
 from tests.support.published import (
     FIRST_NIGHT,

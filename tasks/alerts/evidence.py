@@ -1,0 +1,101 @@
+"""What the recent nights say about each subject: all citations, one label's value, or one site."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import hypot
+from statistics import NormalDist
+from typing import NamedTuple
+
+import orjson
+
+from citewatch.schemas.settings.alerts import AlertSettings
+from citewatch.schemas.summaries import Rate
+from citewatch.tasks.analysis.summary import with_rates
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Views
+
+# All tests share one budget of false alarms. The threshold on the whole takes the risk that the settings name, and
+# spends little of it while the rate is well under. A test for a jump runs its full risk on every steady night, and
+# labels and sites are many, so each of these takes only a part.
+_PARTS_OF_THE_RISK = {"z_threshold": 1, "z_label_threshold": 1 / 5, "z_jump": 1 / 4, "z_part_jump": 1 / 100}
+
+
+class Subject(NamedTuple):
+    measure: str  # the verdict that is counted: `not_on_page` or `unreadable`
+    scope: str  # `all`, `label` or `site`
+    name: str  # empty, `model=small` or `example.com`
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """A subject that has had alerts, and the first samples that these leave to its windows."""
+
+    subject: Subject
+    pool_from: int = 0
+    baseline_from: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    subject: Subject
+    night: Rate
+    pool: Rate
+    baseline: Rate
+    night_floor: float | None  # one-sided lower bounds, for the threshold
+    pool_floor: float | None
+    jump_floor: float | None  # the near ends of the two intervals that a jump lies between
+    baseline_ceiling: float | None
+    recent_shares: Sequence[float]  # of the nights with data, newest first; only for a subject with a history
+
+    @property
+    def proven_rise(self) -> float:
+        """The rise over the baseline, or 0 unless Newcombe's interval for the difference lies above 0."""
+        night, baseline = self.night.share, self.baseline.share
+        if night is None or baseline is None or self.jump_floor is None or self.baseline_ceiling is None:
+            return 0
+        margin = hypot(night - self.jump_floor, self.baseline_ceiling - baseline)
+        return night - baseline if night - baseline > margin else 0
+
+
+@dataclass(frozen=True)
+class Night:
+    """A sample, with open views over it and the live samples before it."""
+
+    views: Views
+    samples: Sequence[int]  # oldest first; the last is this night's
+    kind: str
+
+    @property
+    def sample(self) -> int:
+        return self.samples[-1]
+
+
+@contextmanager
+def night_of(store: Store, settings: AlertSettings, earlier: Sequence[int], sample: int) -> Iterator[Night]:
+    reach = max(settings.baseline_nights + 1, settings.pool_nights, settings.recovery_nights)
+    samples = [*(each for each in earlier if each < sample), sample][-reach:]
+    with store.views((samples[0], sample)) as views:
+        kind = views.row("reports/alerts/headline_kind", sample=sample)["kind"]
+        views.execute("reports/alerts/count_sites", sample=sample, kind=kind)
+        yield Night(views, samples, kind)
+
+
+def weigh(night: Night, settings: AlertSettings, histories: Iterable[History]) -> list[Evidence]:
+    risk = 1 - settings.confidence
+    rows = night.views.rows(
+        "reports/alerts/weigh",
+        sample=night.sample,
+        pool_from=night.samples[-settings.pool_nights :][0],
+        baseline_from=night.samples[-settings.baseline_nights - 1 :][0],
+        histories=orjson.dumps([_as_row(history) for history in histories]).decode(),
+        min_site_failures=settings.min_site_failures,
+        **{name: NormalDist().inv_cdf(1 - risk * part) for name, part in _PARTS_OF_THE_RISK.items()},
+    )
+    return [Evidence(Subject(*map(row.pop, ("measure", "scope", "subject"))), **with_rates(row)) for row in rows]
+
+
+def _as_row(history: History) -> dict[str, object]:
+    measure, scope, name = history.subject
+    windows = {"pool_from": history.pool_from, "baseline_from": history.baseline_from}
+    return {"measure": measure, "scope": scope, "subject": name, **windows}

@@ -1,0 +1,59 @@
+"""The alerts on the monitor itself. Each is open for as long as its trouble lasts."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from citewatch.schemas.alerts import Alert, AlertState
+from citewatch.schemas.results import RunResult
+from citewatch.schemas.settings import Settings
+from citewatch.schemas.wording import counted
+from citewatch.tasks.alerts.ledger import Ledger
+from citewatch.tasks.alerts.plain_text import plain
+from citewatch.tasks.alerts.targets import without_secrets
+
+_CAUSE_CHARS = 400
+
+
+def trouble_news(
+    settings: Settings, day: date, result: RunResult, last_arrival: date | None, ledger: Ledger
+) -> list[Alert]:
+    """The troubles that began or ended with this run."""
+    now = {alert.key: alert for alert in _troubles(settings, day, result, last_arrival)}
+    endings = {
+        "run_failed": "the nightly run completes again",
+        "own_outage": "our own network is back",
+        "gate": "the quality gate passes again" if result.gate else None,
+        "no_citations": "citations arrive again" if result.is_new else None,
+    }
+    news = [alert for key, alert in now.items() if not ledger.raised(key)]
+    for key in ledger.open_keys():
+        rule, _, source = key.partition(":")
+        ending = f"the source {plain(source)} answers again" if rule == "source_down" else endings.get(key)
+        if ending and key not in now:
+            news.append(Alert(key, f"Recovered: {ending}", "Nothing needs doing.", AlertState.RECOVERED))
+    return news
+
+
+def run_failed(settings: Settings, message: str) -> Alert:
+    body = f"{_cause(settings, message)}\nWhat was committed is whole. The next run goes on from there."
+    return Alert("run_failed", "The nightly run failed", body)
+
+
+def _troubles(settings: Settings, day: date, result: RunResult, last_arrival: date | None) -> Iterator[Alert]:
+    if causes := [plain(each.message, _CAUSE_CHARS) for each in result.stopped_by]:
+        advice = "The figures are not published, and the last good dashboard stays. Look with: citewatch verify"
+        yield Alert("gate", "The quality gate stopped publication", "\n".join([*causes, advice]))
+    for down in result.sources_down:
+        body = f"{_cause(settings, down.cause)}\nThe next run reads on from where this one stopped."
+        yield Alert(f"source_down:{down.source}", f"The source {plain(down.source)} is down", body)
+    if result.unfetched_urls:
+        body = f"{counted(result.unfetched_urls, 'page')} could not be fetched. The next run finishes the sample."
+        yield Alert("own_outage", "Our own network is down", body)
+    is_quiet = last_arrival is None or (day - last_arrival).days >= settings.alerts.quiet_days
+    if is_quiet and not result.sources_down:
+        last = f"The last ones came on {last_arrival}." if last_arrival else "None has ever come, backfills aside."
+        yield Alert("no_citations", "No citations arrived", f"{last} Check that the product still writes its log.")
+
+
+def _cause(settings: Settings, message: str) -> str:
+    return plain(without_secrets(message, settings), _CAUSE_CHARS)

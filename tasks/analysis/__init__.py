@@ -1,0 +1,1 @@
+"""Works out figures from the store: rates, drift, comparisons and summaries."""

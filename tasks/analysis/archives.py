@@ -1,0 +1,92 @@
+"""What the archives say, for reports. It is shown beside the live figures, and never enters them."""
+
+from pydantic import TypeAdapter
+
+from citewatch.schemas.backfills import ArchivedCounts, ArchiveOnlySample
+from citewatch.schemas.days import Days
+from citewatch.schemas.summaries import Rate
+from citewatch.schemas.tables.backfill import ARCHIVE_ONLY_FIGURES
+from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row, Views
+
+_AS_JSON = TypeAdapter(ArchiveOnlySample)
+_NO_CITATIONS: Row = {
+    "citations": 0,
+    "not_asked": 0,
+    "no_capture": 0,
+    "verdicts": None,
+    "kind": Kind.QUOTE,
+    "not_on_page_rate": {},
+    "median_gap_days": None,
+}
+
+
+def unreadable_live(store: Store, sample: int) -> ArchivedCounts:
+    """What the archives say of the sample's citations whose live page could not be read."""
+    with store.views(sample) as views:
+        return _counts(views, "unreadable_live")[0]
+
+
+def unreadable_live_citations(store: Store, sample: int, most: int = 1000) -> list[Row]:
+    """Those of them that have a capture, failures first: the columns of `archived_judgements`, and `live_outcome`."""
+    with store.views(sample) as views:
+        return views.rows("steps/backfill/unreadable_live", most=most)
+
+
+def live_citations(store: Store, days: Days | None = None) -> tuple[ArchivedCounts, ArchivedCounts]:
+    """What the archives say of the citations of all live samples, and of those that were unreadable live."""
+    with store.views(days=days) as views:
+        checked, unreadable = _counts(views, "checked_live", "unreadable_live")
+    return checked, unreadable
+
+
+def archive_only_numbers(store: Store) -> list[int]:
+    with store.views() as views:
+        return [row["sample"] for row in views.rows("steps/backfill/archive_only_numbers")]
+
+
+def archive_only_samples(store: Store) -> list[ArchiveOnlySample]:
+    """The samples that came from old logs, oldest first, each with its own rate."""
+    return [
+        _AS_JSON.validate_json(row["figures"]) if row["figures"] else _figures_of(store, row["sample"])
+        for row in _known_figures(store)
+    ]
+
+
+def remember_figures(store: Store) -> None:
+    """For whoever has added judgements to archive-only samples. It spares later reports the counting."""
+    rows = [
+        row | {"figures": _AS_JSON.dump_json(_figures_of(store, row["sample"])).decode()}
+        for row in _known_figures(store)
+        if row["state"] and not row["figures"]
+    ]
+    store.commit("count captures", [store.write_rows(ARCHIVE_ONLY_FIGURES, rows)])
+
+
+def _known_figures(store: Store) -> list[Row]:
+    if not (samples := archive_only_numbers(store)):
+        return []
+    with store.views((samples[0], samples[-1])) as views:
+        return views.rows("steps/backfill/known_figures")
+
+
+def _figures_of(store: Store, sample: int) -> ArchiveOnlySample:
+    with store.views(sample) as views:
+        (archived,) = _counts(views, str(sample))
+        now = Rate(**views.row("steps/backfill/rate_now", kind=archived.kind.value)["not_on_page"])
+        return ArchiveOnlySample(**views.row("steps/backfill/sample_span"), archived=archived, not_on_page_now=now)
+
+
+def _counts(views: Views, *parts: str) -> list[ArchivedCounts]:
+    rows = {row.pop("part"): row for row in views.rows("steps/backfill/counts")}
+    return [_typed(rows.get(part, _NO_CITATIONS)) for part in parts]
+
+
+def _typed(row: Row) -> ArchivedCounts:
+    typed: Row = {
+        "verdicts": {verdict.value: 0 for verdict in Verdict} | (row["verdicts"] or {}),
+        "kind": Kind(row["kind"]),
+        "not_on_page_rate": Rate(**row["not_on_page_rate"]),
+    }
+    return ArchivedCounts(**row | typed)

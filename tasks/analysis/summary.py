@@ -1,0 +1,61 @@
+"""Works out a sample's figures, in SQL."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from citewatch.schemas.identities import sample_sha256
+from citewatch.schemas.summaries import AgeBucket, KindRates, OpenedRates, Rate, Summary
+from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row
+
+
+def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summary:
+    with store.views(sample) as views:
+        outcomes = views.rows("reports/summary/outcomes")
+        rates = {row.pop("kind"): KindRates(**with_rates(row)) for row in views.rows("reports/summary/rates")}
+        kind = Kind.SNIPPET if set(rates) == {Kind.SNIPPET} else Kind.QUOTE
+        verdicts = Counter({verdict.value: 0 for verdict in Verdict})
+        for row in outcomes:
+            verdicts[row["verdict"]] += row["citations"]
+        ages = views.rows("reports/summary/by_age", kind=kind.value, edges=list(age_edges_days))
+        return Summary(
+            **views.row("reports/summary/sample"),
+            verdicts=dict(verdicts),
+            outcomes={row["outcome"]: row["citations"] for row in outcomes},
+            kind=kind,
+            not_on_page_rate=rates.get(kind, KindRates()).not_on_page,
+            rates=rates,
+            by_age=[AgeBucket(**with_rates(row)) for row in ages],
+            opened=OpenedRates(**with_rates(views.row("reports/summary/by_opened", kind=kind.value))),
+            found_elsewhere=views.row("reports/summary/twin_count", kind=kind.value)["twins"],
+            link_health={row["health"]: row["links"] for row in views.rows("reports/summary/link_health")},
+        )
+
+
+def summary_without_figures(store: Store, sample: int | None, day: date) -> Summary:
+    """For a sample that may not be published, or a store that has none yet."""
+    frozen: Row = dict.fromkeys(("sample", "citations", "duplicates", "rejected"), 0)
+    frozen |= {"sample_sha256": sample_sha256([]), "day": day}
+    if sample is not None:
+        with store.views(sample) as views:
+            frozen = views.row("reports/summary/sample")
+    return Summary(
+        **frozen,
+        verdicts={verdict.value: 0 for verdict in Verdict},
+        outcomes={},
+        kind=Kind.QUOTE,
+        not_on_page_rate=Rate(),
+        rates={},
+        by_age=[],
+        opened=OpenedRates(Rate(), Rate(), Rate()),
+        found_elsewhere=0,
+        link_health={},
+    )
+
+
+def with_rates(row: Row) -> dict[str, Any]:
+    """Turns each value that the SQL macro `rate` made into a Rate."""
+    return {name: Rate(**value) if isinstance(value, dict) else value for name, value in row.items()}

@@ -1,0 +1,103 @@
+"""What a page puts into its sentences that a quote may leave out: footnote markers, captions, running heads."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from citewatch.schemas.pages import Page, Span, VisibleText
+from citewatch.tasks.checks.quote.forms import loose_forms, squeezed
+from citewatch.tasks.checks.quote.quotes import Piece
+
+_NOTE_NUMBERS = r"\^?\d{1,3}(?:\s?[-–,;]\s?\d{1,3})*"
+_NOTE_LABELS = (
+    r"[a-z]|(?:note|nb|n|fn|anm\.?|nota|注|注釈) ?\d{1,3}|\w+ needed|(?:who|when|which|why|by whom|according to whom)\?"
+    r"|edit|update|sic|réf\. nécessaire|cita requerida|要出典"
+)
+_RAISED = "[⁰¹²³⁴-⁹]"
+_ADVERT_LABELS = (
+    "Advertisement|ADVERTISEMENT|Anzeige|ANZEIGE|Werbung|Publicité|Publicidad|Publicidade|Pubblicità|Реклама"
+    "|(?:Story|Article) continues below(?: advertisement)?|Continue reading(?: below| the main story)"
+)
+
+
+# Inserts that the text itself shows, in any format. A row is tried only if one of its hints is on the page.
+_WRITTEN_INSERTS = (
+    ("[", re.compile(rf"\[\s?(?:{_NOTE_NUMBERS}|{_NOTE_LABELS})\s?\]")),
+    # Raised digits are a note after a word, a year or punctuation, and a power after a number or a unit.
+    ("¹²³⁴⁵⁶⁷⁸⁹", re.compile(rf"{_RAISED}(?:(?<=[^\W\d]{{3}}.)|(?<=[.,;:!?\"”’»].)|(?<=\b[12]\d{{3}}.)){_RAISED}*")),
+    ("\n", re.compile(rf"\n(?:{_ADVERT_LABELS})(?=\n)")),
+)
+_WORD_CHAR = re.compile(r"\w")
+_CONTEXT_CHARS = 24
+
+Junction = tuple[Span, str, str]  # an insert, the end of the word before it, and the start of the word after it
+
+
+def junctions_of(visible: VisibleText) -> list[Junction]:
+    text = visible.text
+    inserts = set(visible.inserts)
+    for hints, pattern in _WRITTEN_INSERTS:
+        if any(hint in text for hint in hints):
+            inserts.update(found.span() for found in pattern.finditer(text))
+    spans = sorted(inserts.union(_runs(sorted(inserts), text)))
+    if not spans:
+        return []
+    befores = loose_forms([text[max(start - _CONTEXT_CHARS, 0) : start] for start, _ in spans])
+    afters = loose_forms([text[end : end + _CONTEXT_CHARS] for _, end in spans])
+    return [
+        (span, before.rpartition(" ")[2][-5:], after.partition(" ")[0][:3])
+        for span, before, after in zip(spans, befores, afters, strict=True)
+    ]
+
+
+def left_out(junctions: Iterable[Junction], pieces: Sequence[Piece], text: str) -> list[Span]:
+    """The inserts across which the quote seems to run, or which cling to its first or last word."""
+    letters = [squeezed(piece.loose) for piece in pieces]
+    joined, ends, starts = " ".join(letters), tuple(part[-5:] for part in letters), tuple(part[:3] for part in letters)
+
+    def is_left_out(span: Span, before: str, after: str) -> bool:
+        if before and after and (before + after in joined or any(part.endswith(before + after[0]) for part in letters)):
+            return True
+        clings_to_end = before and not text[span[0] - 1].isspace() and any(end.endswith(before) for end in ends)
+        clings_to_start = after and text[span[1]].isalnum() and any(start.startswith(after) for start in starts)
+        return bool(clings_to_end or clings_to_start)
+
+    return [span for span, before, after in junctions if is_left_out(span, before, after)]
+
+
+class Abridged:
+    """A page without some of its spans."""
+
+    def __init__(self, page: Page, spans: Iterable[Span]) -> None:
+        text = page.visible.text
+        removed = _runs(sorted(spans), None)
+        kept = list(zip([0, *(end for _, end in removed)], [*(start for start, _ in removed), len(text)], strict=True))
+        self._old_starts = [start for start, _ in kept]
+        self._new_starts = list(accumulate((end - start for start, end in kept), initial=0))
+        seams = set(self._new_starts[1:-1])
+        for seam in page.visible.seams:
+            part = bisect_right(self._old_starts, seam) - 1
+            if seam < kept[part][1]:
+                seams.add(seam - self._old_starts[part] + self._new_starts[part])
+        abridged = "".join(text[start:end] for start, end in kept)
+        self.page = replace(page, visible=VisibleText(abridged, seams=tuple(sorted(seams))))
+
+    def original(self, span: Span) -> Span:
+        first, last = bisect_right(self._new_starts, span[0]) - 1, bisect_left(self._new_starts, span[1]) - 1
+        return (
+            span[0] - self._new_starts[first] + self._old_starts[first],
+            span[1] - self._new_starts[last] + self._old_starts[last],
+        )
+
+
+def _runs(spans: Sequence[Span], text: str | None) -> list[Span]:
+    """Sorted spans, joined where they overlap or, given the text, where no word parts them."""
+    runs: list[Span] = []
+    for start, end in spans:
+        if runs and (start <= runs[-1][1] or (text and not _WORD_CHAR.search(text, runs[-1][1], start))):
+            runs[-1] = runs[-1][0], max(runs[-1][1], end)
+        else:
+            runs.append((start, end))
+    return runs

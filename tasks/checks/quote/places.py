@@ -1,0 +1,96 @@
+"""Where a piece of a quote stands on a page.
+
+The loose form drops punctuation, and some punctuation carries meaning. A hit counts only if it keeps that meaning.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from citewatch.schemas.pages import Span
+from citewatch.tasks.checks.quote.page_index import PageIndex
+from citewatch.tasks.checks.quote.quotes import Piece
+
+MOST_HITS_TRIED = 64  # keeps the time linear on a page that repeats itself
+
+_HYPHENS = ("-", "‐", "‑")
+_APOSTROPHES = ("'", "’", "ʼ", "´", "`")
+_HAN_NUMERAL = "[〇零一二两三四五六七八九十百千万萬亿億]"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|dix|vingt|trente|quarante|cinquante|soixante"
+_UNITS = "one|two|three|four|five|six|seven|eight|nine|deux|trois|quatre|cinq|sept|huit|neuf|dix"
+
+# Two words that a match must not part, and what joins them on the page.
+_BOUND_PAIRS = (
+    (re.compile(r"\S*\d \d\S*"), (*_HYPHENS, "–", "‒", "−")),  # 10-20
+    (re.compile(r"-?\d{1,3} \d{3}(?:[.,]\d+)?"), (" ", "\xa0", "\u202f", "\u2009")),  # 1 200
+    (re.compile(r"[<>≤≥±] \d\S*"), ("",)),
+    (re.compile(rf"{_HAN_NUMERAL} {_HAN_NUMERAL}|\S*\d [百千万萬亿億兆]"), ("",)),
+    (re.compile(rf"(?:{_TENS}) (?:{_UNITS})"), _HYPHENS),
+    (re.compile(r"\S+n t|n \S+"), _APOSTROPHES),  # can't, n'est
+    (re.compile(r"(?:non|un|anti|nicht|não|не) \S+|\S+ (?:free|less|frei)"), _HYPHENS),
+)
+# The end of a range, what follows a spaced minus, or a negative power as in 1e-5 and km−1.
+_LINKED_NUMBER = re.compile(r"(?:\d ?[-‐‑‒–−] ?|− |\d[eE]-|[^\W\d]−)(\d+)")
+_LOWER_POWERS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
+_SIGNED_GRADE = re.compile(r"\b(A{1,3}|B{1,3}|C{1,3}|AB|O)[-−](?=[\s.,;:)])")  # a rating, a mark or a blood group
+_DASHED_NUMBER = re.compile(r"[-‐‑‒–—―−－]\s*(\d+)")
+_DIGIT = re.compile(r"\d")
+_NUMBER_GOES_ON = re.compile(r"\d[-.,:/*^']?\d")
+_CONTEXT_CHARS = 24
+
+
+def places(piece: Piece, index: PageIndex, start: int = 0, end: int | None = None) -> Iterator[Span]:
+    """The hits of a piece that count, in order."""
+    hits = index.find_all(piece.loose, start, end, open_end=piece.cut) if piece.loose else ()
+    return (hit for hit in islice(hits, MOST_HITS_TRIED) if _counts(piece, index, hit))
+
+
+def _counts(piece: Piece, index: PageIndex, hit: Span) -> bool:
+    start, end = hit
+    if _parts_a_pair(index, start - 1) or (piece.opens_line and not _opens_line(index, hit)):
+        return False
+    if not piece.cut_by_provider and (_parts_a_pair(index, end) or _NUMBER_GOES_ON.match(index.loose, end - 1)):
+        return False
+    return (not _DIGIT.search(piece.loose) or _dashes_agree(piece, index, hit)) and _grades_agree(piece, index, hit)
+
+
+def _parts_a_pair(index: PageIndex, space: int) -> bool:
+    loose = index.loose
+    if loose[space] != " " or space in (0, len(loose) - 1):
+        return False
+    pair = loose[loose.rfind(" ", 0, space) + 1 : loose.find(" ", space + 1)]
+    joiners = [joiner for pattern, joiners in _BOUND_PAIRS if pattern.fullmatch(pair) for joiner in joiners]
+    if not joiners:
+        return False
+    written = index.text_of((space - 1, space + 2)).casefold()
+    return any(pair.replace(" ", joiner) in written for joiner in joiners)
+
+
+def _opens_line(index: PageIndex, hit: Span) -> bool:
+    start = index.span_of(hit)[0]
+    return not index.text[max(start - _CONTEXT_CHARS, 0) : start].rpartition("\n")[2].strip(" •*-")
+
+
+def _dashes_agree(piece: Piece, index: PageIndex, hit: Span) -> bool:
+    """Neither side has "10-20" or "− 5" where the other has the bare numbers."""
+    start, end = index.span_of(hit)
+    passage, quoted = _lowered(index.text[max(start - len("− "), 0) : end]), _lowered(piece.text)
+    dropped = set(_LINKED_NUMBER.findall(passage)) - set(_DASHED_NUMBER.findall(quoted))
+    added = set(_LINKED_NUMBER.findall(quoted)) - set(_DASHED_NUMBER.findall(passage))
+    if piece.cut_by_provider:
+        last_word = piece.loose.rpartition(" ")[2]
+        return not (added - {last_word}) and not (dropped & set(piece.loose.split()[:-1]))
+    return not added and not (dropped & set(re.findall(r"\d+", quoted.translate(_LOWER_POWERS))))
+
+
+def _lowered(text: str) -> str:
+    return text.translate(_LOWER_POWERS) if "⁻" in text else text
+
+
+def _grades_agree(piece: Piece, index: PageIndex, hit: Span) -> bool:
+    """Neither side has "AA-" where the other has "AA"."""
+    sides = (f"{index.text_of(hit)} ", f"{piece.text} ")
+    grades = {grade for side in sides if "-" in side or "−" in side for grade in _SIGNED_GRADE.findall(side)}
+    return piece.cut_by_provider or all(
+        re.search(rf"(?i)\b{grade}\s?[-‐‑‒–—−]", side) for grade in grades for side in sides
+    )

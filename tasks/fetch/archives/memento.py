@@ -1,0 +1,127 @@
+"""A web archive that speaks Memento (RFC 7089). Its CDX index is used where it has one, and else its TimeGate."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime, parsedate_to_datetime
+
+from yarl import URL
+
+from citewatch.schemas.replies import Headers
+from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.fetch.archives import cdx
+from citewatch.tasks.fetch.archives.archive_client import WAYBACK, ArchiveClient, failure_of
+from citewatch.tasks.fetch.archives.captures import ArchiveError, Capture, Listing, UnprovenArchiveError
+from citewatch.tasks.fetch.failures import Failure, FetchError
+from citewatch.tasks.fetch.transport import Answer
+from citewatch.tasks.fetch.urls import target_of
+
+_MOST_OWN_REDIRECTS = 10
+_MEMENTO_PATH = re.compile(r"/(\d{14})(?:[a-z]{2}_)?/(https?:)/+", re.IGNORECASE)
+_ORIGINAL = "x-archive-orig-"
+_FAULTS_OF_THE_CAPTURE = (Outcome.TOO_LARGE, Outcome.BAD_ENCODING)  # asking again would not help
+
+
+class MementoArchive:
+    def __init__(self, client: ArchiveClient) -> None:
+        self.origin = str(client.base)
+        self._client = client
+        self._indexes = cdx.possible_indexes(client.base)  # less those that turn out not to be there
+        self._index_answers = client.base == WAYBACK
+        self._is_proven = False  # to be an archive
+        self._has_no_front_page = False
+        self._takes_timestamps: bool | None = None  # known once a capture has come
+
+    async def listings(self, url: URL, times: Sequence[datetime], max_gap: timedelta) -> list[Listing]:
+        failure = None
+        for index in self._indexes:
+            try:
+                listings = await cdx.search(self._client, index, url, times[0] - max_gap, times[-1] + max_gap)
+            except ArchiveError as error:
+                if isinstance(error, cdx.NoIndexError) and not (self._index_answers and index in self._indexes):
+                    self._indexes = [other for other in self._indexes if other is not index]
+                else:
+                    failure = error
+                continue
+            self._indexes, self._index_answers = [index], True
+            if listings is None:
+                await self._prove_archive(by_front_page=True)
+            self._is_proven = True
+            return listings or []
+        if failure:
+            raise failure
+        return [Listing(url, at) for at in times]  # a TimeGate finds the nearest capture itself
+
+    async def replay(self, listing: Listing) -> Capture | None:
+        if self._index_answers:
+            answer = await self._follow(self._indexes[0].replay_base, listing, by_timestamp=True)
+            if answer.status == 404 and not answer.header("memento-datetime"):
+                raise ArchiveError(f"the archive lists a capture of {listing.url}, and cannot replay it")
+            return self._capture(answer)
+        for by_timestamp in (True, False) if self._takes_timestamps is None else (self._takes_timestamps,):
+            answer = await self._follow(self.origin, listing, by_timestamp=by_timestamp)
+            if answer.status != 404 or answer.header("memento-datetime"):
+                capture = self._capture(answer)
+                self._takes_timestamps, self._is_proven = by_timestamp, True
+                return capture
+        await self._prove_archive(by_front_page=self._client.base.raw_path != "/")  # every site has one at its root
+        return None
+
+    async def _follow(self, base: str, listing: Listing, *, by_timestamp: bool) -> Answer:
+        """Follows the archive's own redirects. `id_` asks for the bytes as they were captured."""
+        when = f"{cdx.timestamp(listing.at)}id_/" if by_timestamp else ""
+        url = URL(f"{base}/{when}{listing.url}", encoded=True)
+        headers = {"Accept-Datetime": format_datetime(listing.at.astimezone(UTC), usegmt=True)}
+        for _ in range(_MOST_OWN_REDIRECTS):
+            answer = await self._client.get(url, headers)
+            if answer.location is None or answer.header("memento-datetime"):
+                return answer
+            try:
+                url = target_of(answer.location, url)
+            except FetchError as error:
+                raise ArchiveError(str(error)) from None
+            if self._client.is_own(url):
+                url = URL(_MEMENTO_PATH.sub(r"/\1id_/\2//", str(url), count=1), encoded=True)
+        raise ArchiveError("the archive's own redirects do not end")
+
+    async def _prove_archive(self, *, by_front_page: bool) -> None:
+        """Any server can say that it has nothing. pywb says so of a misspelt collection."""
+        if by_front_page and not (self._is_proven or self._has_no_front_page):
+            answer = await self._client.get(URL(f"{self.origin}/", encoded=True))
+            self._has_no_front_page = answer.status is None or answer.status >= 400
+            self._is_proven |= not self._has_no_front_page
+        if not self._is_proven:
+            raise UnprovenArchiveError(f"no archive answers at {self.origin}. Is that the collection's base URL?")
+
+    def _capture(self, answer: Answer) -> Capture:
+        """Without a Memento-Datetime, whatever came is the archive's own, not the site's."""
+        if not answer.header("memento-datetime") and answer.status == 200 and not answer.failure:
+            raise ArchiveError("the archive answered with a page of its own, which has no Memento-Datetime")
+        if not answer.header("memento-datetime") or (
+            answer.failure and answer.failure.outcome not in _FAULTS_OF_THE_CAPTURE
+        ):
+            raise failure_of(answer)
+        try:
+            captured_at = parsedate_to_datetime(answer.header("memento-datetime"))
+        except (ValueError, OverflowError):
+            raise ArchiveError("the archive sent a Memento-Datetime that is no time") from None
+        original = replace(answer, headers=_original_headers(answer.headers), location=self._original(answer.location))
+        if "content truncated" in answer.header("warning"):
+            original.failure = Failure(Outcome.CUT_OFF, "the archive kept only a part of the page")
+        return Capture(captured_at.replace(tzinfo=captured_at.tzinfo or UTC), self.origin, original)
+
+    def _original(self, location: str | None) -> str | None:
+        """Some archives rewrite an archived redirect so that it points into the archive."""
+        if location is None or not (found := _MEMENTO_PATH.search(location)):
+            return location
+        before = location[: found.start()]
+        is_rewritten = "//" not in before or f"//{self._client.base.raw_authority}/" in f"{before}/"
+        return f"{found[2]}//{location[found.end() :]}" if is_rewritten else location
+
+
+def _original_headers(headers: Headers) -> Headers:
+    """Archives put a prefix on those of the site's headers that would clash with their own."""
+    original = tuple((name.removeprefix(_ORIGINAL), value) for name, value in headers if name.startswith(_ORIGINAL))
+    names = {name for name, _ in original} - {"content-type"}
+    return tuple(pair for pair in headers if not pair[0].startswith(_ORIGINAL) and pair[0] not in names) + original

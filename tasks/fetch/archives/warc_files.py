@@ -1,0 +1,135 @@
+"""From the names after `--warc` to the WARCs in those files."""
+
+import glob
+import io
+import shutil
+import struct
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from citewatch.schemas.errors import BadInputError
+from citewatch.tasks.fetch.archives.warc_records import GZIP_MAGIC, DamageError, Member, Record, Span, scan
+
+_WARC_SUFFIXES = (".warc", ".warc.gz")
+_SUFFIXES = (*_WARC_SUFFIXES, ".wacz")
+_ZIP_MAGIC = b"PK\x03\x04"
+
+
+@dataclass(frozen=True, slots=True)
+class Volume:
+    """One WARC: a file, a member of a WACZ, or the unpacked copy of either."""
+
+    name: str  # for messages
+    origin: str
+    path: Path
+    start: int
+    end: int
+
+    @contextmanager
+    def opened(self) -> Iterator[Span]:
+        with self.path.open("rb") as file:
+            yield Span(file, self.start, self.end)
+
+
+def find_warcs(names: Sequence[str]) -> list[Path]:
+    """The files, each once. A name that leads to no WARC is bad input."""
+    paths = list(dict.fromkeys(path.resolve() for name in names for path in _files_named(name)))
+    for path in paths:
+        try:
+            path.open("rb").close()
+        except OSError as error:
+            raise BadInputError(f"{path}: {error.strerror}.") from None
+    strangers = [path for path in paths if not path.name.lower().endswith(_SUFFIXES) and not _holds_a_warc(path)]
+    if strangers:
+        raise BadInputError(f"{strangers[0]}: not a WARC or WACZ file. A LOG goes before --warc.")
+    if not any(map(_holds_a_warc, paths)):
+        raise BadInputError(f"{paths[0]}: not a WARC or WACZ file, for it holds no WARC record.")
+    return paths
+
+
+def volumes_in(path: Path, scratch: Path) -> Iterator[Volume]:
+    """In each, any record can be reached without reading those before it. `scratch` takes what must be unpacked."""
+    for volume in _zip_members(path, scratch) if _is_zip(path) else [_whole(path)]:
+        yield _with_records_apart(volume, scratch)
+
+
+def _files_named(name: str) -> list[Path]:
+    path = Path(name).expanduser()
+    if path.is_file():
+        return [path]
+    found = [path] if path.is_dir() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
+    files = [file for each in found for file in (each.rglob("*") if each.is_dir() else [each]) if file.is_file()]
+    if warcs := sorted(file for file in files if file.name.lower().endswith(_SUFFIXES)):
+        return warcs
+    cause = "no .warc, .warc.gz or .wacz file is there" if files or path.is_dir() else "no such file"
+    raise BadInputError(f"{name}: {cause}.")
+
+
+def _whole(path: Path) -> Volume:
+    return Volume(str(path), path.name, path, 0, path.stat().st_size)
+
+
+def _holds_a_warc(path: Path) -> bool:
+    if _is_zip(path):
+        with zipfile.ZipFile(path) as bundle:
+            return any(name.lower().endswith(_WARC_SUFFIXES) for name in bundle.namelist())
+    with _whole(path).opened() as span:
+        return any(isinstance(record, Record) or record.fields for record in scan(span))
+
+
+def _is_zip(path: Path) -> bool:
+    """A WACZ that has lost its directory is not: it is searched for records like any damaged WARC."""
+    with path.open("rb") as file, suppress(zipfile.BadZipFile):
+        return file.read(4) == _ZIP_MAGIC and bool(zipfile.ZipFile(file))
+    return False
+
+
+def _zip_members(path: Path, scratch: Path) -> Iterator[Volume]:
+    with zipfile.ZipFile(path) as bundle, path.open("rb") as file:
+        for member in bundle.infolist():
+            if not member.filename.lower().endswith(_WARC_SUFFIXES):
+                continue
+            name = f"{path}:{member.filename}"
+            if member.compress_type == zipfile.ZIP_STORED:
+                file.seek(member.header_offset + 26)  # to the lengths of the two fields that precede the data
+                start = member.header_offset + 30 + sum(struct.unpack("<HH", file.read(4).ljust(4, b"\0")))
+                yield Volume(name, path.name, path, start, start + member.compress_size)
+                continue
+            with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
+                try:
+                    with bundle.open(member) as packed:
+                        shutil.copyfileobj(packed, copy, io.DEFAULT_BUFFER_SIZE)
+                except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+                    copy.write(b"?")  # so that the scan reports the damage, even if it lies between two records
+            yield replace(_whole(Path(copy.name)), name=name, origin=path.name)
+
+
+def _with_records_apart(volume: Volume, scratch: Path) -> Volume:
+    """Unpacks a WARC that was compressed as a whole."""
+    with volume.opened() as span:
+        if not _is_packed_whole(span):
+            return volume
+        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
+            start = 0
+            try:
+                while start < span.end - span.start:
+                    member = Member(span, start)
+                    shutil.copyfileobj(member, copy, io.DEFAULT_BUFFER_SIZE)
+                    start = member.end
+            except DamageError:
+                copy.write(b"?")
+    return replace(_whole(Path(copy.name)), name=f"{volume.name} (unpacked)", origin=volume.origin)
+
+
+def _is_packed_whole(span: Span) -> bool:
+    if span.read(0, 3) != GZIP_MAGIC:
+        return False
+    records = scan(span)
+    next(records, None)
+    second = next(records, None)
+    return second is not None and second.start == 0

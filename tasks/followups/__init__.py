@@ -1,0 +1,1 @@
+"""Decides what to fetch or judge next, and hands it to `collect`."""

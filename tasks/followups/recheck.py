@@ -1,0 +1,98 @@
+"""Decides which citations are due to be fetched again, and keeps the record of each round."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date, timedelta
+
+from citewatch.schemas.drift import Rechecked
+from citewatch.schemas.progress import log
+from citewatch.schemas.settings import Settings
+from citewatch.schemas.tables.rechecks import RECHECK_ROUNDS
+from citewatch.tasks.analysis.archives import remember_figures
+from citewatch.tasks.clock import Clock, wall_clock
+from citewatch.tasks.followups.articles import compare_articles
+from citewatch.tasks.followups.refetch import Refetched, refetch
+from citewatch.warehouse.locks import BusyError, only_run
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row, Views
+
+_RESUME_WITHIN = timedelta(hours=12)  # what an interrupted round fetched earlier than this is fetched anew
+
+
+def recheck_due(
+    store: Store,
+    settings: Settings,
+    day: date,
+    *,
+    budget: int | None,
+    everything: bool = False,
+    clock: Clock = wall_clock,
+) -> Rechecked:
+    """Fetches again what is due on `day`, or `everything`.
+
+    `budget` is the most URLs for all of that day's rounds together, unless `recheck.budget_urls` sets another.
+    None is no limit.
+    """
+    if budget is not None and settings.recheck.budget_urls is not None:
+        budget = settings.recheck.budget_urls
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(only_run(store.folder, "recheck"))
+        except BusyError:
+            log.warning("Another process is re-checking this store, so this one does not.")
+            return Rechecked(busy=True)
+        return _one_round(store, settings, day, budget, everything, clock)
+
+
+def _one_round(
+    store: Store, settings: Settings, day: date, budget: int | None, everything: bool, clock: Clock
+) -> Rechecked:
+    with store.views() as views:
+        due = views.rows(
+            "steps/recheck/due_samples", day=day, ages=list(settings.recheck.ages_days), everything=everything
+        )
+        earlier = views.row("steps/recheck/earlier_rounds", day=day)
+    if budget is not None:
+        budget = max(0, budget - earlier["urls_on_day"])
+    if not due or budget == 0:
+        return Rechecked(more_is_due=bool(due))
+
+    # A round is recorded at its end. Re-checks that are newer than the last record come from an interrupted round.
+    resume_after = max(filter(None, (earlier["finished_at"], clock() - _RESUME_WITHIN)))
+    tally = Refetched()
+    with _drawing(store, due, budget, settings.recheck.seed, everything) as (views, drawn):
+        partitions = math.ceil(drawn["urls"] / settings.workers.batch_urls)
+        for partition in range(partitions):
+            views.execute(
+                "steps/recheck/find_latest", partition=partition, partitions=partitions, resume_after=resume_after
+            )
+            refetch(store, settings, views, clock, tally)
+        rounds = views.batches("steps/recheck/round", day=day, now=clock(), unfetched=tally.unfetched)
+        store.commit("recheck", [store.write(RECHECK_ROUNDS, rounds)])
+    if tally.urls > tally.not_modified:
+        compare_articles(store, drawn["samples"], settings.drift.removed_quotes)
+    if everything:
+        remember_figures(store)
+    unfetched = len(tally.unfetched)
+    return Rechecked(tally.urls, tally.citations, tally.not_modified, unfetched, drawn["more_is_due"] or unfetched > 0)
+
+
+@contextmanager
+def _drawing(
+    store: Store, due: list[Row], budget: int | None, seed: int, everything: bool
+) -> Iterator[tuple[Views, Row]]:
+    """Views with the temporary table `draw`, and what was drawn.
+
+    A backlog may span the whole store, so only as many samples are read as it takes to fill the budget.
+    """
+    depth = len(due) if budget is None else 1
+    while True:
+        chosen = [sample for sample in due if sample["place"] <= depth]
+        with store.views((chosen[0]["sample"], chosen[-1]["sample"])) as views:
+            views.execute("steps/recheck/draw", due=chosen, budget=budget, seed=seed, everything=everything)
+            drawn = views.row("steps/recheck/drawn")
+            if drawn["urls"] == budget or chosen == due:
+                yield views, drawn | {"more_is_due": drawn["more_is_due"] or chosen != due}
+                return
+        depth *= 4

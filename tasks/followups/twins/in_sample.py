@@ -1,0 +1,97 @@
+"""Looks for missed quotes in the other pages of their sample. Anchors propose a page, and the judge confirms it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import islice
+
+from citewatch.schemas.judgements import Finding
+from citewatch.schemas.pages import Format, Page, VisibleText
+from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.verdicts import Outcome, Verdict
+from citewatch.tasks.checks.quote.forms import loose_form, squeezed
+from citewatch.tasks.checks.quote.judge import Case, judge_pages
+from citewatch.tasks.examine import examine
+from citewatch.tasks.fetch.stored import stored_replies
+from citewatch.tasks.followups.twins.anchors import propose
+from citewatch.tasks.followups.twins.records import Miss, Twin
+from citewatch.tasks.followups.twins.skeletons import lines_about
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row, Views
+
+_HOW = "sample"
+_PAGES_AT_ONCE = 32
+
+Quotes = Mapping[str, list[str]]  # by the fetch of the page to try them on
+
+
+def twins_in_sample(store: Store, views: Views, misses: Sequence[Miss], settings: ReadSettings) -> dict[str, Twin]:
+    """By citation."""
+    found = {row["quote"]: Twin(**row["twin"], how=_HOW) for row in views.stream("steps/twins/judged_elsewhere")}
+    missed_on: defaultdict[str, set[str]] = defaultdict(set)
+    for miss in misses:
+        if miss.quote not in found:
+            missed_on[miss.fetch_id].add(miss.quote)
+    if missed_on:
+        pages = {row["fetch_id"]: row for row in views.stream("steps/twins/readable_pages")}
+        candidates = propose(missed_on, _texts(views, pages))
+        doubtful = _confirm_on_texts(views, pages, candidates, found)
+        _confirm_on_bodies(store, views, doubtful, found, settings)
+    return {miss.citation_id: found[miss.quote] for miss in misses if miss.quote in found}
+
+
+def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes, found: dict[str, Twin]) -> Quotes:
+    """Adds to `found`. The cached text does not mark a page's inserts, so it returns the misses that may be one."""
+    doubtful: defaultdict[str, list[str]] = defaultdict(list)
+    texts = _texts(views, candidates)
+    while batch := list(islice(texts, _PAGES_AT_ONCE)):
+        cases = {
+            fetch_id: Case(pages[fetch_id]["url"], _page(text, pages[fetch_id], quotes), quotes)
+            for fetch_id, text in batch
+            if (quotes := [quote for quote in candidates[fetch_id] if quote not in found])
+        }
+        for (fetch_id, case), findings in zip(cases.items(), judge_pages(list(cases.values())), strict=True):
+            for quote, finding in zip(filter(None, case.quotes), findings, strict=True):
+                if finding.verdict == Verdict.ON_PAGE:
+                    found.setdefault(quote, Twin(case.url, fetch_id, finding.outcome, _HOW))
+                elif _page_only_adds(finding):
+                    doubtful[fetch_id].append(quote)
+    return doubtful
+
+
+def _confirm_on_bodies(
+    store: Store, views: Views, doubtful: Quotes, found: dict[str, Twin], settings: ReadSettings
+) -> None:
+    for fetch, reply in stored_replies(store, views.stream("steps/twins/fetches", fetch_ids=list(doubtful))):
+        quotes = [quote for quote in doubtful[fetch["fetch_id"]] if quote not in found]
+        if reply and quotes:
+            (examined,) = examine([(reply, quotes)], settings)
+            for quote, finding in zip(quotes, examined.findings, strict=True):
+                if finding.verdict == Verdict.ON_PAGE:
+                    found[quote] = Twin(reply.url, fetch["fetch_id"], finding.outcome, _HOW)
+
+
+def _page_only_adds(finding: Finding) -> bool:
+    return finding.outcome == Outcome.ALTERED and all(
+        _is_within(squeezed(loose_form(in_quote)), squeezed(loose_form(on_page)))
+        for on_page, in_quote in json.loads(finding.diff or "[]")
+        if on_page != in_quote
+    )
+
+
+def _is_within(letters: str, others: str) -> bool:
+    """In order, though perhaps not side by side."""
+    remaining = iter(others)
+    return all(letter in remaining for letter in letters)
+
+
+def _page(text: bytes, row: Row, quotes: list[str]) -> Page:
+    """Only as much of it as the judge needs."""
+    return Page(VisibleText(lines_about(text, quotes).decode()), format=row["format"] and Format(row["format"]))
+
+
+def _texts(views: Views, wanted: Container[str]) -> Iterator[tuple[str, bytes]]:
+    for batch in views.batches("steps/twins/texts", rows_at_once=_PAGES_AT_ONCE) if wanted else ():
+        for fetch_id, text in zip(batch["fetch_id"].to_pylist(), batch["text"], strict=True):
+            if fetch_id in wanted:
+                yield fetch_id, text.as_py()

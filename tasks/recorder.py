@@ -1,0 +1,115 @@
+"""Gathers examined replies, and commits each fetch together with its body and its judgements."""
+
+import threading
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Self
+
+import pyarrow as pa
+
+from citewatch.schemas.tables.derived import ALL_JUDGEMENTS, PAGES
+from citewatch.schemas.tables.observed import BODIES, FETCHES
+from citewatch.tasks.examine import Examined
+from citewatch.tasks.jobs import Job, fetch_row, judgement_rows, page_row
+from citewatch.warehouse.body_index import ArchivedBodies
+from citewatch.warehouse.data_files import ROW_GROUP_BYTES
+from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row
+
+_COMMIT_BYTES = 128 << 20
+_COMMIT_JUDGEMENTS = 20_000
+
+
+@dataclass
+class _Pending:
+    fetches: list[Row] = field(default_factory=list)
+    pages: list[Row] = field(default_factory=list)
+    judgements: list[Row] = field(default_factory=list)
+    bodies: dict[str, bytes] = field(default_factory=dict)
+    size_bytes: int = 0
+
+
+class Recorder:
+    """Safe to call from several threads. Without `archive`, only the judgements are kept."""
+
+    def __init__(self, store: Store, judge_version: str, *, archive: bool = True) -> None:
+        self._store = store
+        self._judge_version = judge_version
+        self._archive = archive
+        self._pending = _Pending()
+        self._adding = threading.Lock()
+        self._committing = threading.Lock()
+        self._earlier_bodies: ArchivedBodies | None = None
+        self._own_bodies: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Commits what is gathered, so that an interrupted run loses nothing that it judged."""
+        self.commit()
+
+    @property
+    def is_full(self) -> bool:
+        return self._pending.size_bytes >= _COMMIT_BYTES or len(self._pending.judgements) >= _COMMIT_JUDGEMENTS
+
+    def add(self, job: Job, examined: Examined) -> None:
+        with self._adding:
+            pending = self._pending
+            pending.judgements += judgement_rows(job, examined, self._judge_version)
+            if not self._archive:
+                return
+            pending.pages.append(page_row(job, examined, self._judge_version))
+            pending.size_bytes += len(examined.page.visible.text)
+            if job.archived:
+                return
+            pending.fetches.append(fetch_row(job, examined))
+            if examined.body_sha256:
+                pending.bodies[examined.body_sha256] = job.reply.body
+                pending.size_bytes += len(job.reply.body)
+
+    def commit(self, *, only_if_full: bool = False) -> None:
+        with self._committing:
+            if only_if_full and not self.is_full:
+                return
+            with self._adding:
+                pending, self._pending = self._pending, _Pending()
+            new_hashes = self._unarchived(pending.bodies)
+            files = [
+                self._store.write(BODIES, _body_batches(new_hashes, pending.bodies)),
+                self._store.write_rows(FETCHES, pending.fetches),
+                self._store.write_rows(PAGES, pending.pages),
+                self._store.write_rows(ALL_JUDGEMENTS, pending.judgements),
+            ]
+            self._store.commit("judge", files)
+            self._own_bodies.update(new_hashes)
+
+    def _unarchived(self, hashes: Iterable[str]) -> list[str]:
+        offered = [body_sha256 for body_sha256 in hashes if body_sha256 not in self._own_bodies]
+        if not offered:
+            return []
+        if self._earlier_bodies is None:
+            self._earlier_bodies = ArchivedBodies(self._store)
+        return self._earlier_bodies.lacking(offered)
+
+
+def _body_batches(hashes: list[str], bodies: dict[str, bytes]) -> Iterator[pa.RecordBatch]:
+    """Frees each body as it is written."""
+    group: dict[str, bytes] = {}
+    size_bytes = 0
+    for body_sha256 in hashes:
+        group[body_sha256] = body = bodies.pop(body_sha256)
+        size_bytes += len(body)
+        if size_bytes >= ROW_GROUP_BYTES:
+            yield _body_batch(group)
+            group, size_bytes = {}, 0
+    yield _body_batch(group)
+
+
+def _body_batch(bodies: dict[str, bytes]) -> pa.RecordBatch:
+    """Copies each body once. Arrow's own conversion copies them again whenever its buffer grows."""
+    offsets = array("i", accumulate(map(len, bodies.values()), initial=0))
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(bodies.values()))]
+    return pa.record_batch([list(bodies), pa.Array.from_buffers(pa.binary(), len(bodies), buffers)], BODIES.schema)

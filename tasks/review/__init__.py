@@ -1,1 +1,0 @@
-"""The audit of the judge: people say which judgements are right."""

@@ -1,0 +1,44 @@
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+from citewatch.demo.articles import article
+from citewatch.schemas.replies import Reply
+from citewatch.schemas.settings.read import ReadSettings
+from citewatch.tasks.reader_process import ReaderProcess
+from tests.support.pages import TRUE
+
+# No known document does this to the parsers, so the reader's process is given faults of each kind.
+FAULTS = """
+import os, re, signal
+from citewatch.tasks.read import page
+
+def read_page(reply, settings, real=page.read_page):
+    if reply.failure is None and reply.body == b"hang":
+        re.match("(a+)+b", "a" * 99)
+    if reply.failure is None and reply.body == b"crash":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if reply.failure is None and reply.body == b"raise":
+        raise ValueError
+    return real(reply, settings)
+
+page.read_page = read_page
+"""
+
+
+def question(body):
+    return Reply("http://news.test/", datetime.now(UTC), 200, (("content-type", "text/html"),), body), [TRUE]
+
+
+@pytest.mark.parametrize(
+    ("body", "seen"), [(b"hang", "took over 1.5 s"), (b"crash", "crashed"), (b"raise", "raised ValueError")]
+)
+def test_a_document_that_breaks_the_reader_costs_that_page_only(tmp_path, monkeypatch, body, seen):
+    (tmp_path / "sitecustomize.py").write_text(FAULTS)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    good = question(article(TRUE).encode())
+    with closing(ReaderProcess(ReadSettings(deadline_s=1.5))) as reader:
+        findings = [examined.findings[0] for examined in reader.examine([good, question(body), good])]
+    assert [finding.outcome for finding in findings] == ["verbatim", "reader_failed", "verbatim"]
+    assert seen in findings[1].note
