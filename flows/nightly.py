@@ -1,6 +1,5 @@
 """The nightly run: from citation logs to an archive, validated counts, a dashboard and alerts."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
@@ -12,7 +11,6 @@ from citewatch.flows.records import UnfinishedRunError, leave_record, reporting_
 from citewatch.flows.runtime import settings_of_run
 from citewatch.flows.stores import store_of_run
 from citewatch.schemas.results import RunResult
-from citewatch.tasks.collect import readers_started_early
 from citewatch.tasks.samples import open_samples
 from citewatch.warehouse.locks import only_run
 
@@ -38,12 +36,11 @@ def nightly(
     day = day or datetime.now(UTC).date()
     with reporting_failure(settings, day), only_run(store_of_run(settings).folder, "nightly"):
         gates = {}
-        with nullcontext() if settings.workers.dask_address else readers_started_early(settings.read, pages=None):
-            frozen = steps.freeze_sample(settings, logs or [], day)
-            for sample in open_samples(store_of_run(settings)):
-                if fetch_and_judge(settings, sample):
-                    steps.find_twins(settings, sample)
-                    gates[sample] = steps.validate_counts(settings, sample)
+        frozen = steps.freeze_sample(settings, logs or [], day)
+        for sample in open_samples(store_of_run(settings)):
+            if fetch_and_judge(settings, sample):
+                steps.find_twins(settings, sample)
+                gates[sample] = steps.validate_counts(settings, sample)
         result = steps.sum_up(settings, frozen, day, gates)
         result = replace(result, dashboard=steps.publish_dashboard(settings, result))
         result = replace(result, alerts=steps.send_alerts(settings, day, result))

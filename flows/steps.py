@@ -17,7 +17,6 @@ from citewatch.tasks import samples
 from citewatch.tasks.alerts import night
 from citewatch.tasks.analysis.standing import standing_of
 from citewatch.tasks.analysis.summary import summarise, summary_without_figures
-from citewatch.tasks.collect import readers_started_early
 from citewatch.tasks.followups.first_fetch import unfetched_urls
 from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.followups.twins import search
@@ -45,8 +44,7 @@ def freeze_sample(settings: Settings, logs: list[str], day: date) -> Frozen:
 
 @task(task_run_name="Look for the missed quotes of sample {sample} on other pages", cache_policy=NO_CACHE)
 def find_twins(settings: Settings, sample: int) -> None:
-    with readers_started_early(settings.read, pages=1):  # for the linked pages
-        search.find_twins(store_of_run(settings), settings, sample)
+    search.find_twins(store_of_run(settings), settings, sample)
 
 
 @task(task_run_name="Validate the counts of sample {sample}", cache_policy=NO_CACHE)

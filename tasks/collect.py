@@ -2,10 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, aclosing, closing, contextmanager
-from contextvars import ContextVar
+from contextlib import ExitStack, aclosing, closing
 
 from citewatch.schemas.progress import Progress
 from citewatch.schemas.settings import Settings
@@ -20,18 +19,6 @@ _BATCH_PAGES = 32
 _BATCH_BYTES = 6 << 20
 _PAGES_WORTH_A_PROCESS = 50
 _MAX_DEFAULT_PROCESSES = 8  # one fetching loop cannot feed more
-_MOST_STARTED_EARLY = 2
-
-_started_early: ContextVar[list[ReaderProcess]] = ContextVar("started_early")
-
-
-@contextmanager
-def readers_started_early(settings: ReadSettings, pages: int | None) -> Iterator[None]:
-    """The block's first `judge_jobs` gets readers that started on the idle cores while it was being prepared."""
-    with ExitStack() as stack:
-        count = min(_process_count(settings.processes, pages), _MOST_STARTED_EARLY)
-        stack.callback(_started_early.reset, _started_early.set(_start_readers(settings, count, stack)))
-        yield
 
 
 async def judge_jobs(
@@ -63,9 +50,7 @@ async def judge_jobs(
         ThreadPoolExecutor(processes + 1, "citewatch-read") as threads,
         ExitStack() as stack,
     ):
-        early = _started_early.get([])
-        readers = [stack.enter_context(closing(early.pop())) for _ in range(min(processes, len(early)))]
-        readers += _start_readers(settings.read, processes - len(readers), stack)
+        readers = _start_readers(settings.read, processes, stack)
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(feed())

@@ -1,6 +1,5 @@
 """A process that examines batches of replies, so that a document which hangs or crashes it costs one page."""
 
-import gc
 import pickle
 import signal
 import socket
@@ -19,7 +18,6 @@ from citewatch.schemas.settings.read import ReadSettings
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.examine import Examined, Question, examine
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _SEND_BUFFER_BYTES = 4 << 20  # a batch then takes few turns of each process; the system may allow less
 _FIRST_QUESTION = Reply("http://start.invalid/", datetime.now(UTC), 200, body=b"<title>a</title><p>a"), ["a " * 20]
 
@@ -125,8 +123,6 @@ class ReaderProcess:
 def _serve(connection: _Connection) -> None:
     """Ends when the other side goes, however that happens."""
     examine([_FIRST_QUESTION], ReadSettings())  # what it loads does not count against a page's deadline
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     while True:
         questions, settings = connection.recv()
         # No handler is set, so the alarm kills the process even inside a parser's C code.

@@ -45,14 +45,11 @@ def check(
     **settings: Any,
 ) -> CheckResult:
     """Fetches and judges the citations of the logs, or one `url` and `quote`, now. Nothing is stored."""
-    from citewatch.tasks.collect import readers_started_early
-
     chosen = load_settings(config, **settings)
     check_writable(out)
     threshold = chosen.threshold if "threshold" in chosen.model_fields_set else None
     items = _items(log_names(logs), url, quote, chosen)
     with (
-        readers_started_early(chosen.read, pages=1 if url else None),
         _scratch_sample(items, day) as (store, _),
         ThreadPoolExecutor(1) as meanwhile,
     ):
