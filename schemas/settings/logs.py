@@ -1,14 +1,17 @@
-"""Settings of the log readers."""
+"""Settings of the log readers, and of the sources that the nightly run pulls."""
 
-from typing import Literal
+import re
+from datetime import date
+from typing import Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import field_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator, model_validator
 
 from citewatch.schemas.settings.base import Section
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "sse", "markdown")
 _OTHER_NAMES = {"ndjson": "jsonl", "md": "markdown", "text": "markdown", "txt": "markdown"}
+_PASSWORD_IN_URL = re.compile(r"://[^/@:]*:[^/]*@|[?&](password|token|api_?key|secret)=", re.IGNORECASE)
 
 
 class LogSettings(Section):
@@ -67,3 +70,92 @@ class LogSettings(Section):
     @classmethod
     def _split_at_commas(cls, names: object) -> object:
         return [name.strip() for name in names.split(",") if name.strip()] if isinstance(names, str) else names
+
+
+class SourceSettings(LogSettings):
+    """One `[[sources]]` table. It has a `path`, a `query` or a `url`, and may override any setting of `[logs]`."""
+
+    name: str = Field(min_length=1)
+    """Names the source in reports and keys its cursor. Under a new name, a source is read from its start."""
+
+    path: str | None = None
+    """Files: a file, folder or glob, local or an fsspec URL such as `s3://bucket/logs/*.jsonl.gz`."""
+    endpoint_url: str | None = None
+    """Files: the address of an S3 server other than Amazon's."""
+    key_env: str | None = None
+    """Files: the environment variable that holds the S3 access key id. The default is the usual AWS look-up."""
+    secret_env: str | None = None
+    """Files: the environment variable that holds the S3 secret key."""
+
+    query: str | None = None
+    """SQL: a query in which `:start` and `:end` stand for the bounds of a day, in UTC."""
+    url: str | None = Field(default=None, repr=False)
+    """SQL: `sqlite:///FILE`, `duckdb:///FILE` or `postgresql://USER@HOST/DATABASE`. HTTP: the endpoint, in which
+    `{start}`, `{end}` and `{day}` stand for the bounds and the date of a day."""
+    url_env: str | None = None
+    """SQL and HTTP: the environment variable that holds the `url`, for one with a secret in it."""
+    password_env: str | None = None
+    """SQL and HTTP: the environment variable that holds the password of the user in the `url`."""
+
+    token_env: str | None = None
+    """HTTP: the environment variable that holds the token."""
+    token_header: str = "Authorization"
+    """HTTP: the header for the token. `Authorization` gets `Bearer` before it, and any other the bare token."""
+    rows_field: str | None = None
+    """HTTP: the nested path of the list of rows in a reply. The default is to look under the usual names."""
+    next_field: str | None = None
+    """HTTP: the nested path of the next page's URL or cursor. The default is a `Link` header, then the usual names."""
+    cursor_param: str = "cursor"
+    """HTTP: the query parameter that takes the next page's cursor."""
+    page_param: str | None = None
+    """HTTP: the query parameter that takes page numbers, from 1 until a page is empty."""
+    retries: NonNegativeInt = 3
+    """HTTP: how often to ask again after a network error, a 408, a 429 or a 5xx status."""
+    retry_wait_s: PositiveFloat = 1
+    """HTTP: the wait before the first retry. It doubles each time, and a `Retry-After` header overrides it."""
+
+    timeout_s: PositiveFloat = 60
+    """How long to wait for a silent server."""
+    first_day: date | None = None
+    """SQL and HTTP: the first day to read. The default is `lookback_days` before the day of the first run."""
+    lookback_days: NonNegativeInt = 2
+    """SQL and HTTP: how many days before the last run's day to read again, for rows that came late."""
+
+    @property
+    def kind(self) -> Literal["files", "sql", "http"]:
+        if self.path is not None:
+            return "files"
+        return "http" if self.query is None else "sql"
+
+    def over(self, defaults: LogSettings) -> LogSettings:
+        """The log settings that hold for this source."""
+        overridden = self.model_fields_set & LogSettings.model_fields.keys()
+        return defaults.model_copy(update={name: getattr(self, name) for name in overridden})
+
+    @field_validator("url", "path", "endpoint_url")
+    @classmethod
+    def _holds_no_secret(cls, url: str | None) -> str | None:
+        if url and _PASSWORD_IN_URL.search(url):
+            raise ValueError(
+                "must not hold a secret: put that in an environment variable, and name the variable in "
+                "url_env, password_env, token_env or secret_env"
+            )
+        return url
+
+    @field_validator("key_env", "secret_env", "url_env", "password_env", "token_env")
+    @classmethod
+    def _names_a_variable(cls, name: str | None) -> str | None:
+        if name is not None and not name.isidentifier():
+            raise ValueError("must be the name of an environment variable, not its value")
+        return name
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        places = sum(place is not None for place in (self.path, self.url, self.url_env))
+        if places != 1:
+            raise ValueError("a source needs exactly one of path, url and url_env")
+        if self.path is not None and self.query is not None:
+            raise ValueError("a query needs a url, such as sqlite:///app.db, and no path")
+        if self.kind == "http" and self.url and not self.url.startswith(("http://", "https://")):
+            raise ValueError("a url that is not http(s) needs a query; files go in path")
+        return self

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import orjson
 
-from citewatch.schemas.settings.alerts import AlertSettings
+from citewatch.schemas.settings import AlertSettings
 from citewatch.schemas.summaries import Rate
 from citewatch.tasks.analysis.summary import with_rates
 from citewatch.warehouse.store import Store

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import median
 
-from citewatch.schemas.settings.quality import QualitySettings
+from citewatch.schemas.settings import QualitySettings
 from citewatch.schemas.verdicts import Verdict
 from citewatch.schemas.wording import counted, percent
 from citewatch.tasks.quality.engine import Expectation

@@ -3,8 +3,7 @@
 from datetime import date
 
 from citewatch.schemas.log_rows import Cursor, SourceDown
-from citewatch.schemas.settings.logs import LogSettings
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest.sources import pull_sources
 from tests.support.logs import rows
 

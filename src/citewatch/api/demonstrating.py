@@ -10,9 +10,7 @@ from citewatch.demo.web import Web
 from citewatch.flows.runtime import environment, prefect_runtime
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.results import RunResult
-from citewatch.schemas.settings import Settings
-from citewatch.schemas.settings.quality import QualitySettings
-from citewatch.schemas.settings.recheck import RecheckSettings
+from citewatch.schemas.settings import QualitySettings, RecheckSettings, Settings
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
 

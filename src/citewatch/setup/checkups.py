@@ -9,7 +9,7 @@ from itertools import islice
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.log_rows import Hint, LogRow, Reject, SourceDown
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import SourceSettings
 from citewatch.schemas.upkeep import Checkup
 from citewatch.schemas.wording import counted
 from citewatch.tasks.alerts import delivery, targets

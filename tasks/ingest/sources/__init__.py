@@ -5,8 +5,7 @@ from datetime import date
 
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.log_rows import LogItem, SourceDown
-from citewatch.schemas.settings.logs import LogSettings
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest.sources import endpoint, file_set, sql
 from citewatch.tasks.ingest.sources.credentials import without_secrets
 

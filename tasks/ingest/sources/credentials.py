@@ -5,7 +5,7 @@ import re
 from urllib.parse import quote, unquote
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import SourceSettings
 
 
 def secret(name: str | None) -> str | None:

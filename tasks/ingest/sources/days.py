@@ -9,8 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta
 import orjson
 
 from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow
-from citewatch.schemas.settings.logs import LogSettings
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest.advice import CitesNothingError, EmptyLogError, NoCitationsError
 from citewatch.tasks.ingest.rows import Records, RowReader
 

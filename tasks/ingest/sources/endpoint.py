@@ -11,8 +11,7 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.log_rows import LogItem
-from citewatch.schemas.settings.logs import LogSettings
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest import names
 from citewatch.tasks.ingest.advice import NoCitationsError
 from citewatch.tasks.ingest.cleaning import clean_url

@@ -12,8 +12,7 @@ from typing import IO, NamedTuple
 
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Reject
-from citewatch.schemas.settings.logs import LogSettings
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest.advice import CitesNothingError, EmptyLogError, NoCitationsError
 from citewatch.tasks.ingest.files import LogFile, find_files, local_file, on_disk
 from citewatch.tasks.ingest.formats.log import Log

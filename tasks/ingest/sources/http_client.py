@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from citewatch.schemas.errors import BadInputError, CitewatchError
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import SourceSettings
 from citewatch.tasks.ingest.cleaning import clean_url
 from citewatch.tasks.ingest.sources.credentials import secret
 

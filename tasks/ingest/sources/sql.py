@@ -11,8 +11,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from citewatch.schemas.errors import BadInputError, CitewatchError
 from citewatch.schemas.log_rows import LogItem
-from citewatch.schemas.settings.logs import LogSettings
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest.rows import Records
 from citewatch.tasks.ingest.sources.credentials import secret
 from citewatch.tasks.ingest.sources.days import ONE_DAY, pull_by_day

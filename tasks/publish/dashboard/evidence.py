@@ -12,7 +12,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from citewatch.schemas.settings.dashboard import DashboardSettings
+from citewatch.schemas.settings import DashboardSettings
 from citewatch.schemas.tables.derived import PAGES
 from citewatch.tasks.publish.dashboard.destination import Destination, family_of
 from citewatch.warehouse.statements import statement

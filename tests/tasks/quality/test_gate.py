@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from citewatch.schemas.log_rows import Reject
-from citewatch.schemas.settings.quality import QualitySettings
+from citewatch.schemas.settings import QualitySettings
 from citewatch.schemas.tables.observed import CITATIONS
 from citewatch.schemas.tables.retention import ALL_TOMBSTONES
 from citewatch.tasks.quality.engine import Expectation, evaluate

@@ -6,7 +6,7 @@ import duckdb
 import pytest
 from pydantic import ValidationError
 
-from citewatch.schemas.settings.sources import SourceSettings
+from citewatch.schemas.settings.logs import SourceSettings
 from citewatch.tasks.ingest.freeze import freeze
 from tests.support.logs import A, rejects, rows
 from tests.support.postgres import postgres_server
