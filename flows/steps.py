@@ -23,7 +23,7 @@ from citewatch.tasks.followups.twins import search
 from citewatch.tasks.ingest.freeze import Frozen, freeze
 from citewatch.tasks.ingest.logs import read_logs
 from citewatch.tasks.publish import dashboard
-from citewatch.tasks.quality.gate import validate
+from citewatch.tasks.quality.gate import validate_and_publish
 
 
 @task(task_run_name="Read the logs and freeze the sample of {day}", cache_policy=NO_CACHE)
@@ -50,11 +50,7 @@ def find_twins(settings: Settings, sample: int) -> None:
 @task(task_run_name="Validate the counts of sample {sample}", cache_policy=NO_CACHE)
 def validate_counts(settings: Settings, sample: int) -> list[GateResult]:
     """Closes an open sample that passes."""
-    store = store_of_run(settings)
-    results = validate(store, settings, sample)
-    if all(result.passed for result in results if result.hard) and samples.is_open(store, sample):
-        samples.publish_counts(store, sample)
-    return results
+    return validate_and_publish(store_of_run(settings), settings, sample)
 
 
 @task(task_run_name="Work out the figures", cache_policy=NO_CACHE)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
+from citewatch.schemas.quality import GateResult
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind
 
@@ -16,6 +17,7 @@ class Restatement:
     day: date
     before: Rate
     after: Rate
+    stopped_by: list[GateResult]  # the hard expectations that failed; with any, the earlier counts stay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,11 +27,12 @@ class RejudgeResult:
     pruned: int  # passed over, because their body was removed on purpose
     missing: int  # passed over, because their body is lost
     restated: list[Restatement]
+    stopped: list[Restatement]  # not restated, because the quality gate stopped the new counts
     dashboard: str
 
     @property
     def exit_status(self) -> int:
-        return 4 if self.missing else 0
+        return 4 if self.missing else 3 if self.stopped else 0
 
 
 class Check(StrEnum):

@@ -1,19 +1,14 @@
 """A sample is open from when it is frozen until its counts are published."""
 
-from datetime import UTC, date, datetime
+from datetime import date
 
-from citewatch.schemas.tables.derived import ALL_TALLIES
+from citewatch.schemas.errors import BadInputError
 from citewatch.warehouse.store import Store
 
 
 def open_samples(store: Store) -> list[int]:
     with store.views() as views:
         return [row["sample"] for row in views.rows("steps/samples/open")]
-
-
-def is_open(store: Store, sample: int) -> bool:
-    with store.views(sample) as views:
-        return bool(views.rows("steps/samples/open"))
 
 
 def newest_live_sample(store: Store) -> int | None:
@@ -32,8 +27,13 @@ def urls_frozen_on(store: Store, day: date) -> int:
         return int(views.row("steps/samples/urls_of_day", day=day)["urls"])
 
 
-def publish_counts(store: Store, sample: int) -> None:
-    """Closes the sample, or restates a closed one."""
-    with store.views(sample) as views:
-        tallies = store.write(ALL_TALLIES, views.batches("steps/samples/new_tallies", now=datetime.now(UTC)))
-    store.commit("tally", [tallies])
+def closed_samples(store: Store, only: int | None = None) -> list[int]:
+    """The samples that have passed the quality gate, oldest first, or just `only`. Raises if there is none."""
+    with store.views() as views:
+        closed = [row["sample"] for row in views.rows("reports/export/closed_samples")]
+    location = store.folder.location
+    if not closed:
+        raise BadInputError(f"No sample in {location} has passed the quality gate yet. Make one with: citewatch run")
+    if only is not None and only not in closed:
+        raise BadInputError(f"{location} has no published sample {only}. The newest is {closed[-1]}.")
+    return closed if only is None else [only]

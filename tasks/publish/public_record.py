@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.publish.csv_cells import csv_bytes
 from citewatch.tasks.publish.json_lines import output_file, to_json
-from citewatch.tasks.publish.samples import closed_samples
+from citewatch.tasks.samples import closed_samples
 from citewatch.warehouse.store import Store
 
 _SAMPLES_AT_ONCE = 20  # bounds the sort

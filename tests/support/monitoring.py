@@ -13,8 +13,7 @@ from citewatch.tasks.alerts.night import send_alerts
 from citewatch.tasks.analysis.standing import standing_of
 from citewatch.tasks.analysis.summary import summarise
 from citewatch.tasks.ingest.freeze import freeze
-from citewatch.tasks.samples import publish_counts
-from tests.support.stores import DAY, log_row
+from tests.support.stores import DAY, close_sample, log_row
 
 
 def cited(site=None, labels=None, kind=None, **outcomes):
@@ -63,7 +62,7 @@ def judged(store, citations, *, extra_items=(), tamper=None, archive=True):
 
 def published(store, citations):
     sample = judged(store, citations)
-    publish_counts(store, sample)
+    close_sample(store, sample)
     return sample
 
 

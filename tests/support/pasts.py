@@ -7,8 +7,7 @@ from citewatch.schemas.identities import citation_id
 from citewatch.schemas.replies import Purpose, Reply
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.jobs import Cited, Job
-from citewatch.tasks.samples import publish_counts
-from tests.support.stores import DAY, log_row, record, settings_for
+from tests.support.stores import DAY, close_sample, log_row, record, settings_for
 
 QUOTE = "The ferry will sail twice an hour from the first of May, weather permitting."
 HTML = (("content-type", "text/html; charset=utf-8"),)
@@ -40,7 +39,7 @@ def past_night(store, pages, days=0, headers=(), quotes=(QUOTE,), publish=True):
     replies = [reply(url, page, days, headers) for url, page in pages.items()]
     record(store, settings_for(store), [job(each, quotes, sample=sample, day=day) for each in replies])
     if publish:
-        publish_counts(store, sample)
+        close_sample(store, sample)
     return sample
 
 

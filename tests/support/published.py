@@ -11,8 +11,7 @@ from citewatch.schemas.identities import citation_id
 from citewatch.schemas.replies import Purpose, Reply
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.jobs import Cited, Job
-from citewatch.tasks.samples import publish_counts
-from tests.support.stores import DAY, log_row, record, settings_for
+from tests.support.stores import DAY, close_sample, log_row, record, settings_for
 
 NEXT_DAY = DAY + timedelta(days=1)
 TRUE = "The committee found that the northern bridge had carried 4.2 million lorries since the winter."
@@ -76,7 +75,7 @@ def add_night(store, rows, *, close=True):
     sample = freeze(store, rows, day).sample
     judge(store, sample, rows, evening(day))
     if close:
-        publish_counts(store, sample)
+        close_sample(store, sample)
     return sample
 
 

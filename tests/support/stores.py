@@ -8,12 +8,12 @@ import pyarrow.parquet as pq
 
 from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.settings import Settings
+from citewatch.schemas.tables.derived import ALL_TALLIES
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.examine import examine, judge_version
 from citewatch.tasks.followups.first_fetch import fetch_and_judge
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.recorder import Recorder
-from citewatch.tasks.samples import publish_counts
 
 DAY = date(2026, 8, 1)
 
@@ -38,8 +38,15 @@ def night(store, settings, rows, day=DAY):
     """Freezes the rows, fetches and judges their pages, and publishes the counts. Returns the sample's number."""
     sample = freeze(store, rows, day).sample
     fetch_and_judge(store, settings, sample)
-    publish_counts(store, sample)
+    close_sample(store, sample)
     return sample
+
+
+def close_sample(store, sample):
+    """Writes a sample's tallies without the quality gate, for tests that only need a closed sample."""
+    with store.views(sample) as views:
+        tallies = store.write(ALL_TALLIES, views.batches("steps/samples/new_tallies", now=datetime.now(UTC)))
+    store.commit("tally", [tallies])
 
 
 def record(store, settings, jobs):

@@ -11,6 +11,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.analysis.compare import comparison, questions
 from citewatch.tasks.configuration import load_settings
+from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -18,10 +19,32 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 def rejudge(*, config: Config = None, **settings: Any) -> RejudgeResult:
     """Judges the archived pages again with today's reader and rules, and restates the past rates. No alert is sent."""
-    from citewatch.tasks.followups.rejudge import rejudge as rejudge_store
+    from citewatch.tasks.analysis.archives import remember_figures
+    from citewatch.tasks.examine import judge_version
+    from citewatch.tasks.followups.rejudge import judge_again
+    from citewatch.tasks.publish.dashboard import post_notice, publish_dashboard
+    from citewatch.tasks.quality.gate import restate_counts
 
     chosen = load_settings(config, **settings)
-    return rejudge_store(Store.existing(chosen.store), chosen)
+    store = Store.existing(chosen.store)
+    with only_run(store.folder, "rejudge"):  # each step asks the store what is left, so the next run ends a killed one
+        fetches, pruned, missing = judge_again(store, chosen)
+        restatements = list(restate_counts(store, chosen))
+        remember_figures(store)
+        if stopped := [each for each in restatements if each.stopped_by]:
+            notice = f"The quality gate stopped the new figures of {stopped[-1].day}."
+            dashboard = post_notice(store, chosen, f"{notice} {stopped[-1].stopped_by[0].message}")
+        else:
+            dashboard = publish_dashboard(store, chosen)
+    return RejudgeResult(
+        judge_version=judge_version(chosen.read),
+        fetches=fetches,
+        pruned=pruned,
+        missing=missing,
+        restated=[each for each in restatements if not each.stopped_by],
+        stopped=stopped,
+        dashboard=dashboard,
+    )
 
 
 def compare(

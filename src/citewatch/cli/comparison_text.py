@@ -25,6 +25,9 @@ def rejudge_lines(result: RejudgeResult) -> Iterator[str]:
         yield f"Restated {counted(len(result.restated), 'sample')}. The not-on-page rate changed in {len(moved):,}."
         for each in moved:
             yield f"  sample {each.sample}, {each.day}: {percent(each.before.share)} -> {rate_in_words(each.after)}"
+    for each in result.stopped:
+        yield coloured(f"The quality gate stopped the new counts of sample {each.sample}, {each.day}.", "red")
+        yield from (f"  {inert(failed.message)}" for failed in each.stopped_by)
     if result.fetches:
         yield "`citewatch compare` lists what changed."
     yield f"Dashboard: {result.dashboard}"

@@ -30,8 +30,8 @@ from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.jobs import Cited, Job
+from citewatch.tasks.quality.gate import validate_and_publish
 from citewatch.tasks.recorder import Recorder
-from citewatch.tasks.samples import publish_counts
 from citewatch.warehouse.store import Store
 
 NIGHTS = 21
@@ -95,7 +95,7 @@ def _run_night(store: Store, settings: Settings, day: date, citations: list[Demo
         for job, examined in zip(jobs, examine([job.question for job in jobs], settings.read), strict=True):
             recorder.add(job, examined)
     find_twins(store, settings, sample, clock=clock)
-    publish_counts(store, sample)
+    validate_and_publish(store, settings, sample)
 
 
 def _log_row(citation: DemoCitation, day: date, line: int) -> LogRow:

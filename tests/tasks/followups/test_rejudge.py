@@ -1,18 +1,20 @@
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
+from citewatch import rejudge
 from citewatch.schemas.identities import citation_id
 from citewatch.schemas.replies import Purpose, Reply
 from citewatch.schemas.tables.observed import BODIES
 from citewatch.schemas.tables.retention import ALL_TOMBSTONES
-from citewatch.tasks.followups.rejudge import judge_again, rejudge
+from citewatch.tasks.followups.rejudge import judge_again
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.jobs import Cited, Job
-from citewatch.tasks.samples import open_samples, publish_counts
+from citewatch.tasks.samples import open_samples
 from tests.support.archives import NOON, QUOTE, WITH_QUOTE
-from tests.support.stores import DAY, log_row, query, record, settings_for
+from tests.support.stores import DAY, close_sample, log_row, query, record, settings_for
 
 URL = "http://news.test/story"
 PAGE = Reply(URL, NOON, 200, (("content-type", "text/html"),), WITH_QUOTE.encode())
@@ -34,12 +36,12 @@ def judged_too_strictly(store):
         Job(PAGE, [first], Purpose.TWIN),
     ]
     record(store, settings_for(store, read={"min_page_chars": 50_000}), jobs)
-    publish_counts(store, 1)
+    close_sample(store, 1)
 
 
 def test_every_purpose_is_judged_again_and_earlier_judgements_stay(store):
     observed = [query(store, f"FROM {table} ORDER BY ALL") for table in ("fetches", "bodies")]
-    result = rejudge(store, settings_for(store))
+    result = rejudge(config=settings_for(store))
     outcomes = "SELECT outcome, count(*) FROM all_judgements WHERE (judge_version = ?) = ? GROUP BY ALL ORDER BY ALL"
     assert query(store, outcomes, result.judge_version, True) == [("timeout", 1), ("verbatim", 5)]
     assert query(store, outcomes, result.judge_version, False) == [("timeout", 1), ("too_little_text", 5)]
@@ -48,16 +50,16 @@ def test_every_purpose_is_judged_again_and_earlier_judgements_stay(store):
     assert (result.fetches, result.exit_status, open_samples(store)) == (5, 0, [2])
 
     commits = store.snapshot().number
-    again = rejudge(store, settings_for(store))
+    again = rejudge(config=settings_for(store))
     assert (again.fetches, again.restated, store.snapshot().number) == (0, [], commits)
 
 
 def test_run_that_was_killed_before_the_counts_is_finished_and_can_be_undone(store):
     judge_again(store, settings_for(store))
     assert query(store, "SELECT verdict FROM tallies") == [("unreadable",)]
-    assert rejudge(store, settings_for(store)).fetches == 0
+    assert rejudge(config=settings_for(store)).fetches == 0
     assert query(store, "SELECT verdict FROM tallies") == [("on_page",)]
-    rejudge(store, settings_for(store, read={"min_page_chars": 50_000}))
+    rejudge(config=settings_for(store, read={"min_page_chars": 50_000}))
     assert query(store, "SELECT verdict FROM tallies") == [("unreadable",)]
 
 
@@ -69,3 +71,14 @@ def test_body_that_is_gone_keeps_its_judgement(store, has_tombstone, expected):
     store.commit("prune", [store.write_rows(ALL_TOMBSTONES, tombstones)], remove=bodies)
     assert judge_again(store, settings_for(store)) == expected
     assert query(store, "SELECT outcome FROM judgements WHERE sample = 1") == [("too_little_text",)]
+
+
+def test_counts_that_fail_the_gate_are_not_restated(store):
+    judge_again(store, settings_for(store))
+    store.commit("lose", remove=[file.path for file in store.snapshot().files_of(BODIES.name)])
+    result = rejudge(config=settings_for(store))
+    (stopped,) = result.stopped
+    assert (result.restated, result.exit_status) == ([], 3)
+    assert [each.expectation for each in stopped.stopped_by] == ["pages_archived"]
+    assert query(store, "SELECT verdict FROM tallies") == [("unreadable",)]
+    assert "The quality gate stopped" in Path(result.dashboard).read_text()

@@ -10,7 +10,7 @@ from citewatch.schemas.settings import QualitySettings
 from citewatch.schemas.tables.observed import CITATIONS
 from citewatch.schemas.tables.retention import ALL_TOMBSTONES
 from citewatch.tasks.quality.engine import Expectation, evaluate
-from citewatch.tasks.quality.gate import hard_results, validate
+from citewatch.tasks.quality.gate import hard_results, validate_and_publish
 from citewatch.tasks.quality.soft import soft_expectations
 from citewatch.warehouse.store import Store
 from tests.support.monitoring import cited, judged, published
@@ -29,17 +29,17 @@ def body_file(store, position=-1):
 
 def test_sound_sample_passes_in_silence_and_is_recorded_only_when_the_results_change(store, capfd):
     settings, sample = settings_for(store), judged(store, USUAL)
-    results = validate(store, settings, sample)
+    results = validate_and_publish(store, settings, sample)
     assert not failures(results)
     assert sum(result.hard for result in results) == 6
     assert capfd.readouterr() == ("", "")
 
     before = store.snapshot()
-    assert validate(store, settings, sample) == results
+    assert validate_and_publish(store, settings, sample) == results
     assert store.snapshot() == before
 
     Path(store.folder.path(body_file(store).path)).unlink()
-    (stopped,) = [result for result in validate(store, settings, sample) if not result.passed]
+    (stopped,) = [result for result in validate_and_publish(store, settings, sample) if not result.passed]
     assert body_file(store).path in stopped.message
     in_force = query(store, "SELECT count(*), list(expectation) FILTER (NOT passed) FROM gate_results")
     assert in_force == [(len(results), ["pages_archived"])]

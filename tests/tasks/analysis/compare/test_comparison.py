@@ -12,9 +12,8 @@ from citewatch.schemas.identities import citation_id
 from citewatch.schemas.tables.derived import ALL_JUDGEMENTS
 from citewatch.schemas.verdicts import VERDICT_OF, Kind
 from citewatch.tasks.ingest.freeze import freeze
-from citewatch.tasks.samples import publish_counts
 from tests.support.archives import NOON, QUOTE
-from tests.support.stores import DAY, log_row
+from tests.support.stores import DAY, close_sample, log_row
 
 SEPTEMBER = DAY + timedelta(31)
 _seconds = count()
@@ -82,7 +81,7 @@ def test_gains_and_losses_stand_apart_and_unreadable_pages_are_neither(store, se
 def test_without_pairs_both_rates_and_their_difference_are_given(store, question):
     judge(store, cite(store, 200, model="a"), ["missing"] * 20 + ["verbatim"] * 160 + ["timeout"] * 20)
     judge(store, cite(store, 200, SEPTEMBER, model="b"), ["missing"] * 60 + ["verbatim"] * 140)
-    publish_counts(store, 1), publish_counts(store, 2)
+    close_sample(store, 1), close_sample(store, 2)
     comparison = compare(store, **question)
     assert [(side.not_on_page_rate.count, side.not_on_page_rate.of) for side in comparison.sides] == [
         (20, 180),

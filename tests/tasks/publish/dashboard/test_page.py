@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from citewatch import rejudge
 from citewatch.demo.articles import article
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.replies import Purpose
@@ -10,12 +11,10 @@ from citewatch.schemas.wording import rate_in_words
 from citewatch.tasks.alerts.night import alert_failure, send_alerts
 from citewatch.tasks.analysis.audit import record
 from citewatch.tasks.analysis.summary import summarise
-from citewatch.tasks.followups.rejudge import rejudge
 from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.publish.dashboard import post_alerts, publish_dashboard
 from citewatch.tasks.publish.dashboard.words import lead_sentence
-from citewatch.tasks.samples import publish_counts
 from citewatch.warehouse.upkeep.removal import erase
 from tests.support.monitoring import result_of
 from tests.support.published import (
@@ -30,7 +29,7 @@ from tests.support.published import (
     judge,
     texts,
 )
-from tests.support.stores import DAY, files_with, log_row, settings_for
+from tests.support.stores import DAY, close_sample, files_with, log_row, settings_for
 
 pytestmark = pytest.mark.slow
 
@@ -187,7 +186,7 @@ def test_a_twin_still_counts_as_a_failure(store):
     sample = freeze(store, rows, DAY).sample
     judge(store, sample, rows[:1], evening(DAY))
     judge(store, sample, rows[1:], evening(DAY), article(TRUE, INVENTED))
-    publish_counts(store, sample)
+    close_sample(store, sample)
     publish_dashboard(store, settings_for(store))
     find_twins(store, settings_for(store), sample)
     index = publish_dashboard(store, settings_for(store))
