@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from citewatch.schemas.tables import TABLES
-from citewatch.warehouse.body_index import ArchivedBodies
+from citewatch.warehouse.bodies import ArchivedBodies
 from citewatch.warehouse.commit_log import commit_name, read_entry
-from citewatch.warehouse.rewriting import row_groups
+from citewatch.warehouse.data_files import row_groups
 from citewatch.warehouse.store import Store
 
 _HASHES = {"sample_sha256", "citation_id", "occurrence_id", "row_key", "fetch_id", "body_sha256", "page_sha256"}

@@ -9,11 +9,10 @@ from typing import Self
 
 import pyarrow as pa
 
-from citewatch.schemas.tables.derived import ALL_JUDGEMENTS, PAGES
-from citewatch.schemas.tables.observed import BODIES, FETCHES
+from citewatch.schemas.tables import ALL_JUDGEMENTS, BODIES, FETCHES, PAGES
 from citewatch.tasks.examine import Examined
 from citewatch.tasks.jobs import Job, fetch_row, judgement_rows, page_row
-from citewatch.warehouse.body_index import ArchivedBodies
+from citewatch.warehouse.bodies import ArchivedBodies
 from citewatch.warehouse.data_files import ROW_GROUP_BYTES
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row

@@ -1,12 +1,81 @@
-"""Reads archived bodies, a row group at a time."""
+"""Reads archived bodies, and says which ones the archive holds."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from hashlib import md5
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from citewatch.schemas.tables.observed import BODIES
+from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.tables import BODIES
+from citewatch.warehouse.commit_log import DataFile
+from citewatch.warehouse.data_files import row_groups
 from citewatch.warehouse.locks import reading
+from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
+
+INDEX = "cache/bodies.parquet"
+_FILES_WORTH_A_REWRITE = 32
+_KEY = pa.binary(16)  # half the size of a sha256, so that years of them fit in memory
+
+
+class ArchivedBodies:
+    """The bodies that were committed when this was made."""
+
+    def __init__(self, store: Store) -> None:
+        folder = store.folder
+        with reading(folder):
+            files = store.snapshot().files_of(BODIES.name)
+            indexed = _read_index(folder)
+            keys = {file.path: indexed.get(file.path) or _keys_in(folder, file) for file in files}
+        if len(keys.keys() ^ indexed.keys()) >= _FILES_WORTH_A_REWRITE:
+            with suppress(CitewatchError):  # it only saves time
+                _write_index(folder, keys)
+        self._keys = pa.chunked_array(map(_as_array, keys.values()), _KEY)
+
+    def lacking(self, hashes: Sequence[str]) -> list[str]:
+        offered = {_key(body_sha256): body_sha256 for body_sha256 in hashes}
+        held = self._keys.filter(pc.is_in(self._keys, pa.array(offered, _KEY)))
+        return sorted(offered[key] for key in offered.keys() - held.to_pylist())
+
+
+def _key(body_sha256: str) -> bytes:
+    return md5(body_sha256.encode(), usedforsecurity=False).digest()
+
+
+def _as_array(keys: bytes) -> pa.Array:
+    return pa.Array.from_buffers(_KEY, len(keys) // _KEY.byte_width, [None, pa.py_buffer(keys)])
+
+
+def _keys_in(folder: Folder, data_file: DataFile) -> bytes:
+    try:
+        groups = row_groups(folder, data_file, ["body_sha256"])
+        return b"".join(_key(body_sha256) for group in groups for body_sha256 in group["body_sha256"].to_pylist())
+    except (OSError, KeyError, pa.ArrowException) as error:
+        raise CitewatchError(
+            f"Cannot read {folder.url(data_file.path)}: {error}\n"
+            f"Check the store with: citewatch verify --store {folder.location}"
+        ) from error
+
+
+def _read_index(folder: Folder) -> dict[str, bytes]:
+    """Empty if it is missing or damaged."""
+    try:
+        index = pq.ParquetFile(pa.BufferReader(folder.read(INDEX)), page_checksum_verification=True).read()
+        return dict(zip(index["path"].to_pylist(), index["keys"].to_pylist(), strict=True))
+    except (OSError, KeyError, ValueError, pa.ArrowException):
+        return {}
+
+
+def _write_index(folder: Folder, keys: dict[str, bytes]) -> None:
+    index = pa.table({"path": pa.array(keys, pa.string()), "keys": pa.array(keys.values(), pa.large_binary())})
+    content = pa.BufferOutputStream()
+    pq.write_table(
+        index, content, compression="none", use_dictionary=False, write_statistics=False, write_page_checksum=True
+    )
+    folder.replace(INDEX, content.getvalue().to_pybytes())
 
 
 def read_bodies(store: Store, hashes: Collection[str]) -> Iterator[tuple[str, bytes]]:

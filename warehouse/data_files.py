@@ -1,7 +1,7 @@
-"""Writes a table's rows as one Parquet file."""
+"""Writes and reads a table's Parquet files, in bounded memory."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from hashlib import sha256
 from typing import Any, BinaryIO
@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from citewatch.schemas.tables.table import Table
+from citewatch.schemas.tables import Table
 from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.storage import Folder
 
@@ -65,3 +65,24 @@ def _widen(ranges: dict[str, list[Any]], batch: pa.RecordBatch) -> None:
 def range_value(value: int | date) -> int | str:
     """A value as the commit log holds it."""
     return value.isoformat() if isinstance(value, date) else value
+
+
+def row_groups(folder: Folder, data_file: DataFile, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    with folder.open(data_file.path) as file:
+        parquet = pq.ParquetFile(file)
+        for group in range(parquet.num_row_groups):
+            yield parquet.read_row_group(group, columns)
+
+
+def regrouped(groups: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
+    """Joins small row groups into ones that scan well."""
+    gathered: list[pa.Table] = []
+    size_bytes = 0
+    for group in groups:
+        gathered.append(group)
+        size_bytes += group.nbytes
+        if size_bytes >= ROW_GROUP_BYTES:
+            yield from pa.concat_tables(gathered).combine_chunks().to_batches()
+            gathered, size_bytes = [], 0
+    if gathered:
+        yield from pa.concat_tables(gathered).combine_chunks().to_batches()

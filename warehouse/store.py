@@ -7,7 +7,7 @@ from datetime import date
 import pyarrow as pa
 
 from citewatch.schemas.errors import BadInputError, CitewatchError
-from citewatch.schemas.tables.table import Table
+from citewatch.schemas.tables import Table
 from citewatch.warehouse import commit_log
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import write_data_file

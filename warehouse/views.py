@@ -12,8 +12,7 @@ from typing import Any, Self
 import duckdb
 import pyarrow as pa
 
-from citewatch.schemas.tables import TABLES
-from citewatch.schemas.tables.table import Table
+from citewatch.schemas.tables import TABLES, Table
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import range_value
 from citewatch.warehouse.locks import reading

@@ -7,7 +7,7 @@ from citewatch.schemas.alerts import Alert, AlertState
 from citewatch.schemas.errors import BadInputError, CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.tables.monitoring import DELIVERIES
+from citewatch.schemas.tables import DELIVERIES
 from citewatch.tasks.alerts.targets import Target, check_targets, targets_of
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
 
 from citewatch.schemas.alerts import Alert, AlertState
-from citewatch.schemas.tables.monitoring import ALL_ALERTS
+from citewatch.schemas.tables import ALL_ALERTS
 from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Views

@@ -5,7 +5,7 @@ from pydantic import TypeAdapter
 from citewatch.schemas.backfills import ArchivedCounts, ArchiveOnlySample
 from citewatch.schemas.days import Days
 from citewatch.schemas.summaries import Rate
-from citewatch.schemas.tables.backfill import ARCHIVE_ONLY_FIGURES
+from citewatch.schemas.tables import ARCHIVE_ONLY_FIGURES
 from citewatch.schemas.verdicts import Kind, Verdict
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.reviews import Review
-from citewatch.schemas.tables.reviews import REVIEWS
+from citewatch.schemas.tables import REVIEWS
 from citewatch.tasks.samples import closed_samples
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from citewatch.schemas.tables.rechecks import ARTICLE_CHANGES
+from citewatch.schemas.tables import ARTICLE_CHANGES
 from citewatch.tasks.fetch.stored import stored_replies
 from citewatch.warehouse.store import Store
 

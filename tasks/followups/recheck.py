@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from citewatch.schemas.drift import Rechecked
 from citewatch.schemas.progress import log
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.tables.rechecks import RECHECK_ROUNDS
+from citewatch.schemas.tables import RECHECK_ROUNDS
 from citewatch.tasks.analysis.archives import remember_figures
 from citewatch.tasks.clock import Clock, wall_clock
 from citewatch.tasks.followups.articles import compare_articles

@@ -9,8 +9,7 @@ import pyarrow as pa
 from citewatch.schemas.progress import Progress
 from citewatch.schemas.replies import Purpose, Request
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.tables.derived import ALL_JUDGEMENTS
-from citewatch.schemas.tables.observed import FETCHES
+from citewatch.schemas.tables import ALL_JUDGEMENTS, FETCHES
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.clock import Clock, wall_clock
 from citewatch.tasks.collect import judge_jobs

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from citewatch.schemas.identities import sample_sha256
 from citewatch.schemas.log_rows import LogItem, SourceDown
-from citewatch.schemas.tables.observed import CITATIONS, OCCURRENCES, REJECTS, SAMPLES
+from citewatch.schemas.tables import CITATIONS, OCCURRENCES, REJECTS, SAMPLES
 from citewatch.tasks.ingest.spool import Spool, spool_rows
 from citewatch.warehouse.store import ConflictError, Store
 from citewatch.warehouse.views import Views

@@ -12,8 +12,7 @@ import pyarrow.parquet as pq
 from citewatch.schemas.identities import citation_id, digest
 from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Reject, SourceDown
 from citewatch.schemas.progress import Progress, log
-from citewatch.schemas.tables.observed import CITATIONS, OCCURRENCES, REJECTS
-from citewatch.schemas.tables.table import COUNT, TEXT
+from citewatch.schemas.tables import CITATIONS, COUNT, OCCURRENCES, REJECTS, TEXT
 from citewatch.tasks.sites import host_of, site_of
 
 _BATCH_ROWS = 10_000

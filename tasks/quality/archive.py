@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from citewatch.schemas.tables.observed import BODIES
+from citewatch.schemas.tables import BODIES
 from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.locks import reading
 from citewatch.warehouse.storage import Folder

@@ -8,8 +8,7 @@ from citewatch.schemas.comparisons import Restatement
 from citewatch.schemas.quality import GateResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.summaries import Rate
-from citewatch.schemas.tables.derived import ALL_TALLIES
-from citewatch.schemas.tables.monitoring import ALL_GATE_RESULTS
+from citewatch.schemas.tables import ALL_GATE_RESULTS, ALL_TALLIES
 from citewatch.tasks.quality.engine import evaluate, preload
 from citewatch.tasks.quality.hard import hard_expectations
 from citewatch.tasks.quality.soft import soft_expectations

@@ -7,7 +7,7 @@ import citewatch
 from citewatch.demo.audit import generate_audit
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.upkeep.verification import verify
+from citewatch.warehouse.verify import verify
 from tests.support.commands import command
 from tests.support.pasts import QUOTE
 from tests.support.stores import DAY, log_row, query

@@ -6,8 +6,7 @@ from hashlib import sha256
 
 from citewatch.schemas.quality import GateResult
 from citewatch.schemas.results import RunResult
-from citewatch.schemas.tables.derived import ALL_JUDGEMENTS
-from citewatch.schemas.tables.observed import BODIES
+from citewatch.schemas.tables import ALL_JUDGEMENTS, BODIES
 from citewatch.schemas.verdicts import VERDICT_OF
 from citewatch.tasks.alerts.night import send_alerts
 from citewatch.tasks.analysis.standing import standing_of

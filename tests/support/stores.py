@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.tables.derived import ALL_TALLIES
+from citewatch.schemas.tables import ALL_TALLIES
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.examine import examine, judge_version
 from citewatch.tasks.followups.first_fetch import fetch_and_judge

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 RACER = """
 import sys
-from citewatch.schemas.tables.observed import REJECTS
+from citewatch.schemas.tables import REJECTS
 from citewatch.warehouse.store import Store
 
 store = Store(sys.argv[1])

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from citewatch.schemas.errors import BadInputError, CitewatchError
-from citewatch.schemas.tables.observed import REJECTS
+from citewatch.schemas.tables import REJECTS
 from citewatch.warehouse import commit_log
 from citewatch.warehouse.store import ConflictError, Store
 from tests.support.stores import query

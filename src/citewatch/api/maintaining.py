@@ -9,12 +9,10 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.upkeep import Pruned, Verification
 from citewatch.tasks.configuration import load_settings
 from citewatch.tasks.sites import host_of
+from citewatch.warehouse import verify as verification
 from citewatch.warehouse.locks import only_run
+from citewatch.warehouse.prune import Removed, compact, erase, expire, sweep
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.upkeep import verification
-from citewatch.warehouse.upkeep.compaction import compact
-from citewatch.warehouse.upkeep.removal import Removed, erase, expire
-from citewatch.warehouse.upkeep.sweeping import sweep
 
 # These take it that an archived body stays archived, so none may run while bodies are removed.
 _ARCHIVING_RUNS = ("nightly", "recheck", "backfill", "rejudge")

@@ -1,7 +1,7 @@
 """Finds the quotes that are not on their page, but on another: the wrong source, and not an invention."""
 
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.tables.twins import TWIN_SEARCHES
+from citewatch.schemas.tables import TWIN_SEARCHES
 from citewatch.tasks.clock import Clock, wall_clock
 from citewatch.tasks.followups.twins.links import fetch_links, twins_by_link, unfetched_links
 from citewatch.tasks.followups.twins.records import Miss, Twin

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citewatch.schemas.settings import DashboardSettings
-from citewatch.schemas.tables.derived import PAGES
+from citewatch.schemas.tables import PAGES
 from citewatch.tasks.publish.dashboard.destination import Destination, family_of
 from citewatch.warehouse.statements import statement
 from citewatch.warehouse.store import Store

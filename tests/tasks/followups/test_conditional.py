@@ -5,8 +5,8 @@ from citewatch.schemas.replies import Request
 from citewatch.tasks.followups.conditional import Earlier
 from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.followups.rejudge import judge_again
-from citewatch.warehouse.upkeep.removal import expire
-from citewatch.warehouse.upkeep.verification import verify
+from citewatch.warehouse.prune import expire
+from citewatch.warehouse.verify import verify
 from tests.support.pasts import WITH_QUOTE, WITHOUT_QUOTE, later, past_night, reply
 from tests.support.stores import query, settings_for
 

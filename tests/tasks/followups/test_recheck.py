@@ -11,7 +11,7 @@ from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.upkeep.verification import verify
+from citewatch.warehouse.verify import verify
 from tests.support.pasts import QUOTE, WITH_QUOTE, WITHOUT_QUOTE, job, later, past_night, reply
 from tests.support.stores import DAY, log_row, night, query, record, settings_for
 

@@ -7,8 +7,7 @@ import pytest
 from citewatch import rejudge
 from citewatch.schemas.identities import citation_id
 from citewatch.schemas.replies import Purpose, Reply
-from citewatch.schemas.tables.observed import BODIES
-from citewatch.schemas.tables.retention import ALL_TOMBSTONES
+from citewatch.schemas.tables import ALL_TOMBSTONES, BODIES
 from citewatch.tasks.followups.rejudge import judge_again
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.jobs import Cited, Job

@@ -7,8 +7,7 @@ import pytest
 
 from citewatch.schemas.log_rows import Reject
 from citewatch.schemas.settings import QualitySettings
-from citewatch.schemas.tables.observed import CITATIONS
-from citewatch.schemas.tables.retention import ALL_TOMBSTONES
+from citewatch.schemas.tables import ALL_TOMBSTONES, CITATIONS
 from citewatch.tasks.quality.engine import Expectation, evaluate
 from citewatch.tasks.quality.gate import hard_results, validate_and_publish
 from citewatch.tasks.quality.soft import soft_expectations

@@ -9,7 +9,7 @@ import citewatch
 from citewatch.cli import cli
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.identities import citation_id
-from citewatch.schemas.tables.derived import ALL_JUDGEMENTS
+from citewatch.schemas.tables import ALL_JUDGEMENTS
 from citewatch.schemas.verdicts import VERDICT_OF, Kind
 from citewatch.tasks.ingest.freeze import freeze
 from tests.support.archives import NOON, QUOTE

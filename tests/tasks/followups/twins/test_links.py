@@ -2,9 +2,9 @@ import pytest
 
 from citewatch.demo.web import Resource
 from citewatch.schemas.replies import Purpose
-from citewatch.schemas.tables.twins import TWIN_SEARCHES
+from citewatch.schemas.tables import TWIN_SEARCHES
 from citewatch.tasks.followups.twins.search import find_twins
-from citewatch.warehouse.upkeep.verification import verify
+from citewatch.warehouse.verify import verify
 from tests.support.pasts import WITH_QUOTE, WITHOUT_QUOTE, past_night
 from tests.support.stores import query, settings_for
 

@@ -15,7 +15,7 @@ from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.publish.dashboard import post_alerts, publish_dashboard
 from citewatch.tasks.publish.dashboard.words import lead_sentence
-from citewatch.warehouse.upkeep.removal import erase
+from citewatch.warehouse.prune import erase
 from tests.support.monitoring import result_of
 from tests.support.published import (
     FIRST_NIGHT,

@@ -7,8 +7,8 @@ import pytest
 
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.publish.dashboard import post_notice, publish_dashboard
+from citewatch.warehouse.prune import erase, expire
 from citewatch.warehouse.storage import Folder
-from citewatch.warehouse.upkeep.removal import erase, expire
 from tests.support.published import NEXT_DAY, SECOND_NIGHT, TRUE, add_night, texts
 from tests.support.stores import files_with, log_row, settings_for
 

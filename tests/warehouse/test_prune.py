@@ -4,13 +4,12 @@ import pytest
 
 import citewatch
 from citewatch.demo.web import Resource
-from citewatch.schemas.tables.observed import REJECTS
+from citewatch.schemas.tables import REJECTS
 from citewatch.tasks.followups.first_fetch import fetch_and_judge
 from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.warehouse.locks import BusyError, only_run
 from citewatch.warehouse.storage import Folder
-from citewatch.warehouse.upkeep import sweeping
 from tests.support.pages import TRUE, mixed_pairs, story
 from tests.support.stores import DAY, files_with, log_row, night, query, settings_for
 
@@ -101,7 +100,7 @@ def test_an_erased_page_is_nowhere_and_the_erasure_is_recorded(store, web, reque
 
 
 def test_a_readers_files_stay_until_it_has_left(filled, monkeypatch):
-    monkeypatch.setattr(sweeping, "_WAIT_FOR_READERS_S", 0)
+    monkeypatch.setattr("citewatch.warehouse.prune._WAIT_FOR_READERS_S", 0)
     with filled.views() as reader:
         assert prune(filled, keep_days=0).files_waiting > 0
         assert reader.connection.execute("SELECT count(body) FROM bodies").fetchall() == [(3,)]

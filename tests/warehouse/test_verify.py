@@ -4,7 +4,7 @@ import pytest
 
 import citewatch
 from citewatch.schemas.tables import TABLES
-from citewatch.warehouse.rewriting import row_groups
+from citewatch.warehouse.data_files import row_groups
 from tests.support.pages import mixed_pairs
 from tests.support.stores import log_row, night, settings_for
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.identities import citation_id, sample_sha256
 from citewatch.schemas.progress import Progress
-from citewatch.schemas.tables.observed import BODIES
+from citewatch.schemas.tables import BODIES
 from citewatch.schemas.upkeep import Verification
 from citewatch.warehouse.commit_log import DataFile, Snapshot, commit_name, replay
+from citewatch.warehouse.data_files import row_groups
 from citewatch.warehouse.locks import reading
-from citewatch.warehouse.rewriting import row_groups
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Views

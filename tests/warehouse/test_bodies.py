@@ -3,14 +3,14 @@ from pathlib import Path
 import pytest
 
 from citewatch.schemas.errors import CitewatchError
-from citewatch.schemas.tables.observed import BODIES
-from citewatch.warehouse import body_index
-from citewatch.warehouse.body_index import INDEX, ArchivedBodies
+from citewatch.schemas.tables import BODIES
+from citewatch.warehouse import bodies
+from citewatch.warehouse.bodies import INDEX, ArchivedBodies
 
 
 @pytest.fixture(autouse=True)
 def always_rewritten(monkeypatch):
-    monkeypatch.setattr(body_index, "_FILES_WORTH_A_REWRITE", 1)
+    monkeypatch.setattr(bodies, "_FILES_WORTH_A_REWRITE", 1)
 
 
 def archive(store, *hashes):
@@ -43,8 +43,8 @@ def test_a_body_that_left_the_store_is_lacking_though_the_index_has_it(store):
 
 
 def change_a_key(path):
-    key = body_index._key("a")
-    path.write_bytes(path.read_bytes().replace(key, body_index._key("b")))
+    key = bodies._key("a")
+    path.write_bytes(path.read_bytes().replace(key, bodies._key("b")))
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text("PAR1"), change_a_key])

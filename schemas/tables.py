@@ -1,0 +1,326 @@
+"""Every table of the store. A new column is one line here, and reads as null in the files written before it."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+TEXT = pa.string()
+COUNT = pa.int64()
+NUMBER = pa.float64()
+FLAG = pa.bool_()
+DAY = pa.date32()
+TIME = pa.timestamp("us", tz="UTC")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    meaning: str
+    schema: pa.Schema
+
+
+def column(name: str, arrow_type: pa.DataType, meaning: str) -> pa.Field:
+    return pa.field(name, arrow_type, metadata={"meaning": meaning})
+
+
+def table(name: str, meaning: str, *columns: pa.Field) -> Table:
+    return Table(name, meaning, pa.schema(columns))
+
+
+SAMPLE = column("sample", COUNT, "The sample's number, counted from 1.")
+CITATION_ID = column("citation_id", TEXT, "The sha256 of the citation's URL, quote and day.")
+FETCH_ID = column("fetch_id", TEXT, "Names one fetch.")
+URL = column("url", TEXT, "The URL as logged.")
+SITE = column("site", TEXT, "The URL's registrable domain, or its IP literal.")
+KIND = column("kind", TEXT, "`quote`, `snippet` (a provider's extract) or `link`.")
+CITATION_DAY = column("day", DAY, "The UTC day on which the citation was made.")
+SOURCE = column("source", TEXT, "The log file or configured source.")
+LINE = column("line", COUNT, "The line or row in the source.")
+PURPOSE = column("purpose", TEXT, "Why the page was fetched: `first`, `recheck`, `backfill` or `twin`.")
+BODY_SHA256 = column("body_sha256", TEXT, "The sha256 of the reply's body; null when it had none.")
+JUDGE_VERSION = column("judge_version", TEXT, "The version of the reader and the rules.")
+VERDICT = column("verdict", TEXT, "`on_page`, `not_on_page`, `unreadable` or `refused`.")
+OUTCOME = column("outcome", TEXT, "The verdict's finer class.")
+ARTEFACT = column("artefact", FLAG, "The quote shows a search provider's rendering, not page prose.")
+LANGUAGE = column("language", TEXT, "The page's language.")
+
+# What was logged and what was fetched. These rows never change.
+
+_TIME_LOGGED = column("time_logged", FLAG, "False when the log gave no time, and the run's day stands in for it.")
+
+SAMPLES = table(
+    "samples",
+    "One row for each frozen sample: the citations that one run saw for the first time.",
+    SAMPLE,
+    column("sample_sha256", TEXT, "The sha256 of the sample's sorted citation ids, one a line."),
+    column("run_day", DAY, "The day that names the run."),
+    column("frozen_at", TIME, "When the sample was frozen."),
+    column("archive_only", FLAG, "The sample came from a backfill, and is not fetched live."),
+    column("citations", COUNT, "Log rows kept as new citations."),
+    column("duplicates", COUNT, "Log rows that repeat a citation of this sample or an earlier one."),
+    column("rejected", COUNT, "Log rows that could not be read."),
+)
+
+CITATIONS = table(
+    "citations",
+    "One row for each citation: a URL and a quote.",
+    SAMPLE,
+    CITATION_ID,
+    CITATION_DAY,
+    KIND,
+    URL,
+    column("quote", TEXT, "The quote as logged; null for a bare link."),
+    column("cited_at", TIME, "The earliest time at which it was shown."),
+    _TIME_LOGGED,
+    column("host", TEXT, "The URL's host name."),
+    SITE,
+)
+
+OCCURRENCES = table(
+    "occurrences",
+    "One row for each log row. `sample` is that of its citation.",
+    SAMPLE,
+    column("occurrence_id", TEXT, "Names the log row by its content, so that reading it again adds nothing."),
+    CITATION_ID,
+    column("row_key", TEXT, "The sha256 of the URL, the quote and this row's own day."),
+    column("day", DAY, "The UTC day of this row."),
+    column("cited_at", TIME, "When the citation was shown."),
+    _TIME_LOGGED,
+    column("ref", TEXT, "The id of the response or trace."),
+    column("labels", pa.map_(TEXT, TEXT), "`model`, `provider`, `opened` and the labels named in the settings."),
+    SOURCE,
+    LINE,
+)
+
+REJECTS = table(
+    "rejects",
+    "One row for each log row that could not be read. Its content is not kept.",
+    column("sample", COUNT, "The newest sample when the row was read; 0 before the first."),
+    column("reject_id", TEXT, "Names the row by its place and content."),
+    SOURCE,
+    LINE,
+    column("cause", TEXT, "What is wrong with the row."),
+)
+
+FETCHES = table(
+    "fetches",
+    "One row for each fetch, failed ones too.",
+    column("sample", COUNT, "The newest of the samples that the fetch was made for."),
+    FETCH_ID,
+    URL,
+    SITE,
+    PURPOSE,
+    column("origin", TEXT, "`live`, or the WARC file or archive that held the capture."),
+    column("fetched_at", TIME, "When the reply came; for a capture, when the archive made it."),
+    column("status", COUNT, "The HTTP status of the last hop; null when no reply came."),
+    column("headers", pa.list_(pa.struct([("name", TEXT), ("value", TEXT)])), "Its headers, without cookies."),
+    column("redirects", pa.list_(TEXT), "Each URL that the request was sent on to."),
+    column("failure", TEXT, "The outcome, when no whole reply came."),
+    column("detail", TEXT, "The failure, in one line."),
+    BODY_SHA256,
+    column("size_bytes", COUNT, "The body's length."),
+    column("elapsed_s", NUMBER, "How long the fetch took."),
+    column("attempts", COUNT, "How often the page was asked for."),
+)
+
+BODIES = table(
+    "bodies",
+    "One row for each distinct body.",
+    BODY_SHA256,
+    column("body", pa.binary(), "The bytes as sent, less their transfer and content codings."),
+)
+
+# What is worked out from the observed tables, and can be made again offline.
+
+PAGES = table(
+    "pages",
+    "A cache of the text that a reader sees in each fetched body.",
+    SAMPLE,
+    FETCH_ID,
+    JUDGE_VERSION,
+    column("unreadable", TEXT, "Why the reply is not the document; null when it is."),
+    column("title", TEXT, "The page's title."),
+    column("twin_links", pa.list_(TEXT), "The page's canonical, AMP and next-page links."),
+    column("text", TEXT, "All visible text, one block a line."),
+)
+
+ALL_JUDGEMENTS = table(
+    "all_judgements",
+    "One row for each citation, fetch and judge version, with its evidence.",
+    SAMPLE,
+    CITATION_ID,
+    FETCH_ID,
+    PURPOSE,
+    column("fetched_at", TIME, "The time of the fetch or capture."),
+    JUDGE_VERSION,
+    column("judged_at", TIME, "When the judgement was made."),
+    VERDICT,
+    OUTCOME,
+    column("rule", TEXT, "The id of the rule that decided."),
+    column("match_fraction", NUMBER, "The share of the quote that matches; null where nothing was compared."),
+    ARTEFACT,
+    column("page_chars", COUNT, "The length of the page's visible text."),
+    column("page_sha256", TEXT, "The sha256 of the body that was judged."),
+    column("page_unreadable", TEXT, "Why the page could not be read, for refused citations too; null if it could."),
+    column("page_format", TEXT, "`html`, `pdf`, `markdown` or `text`."),
+    LANGUAGE,
+    column("passage", TEXT, "The page's own words: the match, or else the closest passage."),
+    column("passage_link", TEXT, "A link that opens the page at the passage."),
+    column("pdf_page", COUNT, "The page of a PDF on which the passage begins."),
+    column("diff", TEXT, "JSON: pairs of the page's words and the quote's words."),
+    column("note", TEXT, "One line: what differs, or what was seen instead of the page."),
+)
+
+ALL_TALLIES = table(
+    "all_tallies",
+    "A sample's counts, written when it passes the quality gate. A sample without them is open.",
+    SAMPLE,
+    column("tallied_at", TIME, "When the counts were made. A sample's newest counts are the ones in force."),
+    JUDGE_VERSION,
+    CITATION_DAY,
+    KIND,
+    SITE,
+    LANGUAGE,
+    column("age_days", COUNT, "Days from the citation to its first fetch; null when the log gave no time."),
+    VERDICT,
+    OUTCOME,
+    ARTEFACT,
+    column("citations", COUNT, "How many citations have these values."),
+)
+
+# Follow-ups: twins, re-checks and backfills.
+
+TWIN_SEARCHES = table(
+    "twin_searches",
+    "One row for each citation whose quote was not on its page, and was looked for on others.",
+    SAMPLE,
+    CITATION_ID,
+    column("found_at", TEXT, "The URL of another page that has the quote; null when none was found."),
+    column("how", TEXT, "`sample` for another cited page, `link` for a canonical, AMP or next-page link."),
+    column("fetch_id", TEXT, "The fetch of that page."),
+    column("outcome", TEXT, "How the quote stands on that page, such as `verbatim`."),
+)
+
+RECHECK_ROUNDS = table(
+    "recheck_rounds",
+    "One row for each sample in each round of re-checks.",
+    SAMPLE,
+    column("run_day", DAY, "The day that names the run."),
+    column("finished_at", TIME, "When the round ended."),
+    column("age_days", COUNT, "Days since the sample's first fetch. The round stands for every age up to this."),
+    column("urls", pa.list_(TEXT), "The sample's URLs that were fetched again."),
+    column("urls_left", COUNT, "How many more were due."),
+)
+
+ARTICLE_CHANGES = table(
+    "article_changes",
+    "One row for each two bodies of a page between which a quote was removed.",
+    column("before_sha256", TEXT, "The last body that had the quote."),
+    column("after_sha256", TEXT, "The first that had it no more."),
+    column("article_changed", FLAG, "False when only the article's surroundings changed; null if it cannot be told."),
+)
+
+ARCHIVE_ONLY_FIGURES = table(
+    "archive_only_figures",
+    "A cache of each archive-only sample's figures, so that a night need not count them again.",
+    SAMPLE,
+    column("state", TEXT, "The number and the newest time of the judgements that were counted."),
+    column("figures", TEXT, "JSON: the counts and the rates."),
+)
+
+# The quality gate, alerts and reviews.
+
+_ALERT_NUMBER = column("alert", COUNT, "The alert's number, counted from 1.")
+
+ALL_GATE_RESULTS = table(
+    "all_gate_results",
+    "One row for each expectation, each time that the quality gate found something new about a sample.",
+    SAMPLE,
+    column("checked_at", TIME, "When the sample was checked. Its newest results are the ones in force."),
+    column("expectation", TEXT, "The expectation's id."),
+    column("hard", FLAG, "A hard expectation that fails stops publication; a soft one warns."),
+    column("passed", FLAG, "Whether the expectation held."),
+    column("message", TEXT, "What was expected and what was seen."),
+)
+
+ALL_ALERTS = table(
+    "all_alerts",
+    "One row for each time that an alert was raised or ended.",
+    _ALERT_NUMBER,
+    column("raised_at", TIME, "When the state changed."),
+    column("day", DAY, "The day that names the run."),
+    column("sample", COUNT, "The sample that changed the state, or else the newest one; 0 before the first."),
+    column("key", TEXT, "The rule and its subject."),
+    column("state", TEXT, "`raised`, `recovered` or `lapsed`."),
+    column("title", TEXT, "The message's first line."),
+    column("body", TEXT, "The rest of the message."),
+    column("recovers_at", NUMBER, "The share at or under which a jump counts as over."),
+    column("targets", pa.list_(TEXT), "The fingerprints of the targets that were set at the time."),
+)
+
+DELIVERIES = table(
+    "deliveries",
+    "One row for each alert that a target accepted.",
+    _ALERT_NUMBER,
+    column("target", TEXT, "The target's fingerprint. Its URL is never stored."),
+    column("delivered_at", TIME, "When the target accepted it."),
+)
+
+REVIEWS = table(
+    "reviews",
+    "One row for each answer about a judgement. A judgement's newest answer is the one that counts.",
+    SAMPLE,
+    CITATION_ID,
+    FETCH_ID,
+    JUDGE_VERSION,
+    VERDICT,
+    OUTCOME,
+    column("is_right", FLAG, "The reviewer agrees with the judgement."),
+    column("why", TEXT, "The reviewer's reason. A wrong judgement always has one."),
+    column("reviewer", TEXT, "Who answered, if they said."),
+    column("reviewed_at", TIME, "When the answer was recorded."),
+)
+
+# What was pruned or erased.
+
+ALL_TOMBSTONES = table(
+    "all_tombstones",
+    "One row for each body that was removed on purpose.",
+    BODY_SHA256,
+    column("removed_at", TIME, "When it was removed."),
+    column("reason", TEXT, "`retention` or `erasure`."),
+)
+
+ERASURES = table(
+    "erasures",
+    "One row for each request to erase what was archived of a URL or a site.",
+    column("erased_at", TIME, "When it was carried out."),
+    column("url", TEXT, "The URL, if one was named."),
+    column("host", TEXT, "The site or host, if one was named. Hosts under it are included."),
+    column("urls", pa.list_(TEXT), "The cited URLs that it reached."),
+    column("newest_sample", COUNT, "The newest sample at the time. Later citations of those URLs are fetched again."),
+    column("fetches", COUNT, "How many fetches it reached."),
+    column("bodies", COUNT, "How many bodies it removed."),
+)
+
+TABLES = (
+    SAMPLES,
+    CITATIONS,
+    OCCURRENCES,
+    REJECTS,
+    FETCHES,
+    BODIES,
+    PAGES,
+    ALL_JUDGEMENTS,
+    ALL_TALLIES,
+    TWIN_SEARCHES,
+    RECHECK_ROUNDS,
+    ARTICLE_CHANGES,
+    ARCHIVE_ONLY_FIGURES,
+    ALL_GATE_RESULTS,
+    ALL_ALERTS,
+    DELIVERIES,
+    REVIEWS,
+    ALL_TOMBSTONES,
+    ERASURES,
+)

@@ -1,1 +1,0 @@
-"""Looking after a store: verifying, pruning, erasing and compacting."""
