@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 from citewatch.schemas.alerts import AlertState
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.alerts import rules
-from citewatch.tasks.alerts.evidence import Evidence, Night, weigh
-from citewatch.tasks.alerts.ledger import Change, Ledger
+from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange
+from citewatch.tasks.analysis.standing import Evidence, Night, weigh
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Views
 
@@ -45,12 +45,12 @@ class World:
     last_label_rate: tuple[int, float] | None = None  # from this night on, the rarest label fails this often
 
 
-def simulate(world: World, products: int, seed: int) -> list[list[Change]]:
+def simulate(world: World, products: int, seed: int) -> list[list[StateChange]]:
     """The changes of state of each of many independent products."""
     settings, chance = Settings(), np.random.default_rng(seed)
     draws = [_nights(world, chance) for _ in range(products)]
     ledgers = [Ledger() for _ in draws]
-    changes: list[list[Change]] = [[] for _ in draws]
+    changes: list[list[StateChange]] = [[] for _ in draws]
     recent: list[pa.Table] = []
     with tempfile.TemporaryDirectory() as folder, Store(folder).views(unlimited=True) as views:
         for sample in range(1, len(world.rates) + 1):
@@ -62,11 +62,11 @@ def simulate(world: World, products: int, seed: int) -> list[list[Change]]:
     return changes
 
 
-def alarm_nights(changes: list[Change], rule_ids: set[str] = ATTRIBUTION_RULES) -> set[int]:
+def alarm_nights(changes: list[StateChange], rule_ids: set[str] = ATTRIBUTION_RULES) -> set[int]:
     return {c.sample for c in changes if c.state == AlertState.RAISED and c.key.partition(":")[0] in rule_ids}
 
 
-def delays(runs: list[list[Change]], first_night: int, rule_ids: set[str] = ATTRIBUTION_RULES) -> list[float]:
+def delays(runs: list[list[StateChange]], first_night: int, rule_ids: set[str] = ATTRIBUTION_RULES) -> list[float]:
     """For each product, on which night of a change it was told: 1 is the first."""
     later = ([night for night in alarm_nights(changes, rule_ids) if night >= first_night] for changes in runs)
     return [min(nights, default=float("inf")) - first_night + 1 for nights in later]

@@ -16,7 +16,9 @@ from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.wording import counted, rate_in_words
+from citewatch.tasks.alerts.delivery import undelivered_count
 from citewatch.tasks.alerts.night import alert_failure
+from citewatch.tasks.publish.dashboard import post_alerts
 from citewatch.tasks.publish.metrics import write_metrics
 from citewatch.warehouse.locks import BusyError
 
@@ -39,14 +41,18 @@ def reporting_failure(settings: Settings, day: date) -> Iterator[None]:
         # Only our own messages are known to hold nothing private.
         cause = str(error) if isinstance(error, CitewatchError) else f"It crashed with {type(error).__name__}."
         with suppress(CitewatchError):
-            emit_events(alert_failure(settings, day, cause))
+            alerts = alert_failure(settings, day, cause)
+            emit_events(alerts)
+            if alerts and store_of_run(settings).snapshot().number:
+                post_alerts(store_of_run(settings), settings)
         with suppress(CitewatchError):
             write_metrics(store_of_run(settings), settings, None)
         raise
 
 
 def leave_record(settings: Settings, result: RunResult) -> None:
-    write_metrics(store_of_run(settings), settings, result)
+    store = store_of_run(settings)
+    write_metrics(store, settings, result, undelivered=undelivered_count(store, settings))
     create_markdown_artifact("\n".join(_artifact_lines(result)), key="citewatch-nightly")
 
 

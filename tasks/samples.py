@@ -17,6 +17,11 @@ def newest_live_sample(store: Store) -> int | None:
     return sample
 
 
+def archive_only_numbers(store: Store) -> list[int]:
+    with store.views() as views:
+        return [row["sample"] for row in views.rows("steps/backfill/archive_only_numbers")]
+
+
 def urls_frozen_on(store: Store, day: date) -> int:
     """How many distinct URLs the runs of this day brought."""
     with store.views() as views:

@@ -36,6 +36,10 @@ def owed_alerts(store: Store, settings: Settings) -> dict[Target, dict[int, Aler
     }
 
 
+def undelivered_count(store: Store, settings: Settings) -> int:
+    return sum(map(len, owed_alerts(store, settings).values()))
+
+
 def deliver_owed(store: Store, settings: Settings) -> None:
     for target, alerts in owed_alerts(store, settings).items():
         for number in _accepted(target, alerts, settings.alerts.timeout_s):

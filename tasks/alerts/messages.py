@@ -1,15 +1,18 @@
-"""Puts the decisions of the rules on rates into words."""
+"""Puts the decisions of the rules on rates into words, and makes text from logs safe to send."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 
 from citewatch.schemas.alerts import Alert, AlertState
 from citewatch.schemas.verdicts import Verdict
 from citewatch.schemas.wording import percent, rate_in_words
-from citewatch.tasks.alerts.ledger import Change
-from citewatch.tasks.alerts.plain_text import plain
-from citewatch.tasks.alerts.rules import Case, Rule, others_share
+from citewatch.tasks.alerts.rules import AlertRule, RuleInput, others_share
+from citewatch.tasks.analysis.alert_ledger import StateChange
 
 _MOST_NAMED = 3
+_PUNCTUATION = frozenset(" .,:;-_=/+%()'\"?")
+_EMPHASIS = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
 
 # For each rule: what is measured, and the title of a raised alert.
 _WORDS = {
@@ -23,10 +26,10 @@ _WORDS = {
 }
 
 
-def describe(rule: Rule, case: Case, change: Change) -> Alert:
+def describe(rule: AlertRule, case: RuleInput, change: StateChange) -> Alert:
     evidence = case.evidence
     measured, raised_title = _WORDS[rule.id]
-    what = measured.format(name=plain(evidence.subject.name))
+    what = measured.format(name=plain_text(evidence.subject.name))
     if case.night.kind != "quote":
         what += f" ({case.night.kind}s)"
     title = {
@@ -49,7 +52,7 @@ def describe(rule: Rule, case: Case, change: Change) -> Alert:
     return Alert(change.key, title, "\n".join(lines), change.state)
 
 
-def _comparisons(rule: Rule, case: Case) -> Iterator[str]:
+def _comparisons(rule: AlertRule, case: RuleInput) -> Iterator[str]:
     evidence = case.evidence
     if rule.least_rise is None and evidence.pool.of > evidence.night.of:
         yield f"Pooled with recent nights: {rate_in_words(evidence.pool)}."
@@ -61,7 +64,8 @@ def _comparisons(rule: Rule, case: Case) -> Iterator[str]:
         yield "This is about fetching. A page that we could not read neither confirms nor refutes a quote."
 
 
-def _behind(rule: Rule, case: Case) -> Iterator[str]:
+def _behind(rule: AlertRule, case: RuleInput) -> Iterator[str]:
+    """Lines that name the sites, labels and outcomes that account for most of the rise."""
     night, name = case.night, case.evidence.subject.name
     is_jump = rule.least_rise is not None
     parts = night.views.rows(
@@ -75,7 +79,9 @@ def _behind(rule: Rule, case: Case) -> Iterator[str]:
         most=_MOST_NAMED,
     )
     for scope, heading in (("site", "Sites"), ("label", "Models and other labels")):
-        named = [f"{plain(row['name'])} ({row['count']:,} of {row['of']:,})" for row in parts if row["scope"] == scope]
+        named = [
+            f"{plain_text(row['name'])} ({row['count']:,} of {row['of']:,})" for row in parts if row["scope"] == scope
+        ]
         if named:
             yield f"{heading} behind it: {', '.join(named)}."
     if rule.scope != "label":
@@ -88,4 +94,12 @@ def _behind(rule: Rule, case: Case) -> Iterator[str]:
             site=site,
             most=_MOST_NAMED,
         )
-        yield "Outcomes: " + ", ".join(f"{plain(row['outcome'])} {row['citations']:,}" for row in reasons) + "."
+        yield "Outcomes: " + ", ".join(f"{plain_text(row['outcome'])} {row['citations']:,}" for row in reasons) + "."
+
+
+def plain_text(text: str, most_chars: int = 80) -> str:
+    """One line that can mention nobody and holds no markup or link, whatever format the target reads it in."""
+    spelled = unicodedata.normalize("NFKC", text[: most_chars * 4]).replace("@", "(at)")
+    kept = "".join(char if char in _PUNCTUATION or unicodedata.category(char)[0] in "LMN" else " " for char in spelled)
+    line = " ".join(_EMPHASIS.sub(" ", kept).replace("://", "(:)//").split())
+    return line if len(line) <= most_chars else line[: most_chars - 1] + "…"

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from citewatch.schemas.alerts import AlertState, Standing
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Verdict
-from citewatch.tasks.alerts.evidence import Evidence, History, Night, Subject
-from citewatch.tasks.alerts.ledger import Change, Ledger
+from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange, key_of
+from citewatch.tasks.analysis.standing import Evidence, Night, Subject, Windows, standing, threshold_windows
 
 
 @dataclass(frozen=True)
-class Case:
+class RuleInput:
     """All that a rule may look at."""
 
     evidence: Evidence
@@ -20,48 +20,38 @@ class Case:
     settings: Settings
     ledger: Ledger
 
-    def raised(self, rule: str, name: str = "") -> Change | None:
+    def raised(self, rule: str, name: str = "") -> StateChange | None:
         return self.ledger.raised(key_of(rule, self.night.kind, name))
 
 
 @dataclass(frozen=True)
-class Rule:
+class AlertRule:
     id: str
     measure: Verdict
     scope: str
-    fires: Callable[[Case], bool]
+    fires: Callable[[RuleInput], bool]
     least_rise: str | None = None  # for a jump, the setting that gives its least size
 
 
-def standing(evidence: Evidence, settings: Settings) -> Standing:
-    """The pool adds evidence to a night that is over the threshold. It never condemns a night that is not."""
-    if evidence.night.share is None:
-        return Standing.NO_DATA
-    if evidence.night.share <= settings.threshold:
-        return Standing.UNDER
-    floor = max(evidence.night_floor or 0, evidence.pool_floor or 0)
-    return Standing.OVER if settings.alerts.rule == "plain" or floor > settings.threshold else Standing.OVER_UNPROVEN
-
-
-def others_share(case: Case) -> float | None:
+def others_share(case: RuleInput) -> float | None:
     """Last night's share on the sites other than this one."""
     own, overall = case.evidence.night, case.overall.night
     return (overall.count - own.count) / (overall.of - own.of) if overall.of > own.of else None
 
 
-def _over_threshold(case: Case) -> bool:
+def _over_threshold(case: RuleInput) -> bool:
     return standing(case.evidence, case.settings) == Standing.OVER
 
 
-def _label_over_threshold(case: Case) -> bool:
+def _label_over_threshold(case: RuleInput) -> bool:
     return _over_threshold(case) and _label_is_news(case, ["threshold"])
 
 
-def _jumped(case: Case) -> bool:
+def _jumped(case: RuleInput) -> bool:
     return _rose_by(case, case.settings.alerts.min_jump) and not _just_crossed(case, "threshold")
 
 
-def _label_jumped(case: Case) -> bool:
+def _label_jumped(case: RuleInput) -> bool:
     return (
         _rose_by(case, case.settings.alerts.min_jump)
         and not _just_crossed(case, "label_threshold")
@@ -69,12 +59,12 @@ def _label_jumped(case: Case) -> bool:
     )
 
 
-def _unreadable_jumped(case: Case) -> bool:
+def _unreadable_jumped(case: RuleInput) -> bool:
     return _rose_by(case, case.settings.alerts.min_unreadable_jump)
 
 
-def _site_went_bad(case: Case) -> bool:
-    """A site with no past is held against the other sites alone."""
+def _site_went_bad(case: RuleInput) -> bool:
+    """Whether a site's share is far above that of the other sites, and above its own past if it has one."""
     evidence, others, bounds = case.evidence, others_share(case), case.settings.alerts
     if others is None or evidence.night.count < bounds.min_site_failures:
         return False
@@ -82,23 +72,23 @@ def _site_went_bad(case: Case) -> bool:
     return stands_out and (evidence.proven_rise > 0 or not evidence.baseline.of)
 
 
-def _site_became_unreadable(case: Case) -> bool:
+def _site_became_unreadable(case: RuleInput) -> bool:
     """Many sites have always blocked us, so only a change is news."""
     return case.evidence.baseline.of > 0 and _site_went_bad(case)
 
 
-def _rose_by(case: Case, least: float) -> bool:
+def _rose_by(case: RuleInput, least: float) -> bool:
     rise = case.evidence.proven_rise
     return rise > 0 and rise >= least
 
 
-def _just_crossed(case: Case, rule: str) -> bool:
-    """The alert on the threshold already tells of this rise."""
+def _just_crossed(case: RuleInput, rule: str) -> bool:
+    """Whether this sample raised that rule's alert."""
     raised = case.raised(rule, case.evidence.subject.name)
     return raised is not None and raised.sample == case.night.sample
 
 
-def _label_is_news(case: Case, overall_rules: list[str]) -> bool:
+def _label_is_news(case: RuleInput, overall_rules: list[str]) -> bool:
     """While an overall alert is open, a label needs an alert of its own only if it is clearly worse than the whole."""
     evidence, bounds = case.evidence, case.settings.alerts
     watched = bounds.labels is None or evidence.subject.name.partition("=")[0] in bounds.labels
@@ -109,68 +99,57 @@ def _label_is_news(case: Case, overall_rules: list[str]) -> bool:
 
 # In order: a later rule keeps quiet about what an earlier one has just said.
 RULES = (
-    Rule("threshold", Verdict.NOT_ON_PAGE, "all", _over_threshold),
-    Rule("jump", Verdict.NOT_ON_PAGE, "all", _jumped, "min_jump"),
-    Rule("label_threshold", Verdict.NOT_ON_PAGE, "label", _label_over_threshold),
-    Rule("label_jump", Verdict.NOT_ON_PAGE, "label", _label_jumped, "min_jump"),
-    Rule("site", Verdict.NOT_ON_PAGE, "site", _site_went_bad, "min_site_jump"),
-    Rule("unreadable", Verdict.UNREADABLE, "all", _unreadable_jumped, "min_unreadable_jump"),
-    Rule("site_unreadable", Verdict.UNREADABLE, "site", _site_became_unreadable, "min_site_jump"),
+    AlertRule("threshold", Verdict.NOT_ON_PAGE, "all", _over_threshold),
+    AlertRule("jump", Verdict.NOT_ON_PAGE, "all", _jumped, "min_jump"),
+    AlertRule("label_threshold", Verdict.NOT_ON_PAGE, "label", _label_over_threshold),
+    AlertRule("label_jump", Verdict.NOT_ON_PAGE, "label", _label_jumped, "min_jump"),
+    AlertRule("site", Verdict.NOT_ON_PAGE, "site", _site_went_bad, "min_site_jump"),
+    AlertRule("unreadable", Verdict.UNREADABLE, "all", _unreadable_jumped, "min_unreadable_jump"),
+    AlertRule("site_unreadable", Verdict.UNREADABLE, "site", _site_became_unreadable, "min_site_jump"),
 )
 
 
-def key_of(rule: str, kind: str, name: str) -> str:
-    return ":".join((rule, kind, name) if name else (rule, kind))
-
-
-def histories(ledger: Ledger, night: Night) -> list[History]:
-    """The subjects whose alerts are open, or ended within the night's reach."""
+def histories(ledger: Ledger, night: Night) -> list[Windows]:
+    """The windows of each subject whose alert is open, or ended within the recent nights."""
     rules = {rule.id: rule for rule in RULES}
-    found: dict[Subject, History] = {}
+    found: dict[Subject, Windows] = {}
     for key, changes in ledger.changes.items():
         rule_id, kind, name = [*key.split(":", 2), "", ""][:3]
         if rule_id in rules and kind == night.kind and (ledger.raised(key) or changes[-1].sample >= night.samples[0]):
             subject = Subject(rules[rule_id].measure, rules[rule_id].scope, name)
             if rules[rule_id].least_rise:
-                found.setdefault(subject, History(subject))
-            else:  # tonight's own entries are left out, so that a repeated run sees the same windows
-                found[subject] = _after_crossings(subject, [each for each in changes if each.sample < night.sample])
+                found.setdefault(subject, Windows(subject))
+            else:
+                found[subject] = threshold_windows(subject, changes, night.sample)
     return list(found.values())
-
-
-def _after_crossings(subject: Subject, changes: list[Change]) -> History:
-    """Recovery restarts the pool. While a rate is over the threshold, a jump is measured from when it crossed."""
-    ended_at = max((change.sample for change in changes if change.state != AlertState.RAISED), default=0)
-    is_open = changes and changes[-1].state == AlertState.RAISED
-    return History(subject, pool_from=ended_at + 1, baseline_from=changes[-1].sample if is_open else 0)
 
 
 def decide(
     night: Night, weighed: Sequence[Evidence], settings: Settings, ledger: Ledger
-) -> Iterator[tuple[Rule, Case, Change]]:
+) -> Iterator[tuple[AlertRule, RuleInput, StateChange]]:
     """The changes of state that this night brings. Each is added to the ledger as it is given."""
     overall = {each.subject.measure: each for each in weighed if each.subject.scope == "all"}
     for rule in RULES:
         for evidence in weighed:
             if evidence.subject[:2] == (rule.measure, rule.scope) and rule.measure in overall:
-                case = Case(evidence, overall[rule.measure], night, settings, ledger)
+                case = RuleInput(evidence, overall[rule.measure], night, settings, ledger)
                 if change := _change(rule, case):
                     ledger.add(change)
                     yield rule, case, change
 
 
-def _change(rule: Rule, case: Case) -> Change | None:
+def _change(rule: AlertRule, case: RuleInput) -> StateChange | None:
     key, sample = key_of(rule.id, case.night.kind, case.evidence.subject.name), case.night.sample
     if raised := case.ledger.raised(key):
         state = _ending(rule, case, raised)
-        return Change(key, state, sample) if state else None
+        return StateChange(key, state, sample) if state else None
     ended = case.ledger.newest(key)
     if rule.least_rise and ended and ended.sample >= sample:  # a repeated run must not raise what has just lapsed
         return None
-    return Change(key, AlertState.RAISED, sample, _recovers_at(rule, case)) if rule.fires(case) else None
+    return StateChange(key, AlertState.RAISED, sample, _recovers_at(rule, case)) if rule.fires(case) else None
 
 
-def _recovers_at(rule: Rule, case: Case) -> float | None:
+def _recovers_at(rule: AlertRule, case: RuleInput) -> float | None:
     if rule.least_rise is None:
         return None
     before = case.evidence.baseline.share
@@ -178,7 +157,8 @@ def _recovers_at(rule: Rule, case: Case) -> float | None:
     return ((others_share(case) or 0) if before is None else before) + least_rise / 2
 
 
-def _ending(rule: Rule, case: Case, raised: Change) -> AlertState | None:
+def _ending(rule: AlertRule, case: RuleInput, raised: StateChange) -> AlertState | None:
+    """Whether an open alert has recovered or lapsed, or None while it stays open."""
     bounds, evidence = case.settings.alerts, case.evidence
     level = case.settings.threshold if raised.recovers_at is None else raised.recovers_at
     recent = evidence.recent_shares[: bounds.recovery_nights]

@@ -7,6 +7,7 @@ from citewatch.schemas.days import Days
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.tables import ARCHIVE_ONLY_FIGURES
 from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.tasks.samples import archive_only_numbers
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
 
@@ -29,7 +30,7 @@ def unreadable_live(store: Store, sample: int) -> ArchivedCounts:
 
 
 def unreadable_live_citations(store: Store, sample: int, most: int = 1000) -> list[Row]:
-    """Those of them that have a capture, failures first: the columns of `archived_judgements`, and `live_outcome`."""
+    """Rows of `archived_judgements`, with `live_outcome`, for citations that were unreadable live. Failures first."""
     with store.views(sample) as views:
         return views.rows("steps/backfill/unreadable_live", most=most)
 
@@ -41,11 +42,6 @@ def live_citations(store: Store, days: Days | None = None) -> tuple[ArchivedCoun
     return checked, unreadable
 
 
-def archive_only_numbers(store: Store) -> list[int]:
-    with store.views() as views:
-        return [row["sample"] for row in views.rows("steps/backfill/archive_only_numbers")]
-
-
 def archive_only_samples(store: Store) -> list[ArchiveOnlySample]:
     """The samples that came from old logs, oldest first, each with its own rate."""
     return [
@@ -55,7 +51,7 @@ def archive_only_samples(store: Store) -> list[ArchiveOnlySample]:
 
 
 def remember_figures(store: Store) -> None:
-    """For whoever has added judgements to archive-only samples. It spares later reports the counting."""
+    """Stores the figures of each archive-only sample that has new judgements, so that reports need not count them."""
     rows = [
         row | {"figures": _AS_JSON.dump_json(_figures_of(store, row["sample"])).decode()}
         for row in _known_figures(store)

@@ -14,8 +14,7 @@ from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.alerts.delivery import owed_alerts
-from citewatch.tasks.alerts.ledger import Ledger
+from citewatch.tasks.analysis.alert_ledger import Ledger
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
 
@@ -30,12 +29,12 @@ class _Families:
         return self.families
 
 
-def write_metrics(store: Store, settings: Settings, result: RunResult | None) -> None:
-    """`result` is None when the run failed. What a run cannot tell keeps its last value. A failed write only warns."""
+def write_metrics(store: Store, settings: Settings, result: RunResult | None, *, undelivered: int = 0) -> None:
+    """Updates the gauges that this run measured. `result` is None after a failed run. A failed write only warns."""
     try:
         folder, name = _place(store, settings)
         families = {family.name: family for family in _earlier(folder, name)}
-        families |= {family.name: family for family in _measure(store, settings, result)}
+        families |= {family.name: family for family in _measure(store, result, undelivered)}
         folder.replace(name, generate_latest(_Families([families[key] for key in sorted(families)])))
     except CitewatchError as error:
         log.warning("The metrics were not written. %s", error)
@@ -57,7 +56,7 @@ def _earlier(folder: Folder, name: str) -> Iterator[Metric]:
     yield from (family for family in families if family.name.startswith("citewatch_"))
 
 
-def _measure(store: Store, settings: Settings, result: RunResult | None) -> Iterator[Metric]:
+def _measure(store: Store, result: RunResult | None, undelivered: int) -> Iterator[Metric]:
     now = int(time.time())
     status = result.exit_status if result else CitewatchError.exit_status
     yield _gauge("last_run_timestamp_seconds", "When the last run ended.", now)
@@ -70,12 +69,11 @@ def _measure(store: Store, settings: Settings, result: RunResult | None) -> Iter
     by_level = {"hard": failed.count(True), "soft": failed.count(False)}
     with store.views() as views:
         open_alerts = len(Ledger.read(views).open_keys())
-    owed = sum(map(len, owed_alerts(store, settings).values()))
     yield _gauges("gate_failures", "Expectations of the quality gate that failed.", "level", by_level)
     yield _gauge("sources_down", "Sources that could not be read.", len(result.sources_down))
     yield _gauge("unfetched_urls", "Pages left unfetched through our own outage.", result.unfetched_urls)
     yield _gauge("open_alerts", "Alerts that are raised and have not ended.", open_alerts)
-    yield _gauge("undelivered_alerts", "Deliveries that wait for another try.", owed)
+    yield _gauge("undelivered_alerts", "Deliveries that wait for another try.", undelivered)
     if result.is_published:
         yield from _figures(result)
 

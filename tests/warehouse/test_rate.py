@@ -8,7 +8,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from citewatch.schemas.settings import AlertSettings
-from citewatch.tasks.alerts.evidence import night_of, weigh
+from citewatch.tasks.analysis.standing import night_of, weigh
 from citewatch.warehouse.statements import statement
 from tests.support.monitoring import cited, judged, published
 

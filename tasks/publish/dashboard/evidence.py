@@ -28,7 +28,7 @@ _QUERIES = ("list_failures", "failures", "public_failures", "listed_pages")
 
 
 @dataclass(frozen=True)
-class Listing:
+class EvidenceFiles:
     """The families of files that hold one sample's failures, and the text of their pages."""
 
     sample: int
@@ -38,7 +38,7 @@ class Listing:
 
 def publish_evidence(
     store: Store, destination: Destination, samples: Sequence[int], settings: DashboardSettings
-) -> list[Listing]:
+) -> list[EvidenceFiles]:
     if not samples:
         return []
     with store.views((min(samples), max(samples))) as views:
@@ -59,12 +59,12 @@ def publish_evidence(
     return listings
 
 
-def _listing(fingerprints: Row, settings: DashboardSettings) -> Listing:
+def _listing(fingerprints: Row, settings: DashboardSettings) -> EvidenceFiles:
     # With the queries in the name, an upgrade that changes the files' layout writes them anew.
     recipe = [statement(f"reports/dashboard/{query}") for query in _QUERIES], settings.max_failures
     failures = repr((recipe, settings.public, settings.max_responses, fingerprints["failures"]))
     pages = repr((recipe, settings.max_page_chars, fingerprints["pages"]))
-    return Listing(
+    return EvidenceFiles(
         fingerprints["sample"],
         family_of("failures", failures.encode()),
         family_of("pages", pages.encode()) if settings.max_page_chars and not settings.public else None,

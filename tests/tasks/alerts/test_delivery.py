@@ -10,7 +10,7 @@ from citewatch.schemas.alerts import Alert, AlertState
 from citewatch.schemas.errors import BadInputError, CitewatchError
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.alerts.delivery import send_test_alert, send_unrecorded
-from citewatch.tasks.alerts.plain_text import plain
+from citewatch.tasks.alerts.messages import plain_text
 from citewatch.tasks.alerts.targets import check_targets
 
 
@@ -98,4 +98,4 @@ def test_bad_target_is_refused_without_showing_it(url, caplog, capfd):
     ],
 )
 def test_text_from_logs_mentions_nobody_and_holds_no_markup(logged, sent):
-    assert plain(logged) == sent
+    assert plain_text(logged) == sent

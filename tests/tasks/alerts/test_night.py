@@ -8,7 +8,7 @@ from citewatch.demo.web import Resource
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.log_rows import SourceDown
 from citewatch.schemas.quality import GateResult
-from citewatch.tasks.alerts.night import alert_failure, send_alerts
+from citewatch.tasks.alerts.night import alert_failure, alert_rechecks, send_alerts
 from citewatch.warehouse.store import Store
 from tests.support.monitoring import alerted, cited, day_of, judged, published, result_of
 from tests.support.stores import DAY, query, settings_for
@@ -143,3 +143,12 @@ def test_failed_run_is_told_when_the_store_cannot_be_written(tmp_path, web):
 def test_failed_first_try_with_no_target_leaves_no_store(store):
     assert alert_failure(settings_for(store), DAY, "No such log")
     assert not Path(store.folder.root).exists()
+
+
+def test_failed_rechecks_are_told_once_and_only_completed_rechecks_end_that(store):
+    settings = settings_for(store)
+    assert alert_rechecks(store, settings, DAY, None) == []
+    assert states(alert_rechecks(store, settings, DAY, "The disk is full")) == ["raised rechecks_failed"]
+    assert alerted(store, settings, GOOD).alerts == []
+    assert alert_rechecks(store, settings, DAY, "Still full") == []
+    assert states(alert_rechecks(store, settings, DAY, None)) == ["recovered rechecks_failed"]

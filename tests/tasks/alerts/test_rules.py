@@ -5,8 +5,8 @@ import pytest
 
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.alerts import rules
-from citewatch.tasks.alerts.evidence import Night, weigh
-from citewatch.tasks.alerts.ledger import Ledger
+from citewatch.tasks.analysis.alert_ledger import Ledger
+from citewatch.tasks.analysis.standing import Night, weigh
 from citewatch.warehouse.store import Store
 
 SHORT = {"baseline_nights": 2, "pool_nights": 3}

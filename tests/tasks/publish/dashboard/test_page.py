@@ -131,6 +131,7 @@ def test_an_empty_night_shows_its_alert_over_the_last_figures(two_nights):
 def test_a_failed_run_is_shown_over_the_last_figures(two_nights):
     index = publish_dashboard(two_nights, settings_for(two_nights))
     alert_failure(settings_for(two_nights), LATER, "The disk is full.")
+    post_alerts(two_nights, settings_for(two_nights))
     assert "The nightly run failed" in texts(index, "#alerts")[0]
     assert "5 of 10 quotes" in texts(index, "#not-on-page-rate")[0]
 

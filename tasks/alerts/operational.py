@@ -1,4 +1,4 @@
-"""The alerts on the monitor itself. Each is open for as long as its trouble lasts."""
+"""The operational alerts, which are about the monitor itself. Each is open for as long as its cause lasts."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -7,18 +7,18 @@ from citewatch.schemas.alerts import Alert, AlertState
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.wording import counted
-from citewatch.tasks.alerts.ledger import Ledger
-from citewatch.tasks.alerts.plain_text import plain
+from citewatch.tasks.alerts.messages import plain_text
 from citewatch.tasks.alerts.targets import without_secrets
+from citewatch.tasks.analysis.alert_ledger import Ledger
 
 _CAUSE_CHARS = 400
 
 
-def trouble_news(
+def operational_news(
     settings: Settings, day: date, result: RunResult, last_arrival: date | None, ledger: Ledger
 ) -> list[Alert]:
-    """The troubles that began or ended with this run."""
-    now = {alert.key: alert for alert in _troubles(settings, day, result, last_arrival)}
+    """The operational alerts that began or ended with this run."""
+    now = {alert.key: alert for alert in _current_alerts(settings, day, result, last_arrival)}
     endings = {
         "run_failed": "the nightly run completes again",
         "own_outage": "our own network is back",
@@ -28,9 +28,9 @@ def trouble_news(
     news = [alert for key, alert in now.items() if not ledger.raised(key)]
     for key in ledger.open_keys():
         rule, _, source = key.partition(":")
-        ending = f"the source {plain(source)} answers again" if rule == "source_down" else endings.get(key)
+        ending = f"the source {plain_text(source)} answers again" if rule == "source_down" else endings.get(key)
         if ending and key not in now:
-            news.append(Alert(key, f"Recovered: {ending}", "Nothing needs doing.", AlertState.RECOVERED))
+            news.append(_recovered(key, ending))
     return news
 
 
@@ -39,13 +39,24 @@ def run_failed(settings: Settings, message: str) -> Alert:
     return Alert("run_failed", "The nightly run failed", body)
 
 
-def _troubles(settings: Settings, day: date, result: RunResult, last_arrival: date | None) -> Iterator[Alert]:
-    if causes := [plain(each.message, _CAUSE_CHARS) for each in result.stopped_by]:
+def rechecks_alert(settings: Settings, cause: str | None) -> Alert:
+    if cause is None:
+        return _recovered("rechecks_failed", "the re-checks complete again")
+    body = f"{_cause(settings, cause)}\nThe night's figures are published. The next run tries the re-checks again."
+    return Alert("rechecks_failed", "The re-checks failed", body)
+
+
+def _recovered(key: str, ending: str) -> Alert:
+    return Alert(key, f"Recovered: {ending}", "Nothing needs doing.", AlertState.RECOVERED)
+
+
+def _current_alerts(settings: Settings, day: date, result: RunResult, last_arrival: date | None) -> Iterator[Alert]:
+    if causes := [plain_text(each.message, _CAUSE_CHARS) for each in result.stopped_by]:
         advice = "The figures are not published, and the last good dashboard stays. Look with: citewatch verify"
         yield Alert("gate", "The quality gate stopped publication", "\n".join([*causes, advice]))
     for down in result.sources_down:
         body = f"{_cause(settings, down.cause)}\nThe next run reads on from where this one stopped."
-        yield Alert(f"source_down:{down.source}", f"The source {plain(down.source)} is down", body)
+        yield Alert(f"source_down:{down.source}", f"The source {plain_text(down.source)} is down", body)
     if result.unfetched_urls:
         body = f"{counted(result.unfetched_urls, 'page')} could not be fetched. The next run finishes the sample."
         yield Alert("own_outage", "Our own network is down", body)
@@ -56,4 +67,4 @@ def _troubles(settings: Settings, day: date, result: RunResult, last_arrival: da
 
 
 def _cause(settings: Settings, message: str) -> str:
-    return plain(without_secrets(message, settings), _CAUSE_CHARS)
+    return plain_text(without_secrets(message, settings), _CAUSE_CHARS)
