@@ -17,21 +17,19 @@ from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
 
 from citewatch.schemas.identities import citation_id
-from citewatch.schemas.judgements import Finding
 from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.pages import Format, Page, VisibleText
 from citewatch.schemas.replies import Purpose, Reply
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Kind, Outcome, Verdict
-from citewatch.tasks.examine import Examined
 from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
-from citewatch.tasks.jobs import Cited, Job
+from citewatch.tasks.jobs import Cited, Examined, Job
 from citewatch.tasks.recorder import Recorder
 from citewatch.warehouse.store import Store
 
 _COPIES, _LINES, _WORDS = 10, 85, 20
-_FINDINGS = [Finding(Verdict.ON_PAGE, Outcome.VERBATIM, ""), Finding(Verdict.NOT_ON_PAGE, Outcome.ALTERED, "")]
+_FINDINGS = [(Verdict.ON_PAGE, Outcome.VERBATIM), (Verdict.NOT_ON_PAGE, Outcome.ALTERED)]
 
 
 def generate(store: Store, pages: int) -> int:
@@ -49,7 +47,13 @@ def generate(store: Store, pages: int) -> int:
             rows += [LogRow(url, quote, Kind.QUOTE, now, "generated", n) for quote in quotes]
             cited = [Cited(1, citation_id(url, quote, now.date()), quote) for quote in quotes]
             page = Page(VisibleText("\n".join([*lines, f"Edition {n}"])), format=Format.HTML)
-            recorder.add(Job(Reply(url, now, 200), cited, Purpose.FIRST), Examined(page, None, _FINDINGS))
+            job = Job(Reply(url, now, 200), cited, Purpose.FIRST)
+            of_page = {"fetch_id": job.fetch_id, "purpose": job.purpose, "fetched_at": now, "judged_at": now}
+            judgements = [
+                of_page | {"sample": 1, "citation_id": each.citation_id, "verdict": verdict, "outcome": outcome}
+                for each, (verdict, outcome) in zip(cited, _FINDINGS, strict=True)
+            ]
+            recorder.add(job, Examined(page, None, {"quote": judgements}))
             recorder.commit(only_if_full=True)
     freeze(store, rows, now.date())
     return len(range(0, pages, 8))

@@ -9,6 +9,7 @@ from prefect.cache_policies import NO_CACHE
 from citewatch.flows.runtime import settings_of_run
 from citewatch.schemas.drift import DriftReport, Rechecked, RecheckResult
 from citewatch.schemas.settings import Settings
+from citewatch.tasks.analysis.archives import remember_figures
 from citewatch.tasks.analysis.drift.report import drift_report
 from citewatch.tasks.analysis.drift.wording import drift_lines, round_lines
 from citewatch.tasks.followups.recheck import recheck_due
@@ -48,6 +49,8 @@ def fetch_again(settings: Settings, day: date, budget: int | None, everything: b
     rechecked = recheck_due(store, settings, day, budget=budget, everything=everything)
     if rechecked.busy:
         raise BusyError(store.folder, "recheck")
+    if everything:  # which changes what is known of the archive-only samples
+        remember_figures(store)
     return rechecked
 
 

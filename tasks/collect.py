@@ -1,15 +1,21 @@
-"""Judges a stream of replies on every core."""
+"""Collects pages for any purpose: fetches, reads and checks them, and commits the results.
+
+The stages overlap. Fetching runs on an event loop, and batches of its replies go to one reader process a core.
+"""
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, aclosing, closing
+from contextlib import ExitStack, aclosing, closing, nullcontext
+from dataclasses import dataclass, field
+from typing import Protocol
 
 from citewatch.schemas.progress import Progress
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.settings.read import ReadSettings
-from citewatch.tasks.examine import judge_version
+from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.checks.version import judge_version
+from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.jobs import Job
 from citewatch.tasks.reader_process import ReaderProcess
 from citewatch.tasks.recorder import Recorder
@@ -21,11 +27,73 @@ _PAGES_WORTH_A_PROCESS = 50
 _MAX_DEFAULT_PROCESSES = 8  # one fetching loop cannot feed more
 
 
-async def judge_jobs(
-    jobs: AsyncGenerator[Job, None], store: Store, settings: Settings, progress: Progress, *, archive: bool = True
+class Plan(Protocol):
+    """Which pages to collect, and where from: a list of URLs, an archive's captures, or the store's own fetches."""
+
+    @property
+    def label(self) -> str | None:
+        """Names the work in the progress display. None if the plan shows its own progress."""
+
+    def __len__(self) -> int:
+        """About how many pages there are."""
+
+    def jobs(self, store: Store, settings: Settings) -> AsyncGenerator[Job, None]:
+        """The fetch stage."""
+
+
+@dataclass
+class Collected:
+    pages: int = 0
+    citations: int = 0
+    not_modified: list[Job] = field(default_factory=list)  # among the pages; the caller records these
+    unfetched: list[str] = field(default_factory=list)  # URLs that our own outage kept from us
+
+
+def collect(
+    store: Store, settings: Settings, plan: Plan, *, checks: Collection[str] | None = None, archive: bool = True
+) -> Collected:
+    """Runs the named checks, or all, on the plan's pages, and returns when everything is committed.
+
+    A fetch that fails through our own outage is not recorded, so a later run makes it again. Without `archive` there
+    is no later run: such a fetch is checked like any other failure, and only the checks' rows are kept.
+    """
+    collected = Collected()
+    progress = Progress(plan.label or "", len(plan))
+
+    def advance(pages: int) -> None:
+        if plan.label:
+            progress.advance(pages)
+
+    async def jobs_to_read() -> AsyncGenerator[Job, None]:
+        async with aclosing(plan.jobs(store, settings)) as jobs:
+            async for job in jobs:
+                if archive and job.reply.failure == Outcome.OWN_OUTAGE:
+                    collected.unfetched.append(job.reply.url)
+                    continue
+                collected.pages += 1
+                collected.citations += len(job.citations)
+                if job.not_modified:
+                    collected.not_modified.append(job)
+                    advance(1)
+                else:
+                    yield job
+
+    if len(plan):
+        recorder = Recorder(store, judge_version(settings.read), archive=archive)
+        with progress if plan.label else nullcontext():
+            run_to_end(_examine_all(jobs_to_read(), len(plan), settings, checks, recorder, advance))
+    return collected
+
+
+async def _examine_all(
+    jobs: AsyncGenerator[Job, None],
+    pages: int,
+    settings: Settings,
+    checks: Collection[str] | None,
+    recorder: Recorder,
+    on_examined: Callable[[int], None],
 ) -> None:
-    """Returns when every job is committed. `progress` advances by one for each."""
-    processes = _process_count(settings.read.processes, progress.total)
+    processes = _process_count(settings.read.processes, pages)
     queue: asyncio.Queue[Job | None] = asyncio.Queue(2 * _BATCH_PAGES)
     loop = asyncio.get_running_loop()
 
@@ -35,42 +103,39 @@ async def judge_jobs(
                 await queue.put(job)
         await queue.put(None)
 
-    async def read(reader: ReaderProcess) -> None:
+    def examine_and_record(batch: list[Job], reader: ReaderProcess) -> None:
+        for job, examined in zip(batch, reader.examine(batch, checks=checks), strict=True):
+            recorder.add(job, examined)
+        if recorder.is_full:
+            recorder.commit(only_if_full=True)
+
+    async def keep_busy(reader: ReaderProcess) -> None:
         while batch := await _next_batch(queue):
-            await loop.run_in_executor(threads, _examine_and_record, batch, reader, recorder)
-            progress.advance(len(batch))
+            await loop.run_in_executor(threads, examine_and_record, batch, reader)
+            on_examined(len(batch))
 
     async def commit_now_and_then(reading: list[asyncio.Task[None]]) -> None:
         while (await asyncio.wait(reading, timeout=settings.archive.commit_every_s))[1]:
             await loop.run_in_executor(threads, recorder.commit)
 
-    # Left in reverse: the readers stop, which frees the threads, and then what was judged is committed.
-    with (
-        Recorder(store, judge_version(settings.read), archive=archive) as recorder,
-        ThreadPoolExecutor(processes + 1, "citewatch-read") as threads,
-        ExitStack() as stack,
-    ):
-        readers = _start_readers(settings.read, processes, stack)
+    # Left in reverse: the readers stop, which frees the threads, and then what was checked is committed.
+    with recorder, ThreadPoolExecutor(processes + 1, "citewatch-read") as threads, ExitStack() as stack:
+        readers = [stack.enter_context(closing(ReaderProcess(settings))) for _ in range(processes)]
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(feed())
-                group.create_task(commit_now_and_then([group.create_task(read(reader)) for reader in readers]))
+                group.create_task(commit_now_and_then([group.create_task(keep_busy(reader)) for reader in readers]))
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from failures.exceptions[0].__cause__
 
 
-def _start_readers(settings: ReadSettings, count: int, stack: ExitStack) -> list[ReaderProcess]:
-    return [stack.enter_context(closing(ReaderProcess(settings))) for _ in range(count)]
-
-
-def _process_count(wanted: int | None, pages: int | None) -> int:
+def _process_count(wanted: int | None, pages: int) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = wanted or min(cores, _MAX_DEFAULT_PROCESSES)
-    return count if pages is None else min(count, 1 + pages // _PAGES_WORTH_A_PROCESS)
+    return min(wanted or min(cores, _MAX_DEFAULT_PROCESSES), 1 + pages // _PAGES_WORTH_A_PROCESS)
 
 
 async def _next_batch(queue: asyncio.Queue[Job | None]) -> list[Job]:
-    """What is waiting, up to the limits. Empty at the end of the stream."""
+    """The jobs that are waiting, up to a batch's limits. Empty at the end of the stream."""
     batch: list[Job] = []
     size_bytes = 0
     while not batch or (not queue.empty() and len(batch) < _BATCH_PAGES and size_bytes < _BATCH_BYTES):
@@ -81,10 +146,3 @@ async def _next_batch(queue: asyncio.Queue[Job | None]) -> list[Job]:
         batch.append(job)
         size_bytes += len(job.reply.body)
     return batch
-
-
-def _examine_and_record(batch: list[Job], reader: ReaderProcess, recorder: Recorder) -> None:
-    for job, examined in zip(batch, reader.examine([job.question for job in batch]), strict=True):
-        recorder.add(job, examined)
-    if recorder.is_full:
-        recorder.commit(only_if_full=True)

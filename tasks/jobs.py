@@ -1,95 +1,58 @@
-"""A reply with the citations to judge against it, and the rows that this gives."""
+"""The records that pass between the stages: fetching gives a `Job`, reading a `ReadPage`, and checking rows."""
 
 import uuid
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from datetime import UTC, datetime
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from citewatch.schemas.judgements import Finding
+from citewatch.schemas.pages import Page
 from citewatch.schemas.replies import Purpose, Reply
-from citewatch.tasks.examine import Examined, Question
-from citewatch.tasks.sites import site_of
-from citewatch.warehouse.views import Row
 
-_FINDING_FIELDS = [finding_field.name for finding_field in fields(Finding)]
+Rows = list[dict[str, Any]]
 
 
 class Cited(NamedTuple):
+    """A citation, as far as a check needs it."""
+
     sample: int
     citation_id: str
     quote: str | None
 
 
-@dataclass(frozen=True, slots=True)
+def citations_in(row: Mapping[str, Any]) -> list[Cited]:
+    """From a query's row with a list named `citations`."""
+    return [Cited(**cited) for cited in row["citations"]]
+
+
+@dataclass(frozen=True)
 class Job:
+    """A fetched reply, with the citations to check against it."""
+
     reply: Reply
     citations: Sequence[Cited]
     purpose: Purpose
     fetch_id: str = field(default_factory=lambda: uuid.uuid4().hex)
     archived: bool = False  # the store has this fetch already
-
-    @property
-    def question(self) -> Question:
-        return self.reply, [cited.quote for cited in self.citations]
+    not_modified: bool = False  # a 304 confirmed a stored body, so there is nothing new to read
 
     @property
     def sample(self) -> int:
         return max(cited.sample for cited in self.citations)
 
 
-def fetch_row(job: Job, examined: Examined) -> Row:
-    reply = job.reply
-    return {
-        "sample": job.sample,
-        "fetch_id": job.fetch_id,
-        "url": reply.url,
-        "site": site_of(reply.url),
-        "purpose": job.purpose,
-        "origin": reply.origin,
-        "fetched_at": reply.fetched_at,
-        "status": reply.status,
-        "headers": reply.headers,
-        "redirects": reply.redirects,
-        "failure": reply.failure,
-        "detail": reply.detail or None,
-        "body_sha256": examined.body_sha256,
-        "size_bytes": len(reply.body),
-        "elapsed_s": reply.elapsed_s,
-        "attempts": reply.attempts,
-    }
+@dataclass(frozen=True)
+class ReadPage:
+    """A job whose reply has been read."""
+
+    job: Job
+    page: Page
+    body_sha256: str | None
+    rows: dict[str, Rows] = field(default_factory=dict)  # of the checks that have run so far, by the check's name
 
 
-def page_row(job: Job, examined: Examined, judge_version: str) -> Row:
-    page = examined.page
-    return {
-        "sample": job.sample,
-        "fetch_id": job.fetch_id,
-        "judge_version": judge_version,
-        "unreadable": page.unreadable.outcome if page.unreadable else None,
-        "title": page.title,
-        "twin_links": page.twin_links,
-        "text": page.visible.text,
-    }
+class Examined(NamedTuple):
+    """What reading and checking made of a job. It leaves out the job, whose body need not be sent back."""
 
-
-def judgement_rows(job: Job, examined: Examined, judge_version: str) -> list[Row]:
-    page = examined.page
-    of_page = {
-        "fetch_id": job.fetch_id,
-        "purpose": job.purpose,
-        "fetched_at": job.reply.fetched_at,
-        "judge_version": judge_version,
-        "judged_at": datetime.now(UTC),
-        "page_chars": len(page.visible.text),
-        "page_sha256": examined.body_sha256,
-        "page_unreadable": page.unreadable.outcome if page.unreadable else None,
-        "page_format": page.format,
-        "language": page.language,
-    }
-    return [
-        {"sample": cited.sample, "citation_id": cited.citation_id}
-        | of_page
-        | {name: getattr(finding, name) for name in _FINDING_FIELDS}
-        for cited, finding in zip(job.citations, examined.findings, strict=True)
-    ]
+    page: Page
+    body_sha256: str | None
+    rows: dict[str, Rows]  # by the check's name

@@ -1,4 +1,4 @@
-"""A process that examines batches of replies, so that a document which hangs or crashes it costs one page."""
+"""A process that reads and checks batches of replies, so that a document which hangs or crashes it costs one page."""
 
 import pickle
 import signal
@@ -6,24 +6,38 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from citewatch.schemas.errors import CitewatchError
-from citewatch.schemas.replies import Reply
-from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.replies import Purpose, Reply
+from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Outcome
-from citewatch.tasks.examine import Examined, Question, examine
+from citewatch.tasks.examine import examine
+from citewatch.tasks.jobs import Cited, Examined, Job
 
 _SEND_BUFFER_BYTES = 4 << 20  # a batch then takes few turns of each process; the system may allow less
-_FIRST_QUESTION = Reply("http://start.invalid/", datetime.now(UTC), 200, body=b"<title>a</title><p>a"), ["a " * 20]
+_WARM_UP = Job(
+    Reply("http://start.invalid/", datetime.now(UTC), 200, body=b"<title>a</title><p>a"),
+    [Cited(0, "", "a " * 20)],
+    Purpose.FIRST,
+)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
-class _ReadingFailedError(Exception):
-    pass
+@dataclass(frozen=True)
+class ReaderFailure:
+    cause: str
+
+    def applied_to(self, job: Job) -> Job:
+        """The job with a reply that reads as `reader_failed`."""
+        return replace(job, reply=replace(job.reply, failure=Outcome.READER_FAILED, detail=self.cause))
 
 
 class _Connection:
@@ -51,51 +65,54 @@ class _Connection:
 
 
 class ReaderProcess:
-    """One thread at a time may `examine`; any thread may `close`.
+    """One thread at a time may `run` or `examine`; any thread may `close`.
 
     It is a plain subprocess, because `multiprocessing` would import the caller's main module again, and cannot be
     used from the daemon processes in which Dask runs tasks.
     """
 
-    def __init__(self, settings: ReadSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._closed = False
         self._changing = threading.Lock()
         self._start()
 
-    def examine(self, questions: Sequence[Question]) -> list[Examined]:
+    def run(
+        self, function: Callable[[Sequence[Item], Settings], list[Result]], items: Sequence[Item]
+    ) -> list[Result | ReaderFailure]:
+        """Calls `function(items, settings)` in the process, under `read.deadline_s`. It gives one result an item.
+
+        If it raises, crashes or runs out of time, each item is tried alone, so that only the guilty one fails.
+        """
+        if self._process.poll() is not None:  # it died while it waited, so no item is to blame
+            self._restart()
         try:
-            return self._ask(questions)
-        except _ReadingFailedError as failure:
-            if len(questions) > 1:
-                return [examined for question in questions for examined in self.examine([question])]
-            return [self._give_up(questions[0], str(failure))]
+            self._connection.send((function, items))
+            results: list[Result | ReaderFailure] | str = self._connection.recv()
+        except (EOFError, OSError):
+            results = self._restart()
+        if not isinstance(results, str):
+            return results
+        if len(items) == 1:
+            return [ReaderFailure(results)]
+        return [result for item in items for result in self.run(function, [item])]
+
+    def examine(self, jobs: Sequence[Job], checks: Collection[str] | None = None) -> list[Examined]:
+        """Reads and checks the jobs. A page that breaks the reader is checked as an unreadable one."""
+        function = partial(examine, checks=checks)
+        examined = []
+        for job, first in zip(jobs, self.run(function, jobs), strict=True):
+            result = self.run(function, [first.applied_to(job)])[0] if isinstance(first, ReaderFailure) else first
+            if isinstance(result, ReaderFailure):  # there was no page to read this time, so the fault is not the page's
+                raise CitewatchError(f"Pages cannot be read: {result.cause}.")
+            examined.append(result)
+        return examined
 
     def close(self) -> None:
         with self._changing:
             self._closed = True
             self._process.kill()
             self._process.wait()
-
-    def _give_up(self, question: Question, cause: str) -> Examined:
-        reply, quotes = question
-        try:
-            (examined,) = self._ask([(replace(reply, failure=Outcome.READER_FAILED, detail=cause), quotes)])
-        except _ReadingFailedError as failure:  # with no page to read, so the fault is not the page's
-            raise CitewatchError(f"Pages cannot be read: {failure}.") from None
-        return examined
-
-    def _ask(self, questions: Sequence[Question]) -> list[Examined]:
-        if self._process.poll() is not None:  # it died while it waited, so no page is to blame
-            self._restart()
-        try:
-            self._connection.send((questions, self._settings))
-            answer: list[Examined] | str = self._connection.recv()
-        except (EOFError, OSError):
-            answer = self._restart()
-        if isinstance(answer, str):
-            raise _ReadingFailedError(answer)
-        return answer
 
     def _restart(self) -> str:
         """Replaces the dead process, and says what it died of."""
@@ -106,7 +123,7 @@ class ReaderProcess:
                 raise CitewatchError("The page reader was stopped.")
             self._start()
         if status == -signal.SIGALRM:
-            return f"reading took over {self._settings.deadline_s:g} s"
+            return f"reading took over {self._settings.read.deadline_s:g} s"
         return f"the reader crashed with status {status}"
 
     def _start(self) -> None:
@@ -118,18 +135,20 @@ class ReaderProcess:
                 command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL, process_group=0
             )
         self._connection = _Connection(ours)
+        with suppress(OSError):  # if it has died already, the first batch finds that out
+            self._connection.send(self._settings)
 
 
 def _serve(connection: _Connection) -> None:
-    """Ends when the other side goes, however that happens."""
-    examine([_FIRST_QUESTION], ReadSettings())  # what it loads does not count against a page's deadline
+    """The process's main loop. It ends when the other side closes the socket or dies."""
+    settings = connection.recv()
+    examine([_WARM_UP], settings)  # what it loads does not count against a page's deadline
     while True:
-        questions, settings = connection.recv()
+        function, items = connection.recv()
         # No handler is set, so the alarm kills the process even inside a parser's C code.
-        signal.setitimer(signal.ITIMER_REAL, settings.deadline_s)
-        answer: list[Examined] | str
+        signal.setitimer(signal.ITIMER_REAL, settings.read.deadline_s)
         try:
-            answer = examine(questions, settings)
+            answer = function(items, settings)
         except Exception as error:
             answer = f"the reader raised {type(error).__name__}"
         signal.setitimer(signal.ITIMER_REAL, 0)

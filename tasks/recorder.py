@@ -1,7 +1,8 @@
-"""Gathers examined replies, and commits each fetch together with its body and its judgements."""
+"""Commits each fetch together with its body, its text and the rows of its checks."""
 
 import threading
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -9,29 +10,31 @@ from typing import Self
 
 import pyarrow as pa
 
-from citewatch.schemas.tables import ALL_JUDGEMENTS, BODIES, FETCHES, PAGES
-from citewatch.tasks.examine import Examined
-from citewatch.tasks.jobs import Job, fetch_row, judgement_rows, page_row
+from citewatch.schemas.tables import BODIES, FETCHES, PAGES
+from citewatch.tasks.checks.table import CHECKS
+from citewatch.tasks.jobs import Examined, Job
+from citewatch.tasks.sites import site_of
 from citewatch.warehouse.bodies import ArchivedBodies
 from citewatch.warehouse.data_files import ROW_GROUP_BYTES
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row
 
 _COMMIT_BYTES = 128 << 20
-_COMMIT_JUDGEMENTS = 20_000
+_COMMIT_ROWS = 20_000
 
 
 @dataclass
 class _Pending:
     fetches: list[Row] = field(default_factory=list)
     pages: list[Row] = field(default_factory=list)
-    judgements: list[Row] = field(default_factory=list)
+    checked: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))  # by the check's name
+    checked_rows: int = 0
     bodies: dict[str, bytes] = field(default_factory=dict)
     size_bytes: int = 0
 
 
 class Recorder:
-    """Safe to call from several threads. Without `archive`, only the judgements are kept."""
+    """Safe to call from several threads. Without `archive`, only the checks' rows are kept."""
 
     def __init__(self, store: Store, judge_version: str, *, archive: bool = True) -> None:
         self._store = store
@@ -52,19 +55,21 @@ class Recorder:
 
     @property
     def is_full(self) -> bool:
-        return self._pending.size_bytes >= _COMMIT_BYTES or len(self._pending.judgements) >= _COMMIT_JUDGEMENTS
+        return self._pending.size_bytes >= _COMMIT_BYTES or self._pending.checked_rows >= _COMMIT_ROWS
 
     def add(self, job: Job, examined: Examined) -> None:
         with self._adding:
             pending = self._pending
-            pending.judgements += judgement_rows(job, examined, self._judge_version)
+            for name, rows in examined.rows.items():
+                pending.checked[name] += rows
+                pending.checked_rows += len(rows)
             if not self._archive:
                 return
-            pending.pages.append(page_row(job, examined, self._judge_version))
+            pending.pages.append(_page_row(job, examined, self._judge_version))
             pending.size_bytes += len(examined.page.visible.text)
             if job.archived:
                 return
-            pending.fetches.append(fetch_row(job, examined))
+            pending.fetches.append(fetch_row(job, examined.body_sha256, len(job.reply.body)))
             if examined.body_sha256:
                 pending.bodies[examined.body_sha256] = job.reply.body
                 pending.size_bytes += len(job.reply.body)
@@ -80,7 +85,7 @@ class Recorder:
                 self._store.write(BODIES, _body_batches(new_hashes, pending.bodies)),
                 self._store.write_rows(FETCHES, pending.fetches),
                 self._store.write_rows(PAGES, pending.pages),
-                self._store.write_rows(ALL_JUDGEMENTS, pending.judgements),
+                *(self._store.write_rows(check.table, pending.checked[check.name]) for check in CHECKS),
             ]
             self._store.commit("judge", files)
             self._own_bodies.update(new_hashes)
@@ -92,6 +97,41 @@ class Recorder:
         if self._earlier_bodies is None:
             self._earlier_bodies = ArchivedBodies(self._store)
         return self._earlier_bodies.lacking(offered)
+
+
+def fetch_row(job: Job, body_sha256: str | None, size_bytes: int) -> Row:
+    reply = job.reply
+    return {
+        "sample": job.sample,
+        "fetch_id": job.fetch_id,
+        "url": reply.url,
+        "site": site_of(reply.url),
+        "purpose": job.purpose,
+        "origin": reply.origin,
+        "fetched_at": reply.fetched_at,
+        "status": reply.status,
+        "headers": reply.headers,
+        "redirects": reply.redirects,
+        "failure": reply.failure,
+        "detail": reply.detail or None,
+        "body_sha256": body_sha256,
+        "size_bytes": size_bytes,
+        "elapsed_s": reply.elapsed_s,
+        "attempts": reply.attempts,
+    }
+
+
+def _page_row(job: Job, examined: Examined, judge_version: str) -> Row:
+    page = examined.page
+    return {
+        "sample": job.sample,
+        "fetch_id": job.fetch_id,
+        "judge_version": judge_version,
+        "unreadable": page.unreadable.outcome if page.unreadable else None,
+        "title": page.title,
+        "twin_links": page.twin_links,
+        "text": page.visible.text,
+    }
 
 
 def _body_batches(hashes: list[str], bodies: dict[str, bytes]) -> Iterator[pa.RecordBatch]:

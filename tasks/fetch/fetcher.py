@@ -32,9 +32,14 @@ class Fetcher:
 
     `answered_before` are URLs that an earlier run reached. With them, a batch of nothing but dead sites is not taken
     for our own outage: before it says so, the fetcher tries to connect to the last few of these.
+
+    With `same_site_only`, a redirect to another site is not followed, and fails as `off_site`.
     """
 
-    def __init__(self, settings: FetchSettings, answered_before: Iterable[str] = ()) -> None:
+    def __init__(
+        self, settings: FetchSettings, answered_before: Iterable[str] = (), *, same_site_only: bool = False
+    ) -> None:
+        self._same_site_only = same_site_only
         self._settings = settings
         self._answered_before = answered_before
         self._token = robots.product_token(settings.user_agent)
@@ -98,6 +103,8 @@ class Fetcher:
             return Answer(failure=Failure(Outcome.NETWORK, f"the reply could not be handled: {error!r}"))
 
     async def _visit(self, url: URL, chain: Chain) -> Answer:
+        if self._same_site_only and chain.is_page and (site := site_of(str(url))) != site_of(chain.request.url):
+            raise FetchError(Outcome.OFF_SITE, f"redirected to {site}; the setting twins.other_sites would follow it")
         if is_provider_redirect(url) and not self._settings.follow_provider_redirects:
             detail = "a search provider's redirect; the setting fetch.follow_provider_redirects would follow it"
             raise FetchError(Outcome.PROVIDER_REDIRECT, detail)

@@ -3,7 +3,7 @@
 import asyncio
 import random
 from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -17,8 +17,7 @@ from citewatch.schemas.days import Days
 from citewatch.schemas.progress import Progress
 from citewatch.schemas.replies import Purpose, Reply
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.collect import judge_jobs
-from citewatch.tasks.event_loop import run_to_end
+from citewatch.tasks.collect import collect
 from citewatch.tasks.fetch.archives.archive_client import ArchiveClient
 from citewatch.tasks.fetch.archives.captures import (
     Archive,
@@ -52,23 +51,22 @@ def backfill_from_warcs(store: Store, settings: Settings, paths: Sequence[Path],
         open_warcs(paths, settings.fetch.max_size_bytes) as archive,
         _questions(store, settings, days, None, again=True) as questions,
     ):
-        search = run_to_end(_Run(archive, settings, questions, at_once=1, patience=None).judge(store))
-    search.damaged_records, search.damage = archive.damaged_records, tuple(archive.damage)
-    return search
+        plan = _CapturePlan(archive, nullcontext(), settings, questions, at_once=1, patience=None)
+        collect(store, settings, plan)
+    plan.search.damaged_records, plan.search.damage = archive.damaged_records, tuple(archive.damage)
+    return plan.search
 
 
 def backfill_from_archive(
     store: Store, settings: Settings, base: URL, days: Days | None = None, again: bool = False
 ) -> Search:
     """Asks only what this archive has not answered, unless `again`."""
-
-    async def work(questions: _Questions) -> Search:
-        async with ArchiveClient(base, settings) as client:
-            limits = settings.backfill.connections, settings.backfill.failures_in_a_row
-            return await _Run(MementoArchive(client), settings, questions, *limits).judge(store)
-
+    client = ArchiveClient(base, settings)
+    limits = settings.backfill.connections, settings.backfill.failures_in_a_row
     with _questions(store, settings, days, str(base), again=again) as questions:
-        return run_to_end(work(questions))
+        plan = _CapturePlan(MementoArchive(client), client, settings, questions, *limits)
+        collect(store, settings, plan)
+    return plan.search
 
 
 @contextmanager
@@ -86,18 +84,29 @@ def _questions(
         yield _Questions(**counts, by_url=(list(group) for _, group in groupby(rows, itemgetter("url"))))
 
 
-class _Run:
+class _CapturePlan:
+    """The captures that an archive has from the times at which the URLs were cited."""
+
+    label = None  # progress is shown in URLs, of which one may give any number of jobs
+
     def __init__(
-        self, archive: Archive, settings: Settings, questions: _Questions, at_once: int, patience: int | None
+        self,
+        archive: Archive,
+        connection: AbstractAsyncContextManager[object],
+        settings: Settings,
+        questions: _Questions,
+        at_once: int,
+        patience: int | None,
     ) -> None:
         """`patience` is how many URLs may fail in a row before the rest is left to the next run."""
         self._archive = archive
+        self._connection = connection
         self._settings = settings
         self._questions = questions
         self._at_once = at_once
         self._patience = patience
         # A citation counts as failed until it has its answer.
-        self._search = Search(
+        self.search = Search(
             origin=archive.origin,
             answered_before=questions.answered_before,
             asked=questions.citations,
@@ -108,21 +117,20 @@ class _Run:
         self._put_off: list[list[Row]] = []
         self._failures_in_a_row = 0
 
-    async def judge(self, store: Store) -> Search:
-        if self._questions.urls:
-            with self._progress:
-                await judge_jobs(self._jobs(), store, self._settings, _Unseen("", self._questions.urls))
-        return self._search
+    def __len__(self) -> int:
+        return self._questions.urls
 
-    async def _jobs(self) -> AsyncGenerator[Job, None]:
-        asking = asyncio.create_task(self._ask_all())
-        try:
-            while job := await self._found.get():
-                yield job
-            await asking
-        finally:
-            asking.cancel()
-            await asyncio.wait([asking])
+    async def jobs(self, store: Store, settings: Settings) -> AsyncGenerator[Job, None]:
+        async with self._connection:
+            asking = asyncio.create_task(self._ask_all())
+            try:
+                with self._progress:
+                    while job := await self._found.get():
+                        yield job
+                    await asking
+            finally:
+                asking.cancel()
+                await asyncio.wait([asking])
 
     async def _ask_all(self) -> None:
         try:
@@ -147,7 +155,7 @@ class _Run:
                     self._put_off.append(rows)  # another URL's capture may yet prove the archive
                     continue
                 self._failures_in_a_row += 1
-                self._search.failures = tuple(dict.fromkeys([*self._search.failures, str(error)]))[:_MOST_CAUSES_KEPT]
+                self.search.failures = tuple(dict.fromkeys([*self.search.failures, str(error)]))[:_MOST_CAUSES_KEPT]
             self._progress.advance()
 
     async def _ask(self, rows: list[Row]) -> None:
@@ -162,8 +170,8 @@ class _Run:
                     found = await finder.reply_at(at)
                 except DamagedCaptureError:
                     citations = len(list(cited_then))
-                    self._search.failed -= citations
-                    self._search.damaged += citations
+                    self.search.failed -= citations
+                    self.search.damaged += citations
                     continue
                 if reply and found != reply:
                     await self._hand_on(reply, sharing)
@@ -179,24 +187,18 @@ class _Run:
 
     async def _hand_on(self, reply: Reply, rows: list[Row]) -> None:
         """One fetch for each sample, so that a sample's views hold the fetches of all its citations."""
-        self._search.failed -= len(rows)
+        self.search.failed -= len(rows)
         news = sorted(Cited(row["sample"], row["citation_id"], row["quote"]) for row in rows if _is_news(reply, row))
         if reply.status is None:
-            self._search.no_capture += len(news)
+            self.search.no_capture += len(news)
         else:
-            self._search.captures += len(news)
+            self.search.captures += len(news)
         for _, citations in groupby(news, lambda cited: cited.sample):
             await self._found.put(Job(reply, list(citations), Purpose.BACKFILL))
 
 
-class _Unseen(Progress):
-    """Progress is shown in URLs, of which one may give any number of jobs."""
-
-    def advance(self, steps: int = 1) -> None:
-        self.done += steps
-
-
 def _is_news(reply: Reply, row: Row) -> bool:
+    """Whether this is the citation's first answer from an archive, or a capture nearer in time than its others."""
     if not row["answered"]:
         return True
     gap_us = abs(reply.fetched_at - row["cited_at"]) // timedelta(microseconds=1)

@@ -1,23 +1,18 @@
 """Old logs: their citations form an archive-only sample, and meet the live web only on request."""
 
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from collections.abc import Sequence
 from datetime import date
 
 from citewatch.schemas.backfills import OldLogs
 from citewatch.schemas.days import Days
 from citewatch.schemas.log_rows import LogItem, LogRow
-from citewatch.schemas.progress import Progress
-from citewatch.schemas.replies import Purpose, Request
+from citewatch.schemas.replies import Purpose
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.verdicts import Outcome
-from citewatch.tasks.analysis.archives import archive_only_numbers
-from citewatch.tasks.collect import judge_jobs
-from citewatch.tasks.event_loop import run_to_end
-from citewatch.tasks.fetch.fetcher import Fetcher
+from citewatch.tasks.collect import collect
+from citewatch.tasks.fetch.origins import UrlPlan
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.ingest.logs import read_logs
-from citewatch.tasks.jobs import Cited, Job
+from citewatch.tasks.jobs import citations_in
 from citewatch.warehouse.store import Store
 
 
@@ -50,23 +45,12 @@ def fetch_live(store: Store, settings: Settings, days: Days | None = None) -> in
 
     These are re-checks, not first fetches: a page that is fetched long after its citation has no place in a live rate.
     """
-    return sum(_fetch_sample(store, settings, sample, days) for sample in archive_only_numbers(store))
-
-
-def _fetch_sample(store: Store, settings: Settings, sample: int, days: Days | None) -> int:
-    with store.views(sample, days) as views:
-        left = {
-            row["url"]: [Cited(**each) for each in row["citations"]]
-            for row in views.stream("steps/backfill/never_live")
-        }
-
-    async def jobs() -> AsyncGenerator[Job, None]:
-        async with Fetcher(settings.fetch) as fetcher, aclosing(fetcher.fetch_all([*map(Request, left)])) as replies:
-            async for reply in replies:
-                if reply.failure != Outcome.OWN_OUTAGE:
-                    yield Job(reply, left.pop(reply.url), Purpose.RECHECK)
-
-    if left:
-        with Progress(f"Live pages judged for sample {sample}", len(left)) as progress:
-            run_to_end(judge_jobs(jobs(), store, settings, progress))
-    return len(left)
+    with store.views() as views:
+        samples = [row["sample"] for row in views.rows("steps/backfill/archive_only_numbers")]
+    unfetched = 0
+    for sample in samples:
+        with store.views(sample, days) as views:
+            citations = {row["url"]: citations_in(row) for row in views.stream("steps/backfill/never_live")}
+        plan = UrlPlan(f"Live pages judged for sample {sample}", Purpose.RECHECK, citations)
+        unfetched += len(collect(store, settings, plan).unfetched)
+    return unfetched

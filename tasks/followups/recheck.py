@@ -5,14 +5,21 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date, timedelta
 
+import pyarrow as pa
+
 from citewatch.schemas.drift import Rechecked
 from citewatch.schemas.progress import log
+from citewatch.schemas.replies import Purpose
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.tables import RECHECK_ROUNDS
-from citewatch.tasks.analysis.archives import remember_figures
+from citewatch.schemas.tables import ALL_JUDGEMENTS, FETCHES, RECHECK_ROUNDS
+from citewatch.tasks.checks.version import judge_version
 from citewatch.tasks.clock import Clock, wall_clock
+from citewatch.tasks.collect import Collected, collect
+from citewatch.tasks.fetch.conditional import StoredVersion
+from citewatch.tasks.fetch.origins import UrlPlan
 from citewatch.tasks.followups.articles import compare_articles
-from citewatch.tasks.followups.refetch import Refetched, refetch
+from citewatch.tasks.jobs import citations_in
+from citewatch.tasks.recorder import fetch_row
 from citewatch.warehouse.locks import BusyError, only_run
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
@@ -60,22 +67,44 @@ def _one_round(
 
     # A round is recorded at its end. Re-checks that are newer than the last record come from an interrupted round.
     resume_after = max(filter(None, (earlier["finished_at"], clock() - _RESUME_WITHIN)))
-    tally = Refetched()
+    urls = citations = not_modified = 0
+    unfetched: list[str] = []
     with _drawing(store, due, budget, settings.recheck.seed, everything) as (views, drawn):
         partitions = math.ceil(drawn["urls"] / settings.workers.batch_urls)
         for partition in range(partitions):
             views.execute(
                 "steps/recheck/find_latest", partition=partition, partitions=partitions, resume_after=resume_after
             )
-            refetch(store, settings, views, clock, tally)
-        rounds = views.batches("steps/recheck/round", day=day, now=clock(), unfetched=tally.unfetched)
+            collected = _fetch_again(store, settings, views, clock)
+            urls += collected.pages
+            citations += collected.citations
+            not_modified += len(collected.not_modified)
+            unfetched += collected.unfetched
+        rounds = views.batches("steps/recheck/round", day=day, now=clock(), unfetched=unfetched)
         store.commit("recheck", [store.write(RECHECK_ROUNDS, rounds)])
-    if tally.urls > tally.not_modified:
+    if urls > not_modified:
         compare_articles(store, drawn["samples"], settings.drift.removed_quotes)
-    if everything:
-        remember_figures(store)
-    unfetched = len(tally.unfetched)
-    return Rechecked(tally.urls, tally.citations, tally.not_modified, unfetched, drawn["more_is_due"] or unfetched > 0)
+    return Rechecked(urls, citations, not_modified, len(unfetched), drawn["more_is_due"] or bool(unfetched))
+
+
+def _fetch_again(store: Store, settings: Settings, views: Views, clock: Clock) -> Collected:
+    """Collects the pages of the citations in the temporary table `latest`."""
+    citations, stored = {}, {}
+    removed_bodies = {row["body_sha256"] for row in views.stream("steps/recheck/removed_bodies")}
+    for row in views.stream("steps/recheck/pages", judge_version=judge_version(settings.read)):
+        citations[row["url"]] = citations_in(row)
+        if row["body_sha256"] and row["body_sha256"] not in removed_bodies:
+            stored[row["url"]] = StoredVersion.from_row(row)
+    collected = collect(store, settings, UrlPlan("Pages re-checked", Purpose.RECHECK, citations, stored, clock=clock))
+
+    # A page that was not modified is recorded with its stored body, and keeps its judgements.
+    versions = [(job, stored[job.reply.url]) for job in collected.not_modified]
+    rows = [fetch_row(job, version.body_sha256, version.size_bytes) for job, version in versions]
+    fetches = pa.RecordBatch.from_pylist(rows, FETCHES.schema)
+    views.attach("not_modified", pa.Table.from_batches([fetches]))
+    judgements = store.write(ALL_JUDGEMENTS, views.batches("steps/recheck/carried_judgements", now=wall_clock()))
+    store.commit("recheck", [store.write(FETCHES, [fetches]), judgements])
+    return collected
 
 
 @contextmanager

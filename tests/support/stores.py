@@ -10,7 +10,8 @@ from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.tables import ALL_TALLIES
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.examine import examine, judge_version
+from citewatch.tasks.checks.version import judge_version
+from citewatch.tasks.examine import examine
 from citewatch.tasks.followups.first_fetch import fetch_and_judge
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.recorder import Recorder
@@ -52,7 +53,7 @@ def close_sample(store, sample):
 def record(store, settings, jobs):
     """Judges and commits replies that the test made itself, at any time that it likes, in this process."""
     with Recorder(store, judge_version(settings.read)) as recorder:
-        for job, examined in zip(jobs, examine([job.question for job in jobs], settings.read), strict=True):
+        for job, examined in zip(jobs, examine(jobs, settings), strict=True):
             recorder.add(job, examined)
 
 

@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 import pytest
 
 from citewatch.demo.articles import article
-from citewatch.schemas.replies import Reply
-from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.replies import Purpose, Reply
+from citewatch.schemas.settings import Settings
+from citewatch.tasks.jobs import Cited, Job
 from citewatch.tasks.reader_process import ReaderProcess
 from tests.support.pages import TRUE
 
@@ -27,8 +28,9 @@ page.read_page = read_page
 """
 
 
-def question(body):
-    return Reply("http://news.test/", datetime.now(UTC), 200, (("content-type", "text/html"),), body), [TRUE]
+def job(body):
+    reply = Reply("http://news.test/", datetime.now(UTC), 200, (("content-type", "text/html"),), body)
+    return Job(reply, [Cited(1, "", TRUE)], Purpose.FIRST)
 
 
 @pytest.mark.parametrize(
@@ -37,8 +39,8 @@ def question(body):
 def test_a_document_that_breaks_the_reader_costs_that_page_only(tmp_path, monkeypatch, body, seen):
     (tmp_path / "sitecustomize.py").write_text(FAULTS)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    good = question(article(TRUE).encode())
-    with closing(ReaderProcess(ReadSettings(deadline_s=1.5))) as reader:
-        findings = [examined.findings[0] for examined in reader.examine([good, question(body), good])]
-    assert [finding.outcome for finding in findings] == ["verbatim", "reader_failed", "verbatim"]
-    assert seen in findings[1].note
+    good = job(article(TRUE).encode())
+    with closing(ReaderProcess(Settings(read={"deadline_s": 1.5}))) as reader:
+        rows = [examined.rows["quote"][0] for examined in reader.examine([good, job(body), good])]
+    assert [row["outcome"] for row in rows] == ["verbatim", "reader_failed", "verbatim"]
+    assert seen in rows[1]["note"]

@@ -20,7 +20,7 @@ Choice = TypeVar("Choice", bound=StrEnum)
 def rejudge(*, config: Config = None, **settings: Any) -> RejudgeResult:
     """Judges the archived pages again with today's reader and rules, and restates the past rates. No alert is sent."""
     from citewatch.tasks.analysis.archives import remember_figures
-    from citewatch.tasks.examine import judge_version
+    from citewatch.tasks.checks.version import judge_version
     from citewatch.tasks.followups.rejudge import judge_again
     from citewatch.tasks.publish.dashboard import post_notice, publish_dashboard
     from citewatch.tasks.quality.gate import restate_counts

@@ -19,13 +19,14 @@ from citewatch.demo.web import NOT_FOUND, Handler, Resource, Web
 from citewatch.schemas.identities import citation_id
 from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.progress import Progress, log
-from citewatch.schemas.replies import Purpose, Reply, Request
+from citewatch.schemas.replies import Purpose
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Kind, Outcome, http_outcome
+from citewatch.tasks.checks.version import judge_version
 from citewatch.tasks.clock import Clock, clock_set_to
 from citewatch.tasks.event_loop import run_to_end
-from citewatch.tasks.examine import examine, judge_version
-from citewatch.tasks.fetch.fetcher import Fetcher
+from citewatch.tasks.examine import examine
+from citewatch.tasks.fetch.origins import UrlPlan
 from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
@@ -82,17 +83,16 @@ def _run_night(store: Store, settings: Settings, day: date, citations: list[Demo
     sample = freeze(store, [_log_row(each, day, line) for line, each in enumerate(citations, 1)], day).sample
     assert sample is not None
     cited = {
-        each.url: Cited(sample, citation_id(each.url, each.quote, each.cited_at.date()), each.quote)
+        each.url: [Cited(sample, citation_id(each.url, each.quote, each.cited_at.date()), each.quote)]
         for each in citations
     }
 
-    async def fetch() -> list[Reply]:
-        async with Fetcher(settings.fetch) as fetcher:
-            return [replace(reply, fetched_at=clock()) async for reply in fetcher.fetch_all(map(Request, cited))]
+    async def fetch() -> list[Job]:
+        return [job async for job in UrlPlan("", Purpose.FIRST, cited, clock=clock).jobs(store, settings)]
 
-    jobs = [Job(reply, [cited[reply.url]], Purpose.FIRST) for reply in run_to_end(fetch())]
+    jobs = run_to_end(fetch())
     with Recorder(store, judge_version(settings.read)) as recorder:
-        for job, examined in zip(jobs, examine([job.question for job in jobs], settings.read), strict=True):
+        for job, examined in zip(jobs, examine(jobs, settings), strict=True):
             recorder.add(job, examined)
     find_twins(store, settings, sample, clock=clock)
     validate_and_publish(store, settings, sample)

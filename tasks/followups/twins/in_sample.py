@@ -7,15 +7,17 @@ from itertools import islice
 
 from citewatch.schemas.judgements import Finding
 from citewatch.schemas.pages import Format, Page, VisibleText
-from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.replies import Purpose
+from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Outcome, Verdict
 from citewatch.tasks.checks.quote.forms import loose_form, squeezed
 from citewatch.tasks.checks.quote.judge import Case, judge_pages
-from citewatch.tasks.examine import examine
+from citewatch.tasks.examine import read
 from citewatch.tasks.fetch.stored import stored_replies
 from citewatch.tasks.followups.twins.anchors import propose
 from citewatch.tasks.followups.twins.records import Miss, Twin
 from citewatch.tasks.followups.twins.skeletons import lines_about
+from citewatch.tasks.jobs import Job
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
 
@@ -25,7 +27,7 @@ _PAGES_AT_ONCE = 32
 Quotes = Mapping[str, list[str]]  # by the fetch of the page to try them on
 
 
-def twins_in_sample(store: Store, views: Views, misses: Sequence[Miss], settings: ReadSettings) -> dict[str, Twin]:
+def twins_in_sample(store: Store, views: Views, misses: Sequence[Miss], settings: Settings) -> dict[str, Twin]:
     """By citation."""
     found = {row["quote"]: Twin(**row["twin"], how=_HOW) for row in views.stream("steps/twins/judged_elsewhere")}
     missed_on: defaultdict[str, set[str]] = defaultdict(set)
@@ -60,13 +62,14 @@ def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes
 
 
 def _confirm_on_bodies(
-    store: Store, views: Views, doubtful: Quotes, found: dict[str, Twin], settings: ReadSettings
+    store: Store, views: Views, doubtful: Quotes, found: dict[str, Twin], settings: Settings
 ) -> None:
     for fetch, reply in stored_replies(store, views.stream("steps/twins/fetches", fetch_ids=list(doubtful))):
         quotes = [quote for quote in doubtful[fetch["fetch_id"]] if quote not in found]
         if reply and quotes:
-            (examined,) = examine([(reply, quotes)], settings)
-            for quote, finding in zip(quotes, examined.findings, strict=True):
+            page = read(Job(reply, [], Purpose.TWIN), settings).page
+            (findings,) = judge_pages([Case(reply.url, page, quotes)])
+            for quote, finding in zip(quotes, findings, strict=True):
                 if finding.verdict == Verdict.ON_PAGE:
                     found[quote] = Twin(reply.url, fetch["fetch_id"], finding.outcome, _HOW)
 

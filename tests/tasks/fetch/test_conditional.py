@@ -2,7 +2,7 @@ import pytest
 
 from citewatch.demo.web import Resource
 from citewatch.schemas.replies import Request
-from citewatch.tasks.followups.conditional import Earlier
+from citewatch.tasks.fetch.conditional import StoredVersion
 from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.followups.rejudge import judge_again
 from citewatch.warehouse.prune import expire
@@ -35,7 +35,7 @@ def store(store, web):
     ],
 )
 def test_only_validators_that_cannot_hide_an_edit_are_sent(headers, request_):
-    assert Earlier(reply(URL, WITH_QUOTE, headers=headers.items()), "", 0).request == request_
+    assert StoredVersion(reply(URL, WITH_QUOTE, headers=headers.items()), "", 0).request == request_
 
 
 def test_a_304_carries_the_judgement_forward_and_is_rejudged_as_the_page(store, web):

@@ -1,16 +1,12 @@
 """Conditional requests, and what is archived when the answer is 304."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
-from citewatch.schemas.pages import Page
-from citewatch.schemas.replies import Purpose, Reply, Request
-from citewatch.tasks.examine import Examined
-from citewatch.tasks.jobs import Cited, Job, fetch_row
+from citewatch.schemas.replies import Reply, Request
 from citewatch.warehouse.views import Row
 
 # Last-Modified counts whole seconds, so it would hide a second edit within the same one.
@@ -19,15 +15,15 @@ _OF_THE_BODY = frozenset({"content-type", "content-length", "content-encoding", 
 
 
 @dataclass(frozen=True, slots=True)
-class Earlier:
-    """An archived reply that a 304 would stand for. Its body stays in the archive."""
+class StoredVersion:
+    """The version of a page that the store has, and that a 304 would confirm. Its body is not loaded."""
 
     reply: Reply
     body_sha256: str
     size_bytes: int
 
     @classmethod
-    def from_row(cls, row: Row) -> "Earlier":
+    def from_row(cls, row: Row) -> "StoredVersion":
         headers = tuple((header["name"], header["value"]) for header in row["headers"])
         reply = Reply(row["url"], row["fetched_at"], headers=headers, redirects=tuple(row["redirects"]))
         return cls(reply, row["body_sha256"], row["size_bytes"])
@@ -45,12 +41,11 @@ class Earlier:
         was_asked = self.request != Request(reply.url)
         return was_asked and is_not_modified(reply) and reply.final_url == self.reply.final_url and len(tags) <= 1
 
-    def fetch_row(self, reply: Reply, citations: Sequence[Cited]) -> Row:
-        """The 304 with the earlier body, and the earlier headers brought up to date as a cache would."""
+    def updated_by(self, reply: Reply) -> Reply:
+        """The 304, with the stored headers that it does not replace, as a cache would keep it."""
         fresh = tuple(header for header in reply.headers if header[0] not in _OF_THE_BODY)
         kept = tuple(header for header in self.reply.headers if header[0] not in dict(fresh))
-        job = Job(replace(reply, headers=kept + fresh), citations, Purpose.RECHECK)
-        return fetch_row(job, Examined(Page(), self.body_sha256, [])) | {"size_bytes": self.size_bytes}
+        return replace(reply, headers=kept + fresh)
 
 
 def is_not_modified(reply: Reply) -> bool:
