@@ -1,4 +1,8 @@
-"""Text from the bytes of a file that a person saved: UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends."""
+"""Text from the bytes of a file that a person saved: UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends.
+
+charset-normalizer is not used, because it knows no mixed encodings. For one stray byte or half-written character it
+refuses a whole UTF-8 log, or reads it as Windows-1252, which spoils every quote with an accent.
+"""
 
 import codecs
 import io

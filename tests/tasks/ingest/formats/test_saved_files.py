@@ -75,6 +75,7 @@ SAVINGS = {
     "bom and crlf": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac, no last line end": lambda text: text.strip("\n").replace("\n", "\r").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "utf-16 without bom": lambda text: text.encode("utf-16-be"),
     "windows-1252": lambda text: text.encode("cp1252"),
     "gzip": lambda text: gzip.compress(text.encode()),
@@ -140,6 +141,12 @@ def test_format_can_be_forced(tmp_path):
 
 def test_stray_windows_bytes_do_not_spoil_utf8():
     assert decode_text("ünï çödé\r\n".encode() + "café".encode("cp1252"), "f") == "ünï çödé\ncafé"
+
+
+def test_half_written_character_costs_only_its_own_row(tmp_path):
+    items = read(tmp_path, JSONL.encode() + '{"quote": "café'.encode()[:-1])
+    assert [row.quote for row in rows(items)] == [quote for quote, _, _ in EXPECTED]
+    assert [line for line, _ in rejects(items)] == [4]
 
 
 @pytest.mark.parametrize(
