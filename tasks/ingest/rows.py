@@ -14,6 +14,7 @@ from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.advice import Tally
 from citewatch.tasks.ingest.cleaning import clean_label, clean_text, clean_url
 from citewatch.tasks.ingest.fields import Citation, Context, Fields
+from citewatch.tasks.ingest.formats.header import SheetRow
 from citewatch.tasks.ingest.limits import (
     DOCUMENT_WITHOUT_URL,
     MAX_QUOTE_CHARS,
@@ -49,6 +50,7 @@ class RowReader:
         for line, record in records:
             if not tally.kinds or tally.missing_fields:
                 tally.seen.note(record)
+            self._times.reads_serials = isinstance(record, SheetRow)
             try:
                 citations = self._citations_in(record, line)
             except UnreadableRowError as error:

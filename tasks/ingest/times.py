@@ -1,4 +1,8 @@
-"""Times as logs spell them."""
+"""Reads times in the many ways that logs spell them.
+
+dateparser is not used: it guesses the order of day and month and the meaning of zones such as IST, and it misses the
+dates of web servers.
+"""
 
 import re
 import unicodedata
@@ -47,7 +51,7 @@ _ZONE_HOURS |= {"EET": 2, "EEST": 3, "MSK": 3, "SGT": 8, "HKT": 8, "JST": 9, "KS
 
 
 class AmbiguousDateError(Exception):
-    """The message is the date."""
+    """Day and month could be swapped in this date."""
 
 
 class TimeReader:
@@ -55,6 +59,7 @@ class TimeReader:
 
     def __init__(self, settings: LogSettings, survey_orders: Callable[[], set[str]] = set) -> None:
         self.orders_seen: set[str] = set()
+        self.reads_serials = False  # Outside a spreadsheet, a number such as 45000 is a duration and no day.
         self._order: str | None = settings.date_order
         self._zone: tzinfo = UTC if settings.timezone == "UTC" else ZoneInfo(settings.timezone)
         self._survey_orders = survey_orders
@@ -86,12 +91,18 @@ class TimeReader:
         if isinstance(value, date):
             return _start_of(value)
         if isinstance(value, int | float | Decimal):
-            return _from_number(float(value))
+            return self._parse_number(float(value))
         if isinstance(value, dict):  # as MongoDB and protobuf write them
             for key in ("$date", "$numberLong", "seconds", "_seconds"):
                 if isinstance(value.get(key), str | int | dict):
                     return self._parse(value[key])
         raise ValueError
+
+    def _parse_number(self, number: float) -> datetime:
+        if not (self.reads_serials and number < 100_000):
+            return _from_number(number)
+        moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+        return _start_of(moment) if number.is_integer() else moment
 
     def _parse_text(self, text: str) -> datetime | None:
         if len(text) > _MAX_TIME_CHARS:
@@ -100,7 +111,7 @@ class TimeReader:
         if text in _NO_TIME:
             return None
         if _NUMBER.fullmatch(text):
-            return _from_number(float(text.replace(",", ".")))
+            return self._parse_number(float(text.replace(",", ".")))
         if match := _YEAR_FIRST.match(text):
             day = date(*map(int, match.groups()))
         elif match := _YEAR_LAST.search(text):
@@ -140,9 +151,6 @@ def _start_of(day: date) -> datetime:
 
 
 def _from_number(number: float) -> datetime:
-    if number < 100_000:
-        moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-        return _start_of(moment) if number.is_integer() else moment
     if 19_800_101 <= number < 22_000_000:
         return _start_of(date.fromisoformat(f"{number:.0f}"))
     if 19_800_101e6 <= number < 22_000_000e6:

@@ -18,6 +18,10 @@ _OTHERS = frozenset({*names.TIME, *names.REF, *names.MODEL, *names.PROVIDER, *na
 Cells = Sequence[object]
 
 
+class SheetRow(dict[str, object]):
+    """A row of a CSV file or a workbook, by column name."""
+
+
 def header_score(cells: Cells, settings: LogSettings) -> int:
     """Higher the more the row looks like a citation log's header, and 0 if it cannot be one."""
     if any(is_web_address(cell) or len(str(cell)) > _MAX_NAME_CHARS for cell in cells):
@@ -55,7 +59,7 @@ def named_rows(header: Cells, rows: Iterable[tuple[int, Cells | Broken]]) -> Ite
         elif not any(map(_is_filled, cells)) or cells == header:  # Files that were joined repeat their header.
             continue
         elif len(cells) == width or (_fits(cells, width) and any(map(is_web_address, cells))):
-            yield line, dict(zip(keys, cells, strict=False))
+            yield line, SheetRow(zip(keys, cells, strict=False))
         else:
             yield line, Broken(f"it has {len(cells)} cells, and the header has {width}", repr(cells))
 
