@@ -1,4 +1,8 @@
-"""A read-only SQL query on SQLite, DuckDB or PostgreSQL, with a day's bounds as its parameters."""
+"""A read-only SQL query on SQLite, DuckDB or PostgreSQL, with a day's bounds as its parameters.
+
+The drivers are called directly. SQLAlchemy's `text` would change users' queries: it takes a colon in a string for a
+parameter, misses the one in `:start::date`, and fails on PostgreSQL's `%` operator.
+"""
 
 import re
 import sqlite3
@@ -7,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, date, datetime, time, timezone
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from citewatch.schemas.errors import BadInputError, CitewatchError
@@ -20,6 +25,11 @@ from citewatch.tasks.ingest.values import Object
 _BATCH_ROWS = 1000
 # Strings, quoted names, comments and casts are matched so as to be passed over.
 _PARAMETER = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|::\w+|[:$](start|end|day)\b""", re.DOTALL)
+_POSTGRESQL_OPTIONS = (
+    *("host", "port", "user", "password", "dbname", "application_name", "connect_timeout", "options"),
+    *("sslmode", "sslrootcert", "sslcert", "sslkey"),
+)
+_SSL_MODES = ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
 _BAD_VALUE = "the query met a value that it cannot convert"  # The database's own message would show that value.
 
 
@@ -84,22 +94,8 @@ def _from_duckdb(url: str, query: str, bounds: dict[str, date], source: SourceSe
 def _from_postgresql(url: str, query: str, bounds: dict[str, date], source: SourceSettings) -> Iterator[Object]:
     import pg8000.native
 
-    parts = urlsplit(url)
     try:
-        port = parts.port or 5432
-    except ValueError:  # Its message would show a piece of the password.
-        raise BadInputError("its URL is malformed: percent-encode the password, or name it in password_env") from None
-    try:
-        with pg8000.native.Connection(
-            unquote(parts.username or "postgres"),
-            host=parts.hostname or "localhost",
-            port=port,
-            database=unquote(parts.path.lstrip("/")) or None,
-            password=secret(source.password_env) or unquote(parts.password or "") or None,
-            ssl_context=_tls(dict(parse_qsl(parts.query))),
-            timeout=source.timeout_s,
-            application_name="citewatch",
-        ) as connection:
+        with pg8000.native.Connection(**_connection_arguments(url, source)) as connection:
             connection.run("BEGIN READ ONLY")
             connection.run("SET TIME ZONE 'UTC'")
             # A cursor on the server keeps a large day out of memory.
@@ -115,18 +111,50 @@ def _from_postgresql(url: str, query: str, bounds: dict[str, date], source: Sour
         raise CitewatchError(f"no connection to PostgreSQL: {reason}") from None
 
 
+def _connection_arguments(url: str, source: SourceSettings) -> dict[str, Any]:
+    """A libpq URL as pg8000's arguments. An option that pg8000 cannot honour is refused."""
+    parts = urlsplit(url)
+    options = dict(parse_qsl(parts.query.replace("+", "%2B")))  # To libpq, a plus sign is no space.
+    try:
+        port = int(options.get("port") or parts.port or 5432)
+        timeout_s = max(float(options.get("connect_timeout", 0)), source.timeout_s)  # pg8000 has one for all waits.
+    except ValueError:  # Its message would show a piece of the password.
+        raise BadInputError("its URL is malformed: percent-encode the password, or name it in password_env") from None
+    for name in sorted(options.keys() - _POSTGRESQL_OPTIONS):
+        shown = f"the option {name}" if name.isidentifier() else "an option"  # It may be a piece of the password.
+        raise BadInputError(f"{shown} in its URL is not supported: use only {', '.join(_POSTGRESQL_OPTIONS)}")
+    host = options.get("host") or unquote(parts.hostname or "localhost")
+    return {
+        "user": options.get("user") or unquote(parts.username or "postgres"),
+        "password": secret(source.password_env) or options.get("password") or unquote(parts.password or "") or None,
+        "host": host,
+        "port": port,
+        "unix_sock": f"{host}/.s.PGSQL.{port}" if host.startswith("/") else None,
+        "database": options.get("dbname") or unquote(parts.path.lstrip("/")) or None,
+        "ssl_context": False if host.startswith("/") else _tls(options),
+        "timeout": timeout_s,
+        "application_name": options.get("application_name", "citewatch"),
+        "startup_params": {"options": options["options"]} if "options" in options else None,
+    }
+
+
 def _tls(options: dict[str, str]) -> ssl.SSLContext | bool | None:
-    """libpq's `sslmode` and `sslrootcert`, as pg8000 takes them."""
-    mode = options.get("sslmode", "prefer")
-    if mode in ("verify-ca", "verify-full"):
-        authority = options.get("sslrootcert")
-        context = ssl.create_default_context(cafile=None if authority == "system" else authority)
-        context.check_hostname = mode == "verify-full"
-        return context
-    modes = {"disable": False, "allow": None, "prefer": None, "require": True}
-    if mode not in modes:
-        raise BadInputError(f"its sslmode must be one of {', '.join(modes)}, verify-ca and verify-full")
-    return modes[mode]
+    """libpq's TLS options as pg8000 takes them: False for no TLS, and None for TLS if the server has it."""
+    authority = options.get("sslrootcert")
+    mode = options.get("sslmode", "verify-full" if authority == "system" else "prefer")
+    if mode not in _SSL_MODES:
+        raise BadInputError(f"its sslmode must be one of {', '.join(_SSL_MODES)}")
+    if mode == "disable":
+        return False
+    if mode in ("allow", "prefer") and not authority and "sslcert" not in options:
+        return None
+    context = ssl.create_default_context(cafile=None if authority == "system" else authority)
+    context.check_hostname = mode == "verify-full"
+    if not authority and not mode.startswith("verify"):
+        context.verify_mode = ssl.CERT_NONE
+    if "sslcert" in options:
+        context.load_cert_chain(options["sslcert"], options.get("sslkey"), password="")  # and never prompt for one
+    return context
 
 
 _ENGINES = {

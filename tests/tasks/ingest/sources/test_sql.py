@@ -127,6 +127,41 @@ def test_postgresql_gives_json_columns_and_refuses_a_wrong_password(postgres, mo
     assert "SECRET" not in repr(nights.items)
 
 
+@pytest.mark.slow
+def test_options_in_a_postgresql_url_reach_the_server(postgres, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", postgres.password)
+    url = (
+        f"postgresql:///?host=127.0.0.1&port={postgres.port}&user={postgres.user}&dbname=template1"
+        "&application_name=a+b&options=-c%20search_path%3Dlogs&connect_timeout=5"
+    )
+    seen = "concat_ws(' ', current_database(), current_setting('application_name'), current_setting('search_path'))"
+    query = f"SELECT '{A}' AS url, {seen} AS quote WHERE 3 % 2 = 1 AND :start::date = '2026-03-14'"
+    assert Nights(url=url, password_env="DB_PASSWORD", query=query).pull() == ["template1 a+b logs"]
+
+
+@pytest.mark.slow
+def test_postgresql_without_tls_is_refused_when_the_url_requires_it(postgres):
+    nights = Nights(url=f"{postgres.url}?sslmode=require", query=QUERY)
+    nights.pull()
+    assert "refuses SSL" in nights.down
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("channel_binding=require", "the option channel_binding in its URL is not supported"),
+        ("ssl_mode=require", "the option ssl_mode in its URL is not supported"),
+        ("sslmode=strict", "sslmode must be one of"),
+        ("sslmode=require&sslrootcert=missing.pem", "No such file"),
+        ("sslcert=missing.pem", "No such file"),
+    ],
+)
+def test_option_in_a_postgresql_url_is_never_ignored(options, cause):
+    nights = Nights(url=f"postgresql://app@127.0.0.1:{free_ports(1)[0]}/app?{options}", query=QUERY)
+    nights.pull()
+    assert cause in nights.down
+
+
 @pytest.mark.parametrize(
     "source",
     [
