@@ -16,9 +16,8 @@ from citewatch.schemas.settings import Settings
 from citewatch.schemas.wording import counted
 from citewatch.tasks.analysis import archives as findings
 from citewatch.tasks.fetch.archives.archive_client import archive_base
-from citewatch.tasks.followups import old_logs
-from citewatch.tasks.followups.backfill import backfill_from_archive, backfill_from_warcs
-from citewatch.tasks.followups.backfill_options import checked_warcs
+from citewatch.tasks.followups import backfill as backfills
+from citewatch.tasks.followups.backfill import backfill_from_archive, backfill_from_warcs, checked_warcs
 from citewatch.tasks.publish import dashboard
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
@@ -77,7 +76,7 @@ def backfill(
 
 @task(task_run_name="Read the old logs and freeze an archive-only sample", cache_policy=NO_CACHE)
 def freeze_old_logs(settings: Settings, logs: list[str], day: date, days: Days | None) -> OldLogs:
-    return old_logs.freeze_old_logs(Store(settings.store), settings, logs, day, days)
+    return backfills.freeze_old_logs(Store(settings.store), settings, logs, day, days)
 
 
 @task(task_run_name="Judge the captures in the WARC files", cache_policy=NO_CACHE)
@@ -92,7 +91,7 @@ def ask_archive(settings: Settings, archive: str, days: Days | None, again: bool
 
 @task(task_run_name="Fetch today's pages for the archive-only samples", cache_policy=NO_CACHE)
 def fetch_live(settings: Settings, days: Days | None) -> int:
-    return old_logs.fetch_live(Store(settings.store), settings, days)
+    return backfills.fetch_live(Store(settings.store), settings, days)
 
 
 @task(task_run_name="Publish the dashboard", cache_policy=NO_CACHE)

@@ -11,6 +11,6 @@ def wall_clock() -> datetime:
 
 
 def clock_set_to(start: datetime) -> Clock:
-    """It runs on from there."""
+    """A clock that shows `start` now, and runs on from there."""
     offset = start - wall_clock()
     return lambda: wall_clock() + offset

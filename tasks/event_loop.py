@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:
-    """The loop has its own thread. So it works under a notebook's loop, and a signal cancels the work in order."""
+    """Runs the coroutine on a loop in a new thread, so that it works in a notebook and Ctrl-C cancels it cleanly."""
     loop = uvloop.new_event_loop()  # a quarter less CPU for each request
     task = loop.create_task(work)
 

@@ -42,7 +42,7 @@ def site_of_host(host: str) -> str:
 
 
 def is_ip_literal(host: str) -> bool:
-    """For a host that `host_of` gave."""
+    """Whether a host, as `host_of` spells it, is an IP address."""
     return ":" in host or host.rpartition(".")[2].isdigit()
 
 

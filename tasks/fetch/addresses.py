@@ -29,7 +29,7 @@ _ALSO_NOT_PUBLIC = tuple(
 
 
 def is_public(text: str) -> bool:
-    """False too for what is no address at all."""
+    """Whether the text is an IP address on the public internet."""
     try:
         address = ip_address(text)
     except ValueError:
@@ -67,7 +67,7 @@ class Resolver(AbstractResolver):
 
 
 async def _look_up(host: str) -> list[str]:
-    """In a thread of its own: in asyncio's small pool, a few slow domains would hold up all others, and our exit."""
+    """Asks DNS in a new thread. In asyncio's small pool, a few slow domains would hold up all others, and our exit."""
     found: Future[list[str]] = Future()
     found.set_running_or_notify_cancel()
 

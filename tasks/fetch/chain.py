@@ -1,4 +1,4 @@
-"""What is carried from hop to hop on the way to one URL's page."""
+"""One URL's chain of redirects: its cookies, secret headers, retries and time spent."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Chain:
     retries: int = 0
     elapsed_s: float = 0.0
     _cookies: aiohttp.CookieJar | None = None
-    _entrusted: URL | None = None  # the last hop that got a site's headers
+    _secrets_sent_to: URL | None = None  # the last hop that got a site's headers
 
     @property
     def time_left_s(self) -> float:
@@ -44,8 +44,10 @@ class Chain:
         return self.settings.max_size_bytes if self.is_page else robots.MAX_SIZE_BYTES
 
     def for_robots(self, origin: str) -> "Chain":
-        """A side trip, which may not take a site's headers anywhere that this chain may not."""
-        return Chain(self.settings, Request(f"{origin}/robots.txt"), is_page=False, _entrusted=self._entrusted)
+        """A chain for the origin's robots.txt, with this chain's limits on where a site's headers may go."""
+        return Chain(
+            self.settings, Request(f"{origin}/robots.txt"), is_page=False, _secrets_sent_to=self._secrets_sent_to
+        )
 
     def redirect(self, url: URL, headers: Headers, onward: URL) -> None:
         """Notes that `url` answered with these headers and sent us onward."""
@@ -60,8 +62,8 @@ class Chain:
         validators = {"if-none-match": self.request.etag, "if-modified-since": self.request.last_modified}
         headers = {name: value for name, value in validators.items() if value and value.isprintable()}
         own = entry_for(host_in(url), self.settings.site_headers)
-        if own and not _is_less_trusted(url, self._entrusted):
-            self._entrusted = url
+        if own and not _is_less_trusted(url, self._secrets_sent_to):
+            self._secrets_sent_to = url
             headers |= {name.lower(): value.get_secret_value() for name, value in own.items()}
         if self._cookies is not None:
             pairs = [f"{name}={cookie.coded_value}" for name, cookie in self._cookies.filter_cookies(url).items()]
@@ -76,8 +78,8 @@ class Chain:
             self._cookies.update_cookies_from_headers(lines, url)
 
     def archivable(self, headers: Headers) -> Headers:
-        """Without cookies, outsize values, or our own secrets where the server echoes them."""
-        own = (self._entrusted and entry_for(host_in(self._entrusted), self.settings.site_headers)) or {}
+        """The headers to store: no cookies, no outsize values, and none that echo our own secrets."""
+        own = (self._secrets_sent_to and entry_for(host_in(self._secrets_sent_to), self.settings.site_headers)) or {}
         names = _NEVER_ARCHIVED.union(name.lower() for name in own)
         secrets = [value.get_secret_value() for value in own.values() if len(value) >= _SHORTEST_SECRET]
         return tuple(

@@ -112,7 +112,7 @@ _MANY_STREAMS = frozenset({"gzip", "x-gzip", "zstd"})
 _UNSUPPORTED = frozenset({"compress", "x-compress", "dcb", "dcz", "aes128gcm"})
 
 
-class _Layer:
+class _Coding:
     """One coding, which may be several streams end to end."""
 
     def __init__(self, coding: str) -> None:
@@ -162,7 +162,7 @@ class Decoder:
         if unsupported := _UNSUPPORTED.intersection(codings):
             raise FetchError(Outcome.BAD_ENCODING, f"the content coding {min(unsupported)} is not supported")
         # Like browsers, pass over names that are no coding at all, such as "none" and "utf-8".
-        self._layers = [_Layer(coding) for coding in reversed(codings) if coding in _OPENERS]
+        self._layers = [_Coding(coding) for coding in reversed(codings) if coding in _OPENERS]
         if len(self._layers) > _MOST_CODINGS:
             raise FetchError(Outcome.BAD_ENCODING, f"the body is compressed {len(self._layers)} times over")
         self._max_size_bytes = max_size_bytes

@@ -21,7 +21,7 @@ from citewatch.tasks.fetch.addresses import is_public
 
 
 @dataclass(slots=True)
-class Dial:
+class ConnectAttempt:
     """How one request's connecting went. aiohttp merges the errors of a host's addresses, so we note our own."""
 
     public_only: bool
@@ -32,7 +32,7 @@ class Dial:
     no_route: bool = False
 
 
-DIAL: ContextVar[Dial] = ContextVar("dial")
+CONNECT_ATTEMPT: ContextVar[ConnectAttempt] = ContextVar("connect_attempt")
 
 
 class _Socket(socket.socket):
@@ -44,18 +44,18 @@ class _Socket(socket.socket):
         except OSError as error:
             # An error at once is our own kernel's. Having no route for IPv6 is normal.
             if error.errno == errno.ENETUNREACH and self.family == socket.AF_INET:
-                DIAL.get().no_route = True
+                CONNECT_ATTEMPT.get().no_route = True
             raise
 
 
 def _guarded_socket(info: aiohttp.AddrInfoType) -> socket.socket:
     """Sees every address that is tried, after DNS, so neither a spelling nor a rebinding gets past it."""
     family, kind, protocol, _, address = info
-    dial = DIAL.get()
-    if dial.public_only and not is_public(str(address[0])):
-        dial.refused = str(address[0])
+    attempt = CONNECT_ATTEMPT.get()
+    if attempt.public_only and not is_public(str(address[0])):
+        attempt.refused = str(address[0])
         raise PermissionError(errno.EACCES, "not a public address")
-    dial.allowed = True
+    attempt.allowed = True
     return _Socket(family, kind, protocol)
 
 
@@ -68,7 +68,7 @@ class _Handler(ResponseHandler):
 
 
 class Connector(aiohttp.TCPConnector):
-    """Every use needs a `Dial` in `DIAL`."""
+    """Every use needs a `ConnectAttempt` in `CONNECT_ATTEMPT`."""
 
     def __init__(self, most_idle: int, **options: Any) -> None:
         super().__init__(limit=0, socket_factory=_guarded_socket, **options)
@@ -83,12 +83,12 @@ class Connector(aiohttp.TCPConnector):
         traces: list[Trace],
         timeout: aiohttp.ClientTimeout,  # noqa: ASYNC109
     ) -> Connection:
-        dial = DIAL.get()
-        dial.connected = False
+        attempt = CONNECT_ATTEMPT.get()
+        attempt.connected = False
         connection = await super().connect(req, traces, timeout)
         was_idle = connection.protocol is not None and self._idle.pop(connection.protocol, False)
-        dial.connected = True
-        dial.on_connected(not was_idle)
+        attempt.connected = True
+        attempt.on_connected(not was_idle)
         return connection
 
     def _release(self, key: ConnectionKey, protocol: ResponseHandler, *, should_close: bool = False) -> None:

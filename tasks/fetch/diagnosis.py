@@ -1,4 +1,4 @@
-"""From what aiohttp raised to a failure in our words."""
+"""Turns an exception from a request into a failure: its outcome, its cause in words, and who is to blame."""
 
 import errno
 import os
@@ -6,10 +6,11 @@ import socket
 import ssl
 
 import aiohttp
+from aiohttp.http import HttpProcessingError
 
 from citewatch.schemas.verdicts import Outcome
-from citewatch.tasks.fetch.connector import Dial
-from citewatch.tasks.fetch.failures import Blame, Failure, FetchError
+from citewatch.tasks.fetch.connector import ConnectAttempt
+from citewatch.tasks.fetch.failures import Blame, Failure, FetchError, internal_error
 
 _OUR_ERRNOS = frozenset({errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.ENETDOWN})
 PROXY_LOGIN_REFUSED = Failure(Outcome.OWN_OUTAGE, "the proxy refused our login (status 407)", blame=Blame.US)
@@ -19,15 +20,17 @@ def private_address(address: str) -> Failure:
     return Failure(Outcome.PRIVATE_ADDRESS, f"{address} is not a public address; --allow-private would fetch it")
 
 
-def diagnose(error: Exception, dial: Dial, *, in_body: bool, limit_s: float, proxied: bool) -> Failure:
+def diagnose(error: Exception, attempt: ConnectAttempt, *, in_body: bool, limit_s: float, proxied: bool) -> Failure:
     if isinstance(error, FetchError):
         return error.failure
+    if not isinstance(error, OSError | aiohttp.ClientError | HttpProcessingError):
+        return internal_error(error)
     if in_body and isinstance(error, TimeoutError):  # it would drip or stall again
         return Failure(Outcome.TIMEOUT, f"the body was still coming after {limit_s:.3g} s", blame=Blame.SILENCE)
     if in_body:
         return Failure(Outcome.CUT_OFF, "the connection ended before the body did", transient=True)
-    if not dial.connected:
-        return _at_connect(error, dial, limit_s, proxied)
+    if not attempt.connected:
+        return _at_connect(error, attempt, limit_s, proxied)
     if isinstance(error, TimeoutError):
         return Failure(Outcome.TIMEOUT, f"no reply within {limit_s:.3g} s", True, Blame.SILENCE)
     if isinstance(error, aiohttp.ClientResponseError):  # its status 400 is the parser's, not the site's
@@ -37,9 +40,9 @@ def diagnose(error: Exception, dial: Dial, *, in_body: bool, limit_s: float, pro
     return Failure(Outcome.NETWORK, f"the request failed: {_words(error)}")
 
 
-def _at_connect(error: Exception, dial: Dial, limit_s: float, proxied: bool) -> Failure:
-    if dial.refused and not dial.allowed:
-        return private_address(dial.refused)
+def _at_connect(error: Exception, attempt: ConnectAttempt, limit_s: float, proxied: bool) -> Failure:
+    if attempt.refused and not attempt.allowed:
+        return private_address(attempt.refused)
     cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         cause = error.certificate_error
@@ -58,7 +61,7 @@ def _at_connect(error: Exception, dial: Dial, limit_s: float, proxied: bool) -> 
         if cause.errno == socket.EAI_AGAIN:
             return Failure(Outcome.NETWORK, "DNS gave no answer for the host", True, Blame.RESOLVER)
         return Failure(Outcome.NETWORK, "DNS knows no such host", blame=Blame.UNREACHED)
-    if dial.no_route:
+    if attempt.no_route:
         return Failure(Outcome.OWN_OUTAGE, "this machine has no route to the network", True, Blame.US)
     if isinstance(cause, OSError) and cause.errno in _OUR_ERRNOS:
         return Failure(Outcome.OWN_OUTAGE, f"this machine cannot connect: {_words(cause)}", True, Blame.US)
@@ -68,7 +71,7 @@ def _at_connect(error: Exception, dial: Dial, limit_s: float, proxied: bool) -> 
 
 
 def _words(error: BaseException) -> str:
-    """Never `str` of an aiohttp error, which may show the proxy's password or our headers."""
+    """The error in a few words. An aiohttp error's own message may show the proxy's password or our headers."""
     if isinstance(error, ssl.SSLError):
         return (getattr(error, "reason", None) or "the handshake broke off").replace("_", " ").lower()
     if isinstance(error, socket.gaierror):

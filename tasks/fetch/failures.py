@@ -1,7 +1,11 @@
 """Why no whole reply came."""
 
+import traceback
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import PurePath
+
+from citewatch.schemas.verdicts import Outcome
 
 _LONGEST_DETAIL = 300
 
@@ -30,6 +34,15 @@ class FetchError(Exception):
     def __init__(self, outcome: str, detail: str, *, transient: bool = False) -> None:
         super().__init__(detail)
         self.failure = Failure(outcome, detail, transient)
+
+
+def internal_error(error: Exception) -> Failure:
+    """An exception that we did not foresee. Its message is left out, since it may hold a password."""
+    places = [
+        f" in {PurePath(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)
+    ]
+    detail = f"citewatch raised {type(error).__name__}{''.join(places[-1:])}; the fault is ours, not the site's"
+    return Failure(Outcome.INTERNAL_ERROR, detail, blame=Blame.US)
 
 
 def one_line(text: str) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import resource
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
@@ -15,7 +16,7 @@ from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch import robots
 from citewatch.tasks.fetch.batch import Batch
 from citewatch.tasks.fetch.chain import Chain
-from citewatch.tasks.fetch.failures import Failure, FetchError, one_line
+from citewatch.tasks.fetch.failures import Failure, FetchError, internal_error, one_line
 from citewatch.tasks.fetch.outage import OutageWatch
 from citewatch.tasks.fetch.politeness import REST_S, Host, Recent, Site, is_transient, rest_s
 from citewatch.tasks.fetch.refresh import refresh_target
@@ -43,7 +44,7 @@ class Fetcher:
         self._settings = settings
         self._answered_before = answered_before
         self._token = robots.product_token(settings.user_agent)
-        self._robots = robots.RobotsCache()
+        self._robots = robots.robots_cache()
 
     async def __aenter__(self) -> Self:
         settings = self._settings
@@ -54,7 +55,7 @@ class Fetcher:
         self._outage = OutageWatch(settings.outage_sites, lambda url: self._transport.can_connect(url))
         for url in self._answered_before:
             with suppress(FetchError):
-                self._outage.add_witness(target_of(url))
+                self._outage.add_reachable(target_of(url))
         self._transport: Transport = Transport(settings, connections, self._outage.note_reached)
         return self
 
@@ -99,8 +100,8 @@ class Fetcher:
                 url = onward
         except FetchError as error:
             return Answer(failure=error.failure)
-        except Exception as error:  # robots.txt, cookies and HTML go to parsers that a server may be able to break
-            return Answer(failure=Failure(Outcome.NETWORK, f"the reply could not be handled: {error!r}"))
+        except Exception as error:  # a bug in our code or a parser must not end the run, nor be blamed on the site
+            return Answer(failure=internal_error(error))
 
     async def _visit(self, url: URL, chain: Chain) -> Answer:
         if self._same_site_only and chain.is_page and (site := site_of(str(url))) != site_of(chain.request.url):
@@ -150,9 +151,9 @@ class Fetcher:
             rules = robots.read_robots(answer, self._token)
             host.robots_failures = host.robots_failures + 1 if rules.unreachable else 0
             if rules.unreachable is None:
-                self._robots.put(origin, rules, REST_S if is_transient(answer) else robots.KEEP_S)
+                self._robots[origin] = replace(rules, keep_s=REST_S) if is_transient(answer) else rules
             elif host.robots_failures > 1:  # one bad moment must not cost all the host's pages
-                self._robots.put(origin, rules, rest_s(rules.unreachable))
+                self._robots[origin] = replace(rules, keep_s=rest_s(rules.unreachable))
             return rules
 
 

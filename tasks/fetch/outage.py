@@ -11,36 +11,36 @@ from citewatch.tasks.fetch.failures import Blame, Failure
 from citewatch.tasks.fetch.urls import host_in
 from citewatch.tasks.sites import site_of_host
 
-_WITNESSES = 4
-_LEAST_WITNESSES = 2
+_REACHABLE_SITES_KEPT = 4
+_LEAST_REACHABLE_SITES = 2
 _SITES_WITHOUT_DNS = 3
 _SETTLE_S = 0.2
 _REMEMBER_S = 120
 
 
 class OutageWatch:
-    """A witness is a site that we reached lately. While one can still be reached, a failure is the site's own."""
+    """Remembers a few sites that we reached lately. While one of them is reachable, a failure is the site's own."""
 
     def __init__(self, outage_sites: int, can_connect: Callable[[URL], Awaitable[bool]]) -> None:
         self._outage_sites = outage_sites
         self._can_connect = can_connect
-        self._witnesses: dict[str, URL] = {}  # by site, the newest last
+        self._reachable: dict[str, URL] = {}  # by site, the newest last
         self._reached_at = float("-inf")
         self._unreached: dict[str, tuple[Blame, float]] = {}  # by site, since we last reached any
-        self.is_declared = False  # and nothing was reached since
+        self.is_declared = False  # an outage was found, and no site has been reached since
         self._probing = asyncio.Lock()
         self._probe_failed_at = float("-inf")
 
-    def add_witness(self, url: URL) -> None:
+    def add_reachable(self, url: URL) -> None:
         site = site_of_host(host_in(url))
-        self._witnesses.pop(site, None)
-        self._witnesses[site] = url
-        if len(self._witnesses) > _WITNESSES:
-            del self._witnesses[next(iter(self._witnesses))]
+        self._reachable.pop(site, None)
+        self._reachable[site] = url
+        if len(self._reachable) > _REACHABLE_SITES_KEPT:
+            del self._reachable[next(iter(self._witnesses))]
 
     def note_reached(self, url: URL) -> None:
         self._note_network_works()
-        self.add_witness(url)
+        self.add_reachable(url)
 
     def note_failure(self, url: URL, failure: Failure) -> None:
         if failure.blame in (Blame.UNREACHED, Blame.RESOLVER):
@@ -51,13 +51,13 @@ class OutageWatch:
                 del self._unreached[next(iter(self._unreached))]
 
     async def assess(self, url: URL, failure: Failure) -> Failure:
-        """The failure as it is, or as our own outage."""
+        """Returns the failure unchanged, or as `own_outage` if our network seems to be down."""
         if failure.blame in (Blame.SITE, Blame.US) or not self._outage_sites:
             return failure
         failed_at = time.monotonic()
         await asyncio.sleep(_SETTLE_S)  # requests under way may settle the question
         async with self._probing:  # one probe serves all who failed before it ended
-            if self._witnesses and failed_at > max(self._reached_at, self._probe_failed_at):
+            if self._reachable and failed_at > max(self._reached_at, self._probe_failed_at):
                 await self._probe()
         evidence = self._evidence(site_of_host(host_in(url))) if failed_at > self._reached_at else None
         if evidence is None:
@@ -72,7 +72,7 @@ class OutageWatch:
         self.is_declared = False
 
     async def _probe(self) -> None:
-        probes = [asyncio.ensure_future(self._can_connect(url)) for url in self._witnesses.values()]
+        probes = [asyncio.ensure_future(self._can_connect(url)) for url in self._reachable.values()]
         try:
             for probe in asyncio.as_completed(probes):
                 if await probe:
@@ -84,7 +84,7 @@ class OutageWatch:
                 probe.cancel()
 
     def _evidence(self, site: str) -> str | None:
-        if len(self._witnesses.keys() - {site}) >= _LEAST_WITNESSES:
+        if len(self._reachable.keys() - {site}) >= _LEAST_REACHABLE_SITES:
             return "sites that answered earlier are out of reach too"
         blames = [blame for blame, at in self._unreached.values() if time.monotonic() - at < _REMEMBER_S]
         if blames.count(Blame.RESOLVER) >= _SITES_WITHOUT_DNS:

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -10,6 +9,8 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
 
 from citewatch.schemas.settings.fetch import FetchSettings
 from citewatch.schemas.verdicts import Outcome, http_outcome
@@ -29,29 +30,26 @@ _LONGEST_REST_S = 3600
 
 
 class Recent(Generic[Item]):
-    """One item a key. It is forgotten only when it is neither in use nor among the most recent."""
+    """Makes one item a key, and keeps it while it is in use or among the most recently used."""
 
     def __init__(self, make: Callable[[str], Item], size: int = 10_000) -> None:
         self._make = make
-        self._size = size
         self._alive: WeakValueDictionary[str, Item] = WeakValueDictionary()
-        self._recent: OrderedDict[str, Item] = OrderedDict()
+        self._recent: LRUCache[str, Item] = LRUCache(size)
 
     def __getitem__(self, key: str) -> Item:
-        item = self._recent.pop(key, None) or self._alive.get(key)
+        item = self._alive.get(key)
         if item is None:
             item = self._alive[key] = self._make(key)
         self._recent[key] = item
-        if len(self._recent) > self._size:
-            self._recent.popitem(last=False)
         return item
 
 
 class Site:
-    """A site's limit and pace."""
+    """How many requests a site may have at once, and when the next may start."""
 
     def __init__(self, settings: FetchSettings) -> None:
-        self.seats = asyncio.Semaphore(settings.per_site)
+        self.request_slots = asyncio.Semaphore(settings.per_site)
         self.delay_s = settings.delay_s
         self.next_start_at = 0.0
 
@@ -82,7 +80,7 @@ class Host:
             if (wait_s := self._held_until - time.monotonic()) > 0:  # the site's other hosts may go meanwhile
                 await asyncio.sleep(wait_s)
                 continue
-            async with self._site.seats:
+            async with self._site.request_slots:
                 while not self._is_stopped():
                     if (wait_s := self._pace_wait_s()) > 0:
                         await asyncio.sleep(wait_s)
@@ -96,7 +94,7 @@ class Host:
         yield rest
 
     def wait_before_retry_s(self, answer: Answer, retries_made: int) -> float | None:
-        """None when there is to be no retry. A request to slow down is noted for the whole host either way."""
+        """How long to wait before a retry, or None for no retry. A request to slow down holds up the whole host."""
         if not is_transient(answer):
             return None
         wait_s = self._settings.backoff_s * 2.0 ** min(retries_made, 6)
@@ -112,7 +110,7 @@ class Host:
         return wait_s
 
     def note_result(self, answer: Answer) -> None:
-        """After a URL's last attempt. A host that keeps costing us time for nothing is given a rest."""
+        """Call it after a URL's last attempt. A host whose pages keep failing is not asked for a while."""
         failure = answer.failure
         if not is_transient(answer) and not (failure and failure.outcome == Outcome.TIMEOUT):
             self._failures = 0
@@ -146,12 +144,12 @@ def is_transient(answer: Answer) -> bool:
 
 
 def rest_s(failure: Failure) -> float:
-    """How long a host's failure stands for its other pages too."""
+    """How long a host is not asked after this failure."""
     return _REST_IN_OUTAGE_S if failure.outcome == Outcome.OWN_OUTAGE else REST_S
 
 
 def retry_after_s(value: str, server_date: str = "") -> float | None:
-    """A date is read against the server's own clock, where it gave that."""
+    """The seconds that a Retry-After header asks for. A date is measured from the server's own, if it sent one."""
     value = value.strip()
     if value.isascii() and value.replace(".", "", 1).isdigit():
         return min(float(value), 1e9)

@@ -2,10 +2,10 @@
 
 import re
 import time
-from collections import OrderedDict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from cachetools import TLRUCache
 from yarl import URL
 
 from citewatch.schemas.verdicts import Outcome
@@ -40,7 +40,8 @@ class Robots:
 
     rules: "Protego | None" = None
     size_bytes: int = 0
-    unreachable: Failure | None = None  # stands for each of the host's pages
+    unreachable: Failure | None = None  # why the file could not be fetched; each of the host's pages fails with it
+    keep_s: float = KEEP_S
 
     def refusal(self, url: URL, token: str) -> Failure | None:
         if self.rules is not None and not self.rules.can_fetch(str(url), token):
@@ -87,27 +88,11 @@ def product_token(user_agent: str) -> str:
     return found[1] if found else user_agent
 
 
-class RobotsCache:
+def robots_cache() -> TLRUCache[str, Robots]:
     """By origin, and bounded by the size of the files."""
-
-    def __init__(self) -> None:
-        self._entries: OrderedDict[str, tuple[Robots, float]] = OrderedDict()
-        self._weight_bytes = 0
-
-    def get(self, origin: str) -> Robots | None:
-        robots, expires_at = self._entries.get(origin, (None, 0.0))
-        if time.time() >= expires_at:  # the monotonic clock stands still while a machine sleeps
-            return None
-        self._entries.move_to_end(origin)
-        return robots
-
-    def put(self, origin: str, robots: Robots, keep_s: float) -> None:
-        self._drop(origin)
-        self._entries[origin] = robots, time.time() + keep_s
-        self._weight_bytes += _LEAST_WEIGHT_BYTES + robots.size_bytes
-        while self._weight_bytes > _CACHE_BYTES:
-            self._drop(next(iter(self._entries)))
-
-    def _drop(self, origin: str) -> None:
-        if entry := self._entries.pop(origin, None):
-            self._weight_bytes -= _LEAST_WEIGHT_BYTES + entry[0].size_bytes
+    return TLRUCache(
+        _CACHE_BYTES,
+        lambda origin, robots, now: now + robots.keep_s,
+        timer=time.time,  # the monotonic clock stands still while a machine sleeps
+        getsizeof=lambda robots: min(_LEAST_WEIGHT_BYTES + robots.size_bytes, _CACHE_BYTES),
+    )

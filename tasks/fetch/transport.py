@@ -16,9 +16,9 @@ from citewatch.schemas.replies import Headers
 from citewatch.schemas.settings.fetch import FetchSettings
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch.addresses import Resolver, is_public
-from citewatch.tasks.fetch.clock import Clock, Deadline
 from citewatch.tasks.fetch.codings import ACCEPT_ENCODING, Decoder, too_large
-from citewatch.tasks.fetch.connector import DIAL, Connector, Dial
+from citewatch.tasks.fetch.connector import CONNECT_ATTEMPT, ConnectAttempt, Connector
+from citewatch.tasks.fetch.deadlines import Deadline, DeadlineTimer
 from citewatch.tasks.fetch.diagnosis import PROXY_LOGIN_REFUSED, diagnose, private_address
 from citewatch.tasks.fetch.failures import Failure, FetchError
 from citewatch.tasks.fetch.urls import host_in
@@ -27,7 +27,7 @@ from citewatch.tasks.sites import entry_for, is_ip_literal
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,text/*;q=0.9,*/*;q=0.8"
-_NO_TIMEOUT = aiohttp.ClientTimeout()  # the clock keeps the time
+_NO_TIMEOUT = aiohttp.ClientTimeout()  # our own timer keeps the time
 _LARGE_BYTES = 2**20
 _LARGE_AT_ONCE = 8
 _INSIDE_SUFFIXES = (".localhost", ".local", ".internal", ".home.arpa")
@@ -35,7 +35,7 @@ _INSIDE_SUFFIXES = (".localhost", ".local", ".internal", ".home.arpa")
 
 @dataclass(slots=True)
 class Answer:
-    """What one request brought."""
+    """The reply to a single request. A redirect has not been followed yet."""
 
     status: int | None = None
     headers: Headers = ()
@@ -52,7 +52,7 @@ class Transport:
     def __init__(self, settings: FetchSettings, most_idle: int, on_reached: Callable[[URL], None]) -> None:
         self._settings = settings
         self._on_reached = on_reached
-        self._clock = Clock()
+        self._timer = DeadlineTimer()
         self._large_bodies = asyncio.Semaphore(_LARGE_AT_ONCE)
         self._resolver = Resolver(settings.resolve)
         trust = _trust(settings.ca_file) if settings.ca_file else True
@@ -82,9 +82,9 @@ class Transport:
             if is_new and proxy is None:
                 self._on_reached(url)
 
-        dial = self._dial(proxy, on_connected)
+        attempt = self._begin_attempt(proxy, on_connected)
         try:
-            async with self._clock.deadline(min(limit_s, self._settings.connect_timeout_s)) as deadline:
+            async with self._timer.deadline(min(limit_s, self._settings.connect_timeout_s)) as deadline:
                 if proxy and not self._settings.allow_private:
                     await self._vet_for_proxy(url)
                 async with self._session.get(url, headers=headers, proxy=proxy, allow_redirects=False) as response:
@@ -95,8 +95,8 @@ class Transport:
                         await self._read_body(response, answer, deadline, max_size_bytes)
         except Exception as error:  # hostile input reaches deep into the parsers: it costs this request only
             in_body = answer.status is not None
-            answer.failure = diagnose(error, dial, in_body=in_body, limit_s=deadline.limit_s, proxied=bool(proxy))
-        answer.elapsed_s = deadline.listened_s(time.monotonic() - began)
+            answer.failure = diagnose(error, attempt, in_body=in_body, limit_s=deadline.limit_s, proxied=bool(proxy))
+        answer.elapsed_s = deadline.counted_s(time.monotonic() - began)
 
         if proxy and answer.status == 407:
             return Answer(failure=PROXY_LOGIN_REFUSED)
@@ -109,18 +109,20 @@ class Transport:
     async def can_connect(self, url: URL) -> bool:
         """Whether a new connection can be made. No request is sent on it."""
         proxy = self._proxy_for(url)
-        self._dial(proxy, lambda _: None)
+        self._begin_attempt(proxy, lambda _: None)
         with contextlib.suppress(OSError, aiohttp.ClientError):
-            async with self._clock.deadline(self._settings.connect_timeout_s):
+            async with self._timer.deadline(self._settings.connect_timeout_s):
                 request = aiohttp.ClientRequest("GET", url, proxy=proxy, loop=asyncio.get_running_loop())
                 (await self._unpooled.connect(request, [], _NO_TIMEOUT)).close()
                 return True
         return False
 
-    def _dial(self, proxy: URL | None, on_connected: Callable[[bool], None]) -> Dial:
-        dial = Dial(public_only=proxy is None and not self._settings.allow_private, on_connected=on_connected)
-        DIAL.set(dial)
-        return dial
+    def _begin_attempt(self, proxy: URL | None, on_connected: Callable[[bool], None]) -> ConnectAttempt:
+        attempt = ConnectAttempt(
+            public_only=proxy is None and not self._settings.allow_private, on_connected=on_connected
+        )
+        CONNECT_ATTEMPT.set(attempt)
+        return attempt
 
     def _proxy_for(self, url: URL) -> URL | None:
         proxy = entry_for(host_in(url), self._settings.site_proxies)
@@ -129,7 +131,7 @@ class Transport:
         return URL(proxy.get_secret_value()) if proxy else None
 
     async def _vet_for_proxy(self, url: URL) -> None:
-        """The guard sees only the proxy's address, so the target's is looked up here."""
+        """Refuses a private target. The connector's guard would see only the proxy's address."""
         host = host_in(url)
         try:
             addresses = [host] if is_ip_literal(host) else [one["host"] for one in await self._resolver.resolve(host)]

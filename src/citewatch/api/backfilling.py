@@ -8,7 +8,7 @@ from citewatch.flows.runtime import prefect_runtime
 from citewatch.schemas.backfills import BackfillResult
 from citewatch.schemas.days import days_between
 from citewatch.tasks.configuration import load_settings
-from citewatch.tasks.followups.backfill_options import checked_warcs
+from citewatch.tasks.followups.backfill import checked_warcs
 
 
 def backfill(

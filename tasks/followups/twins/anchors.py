@@ -20,7 +20,7 @@ _MOST_CANDIDATES = 3
 _MOST_LAYOUTS = 12
 _REMEMBERED_LINES = 500_000
 
-Layout = tuple[int | None, ...]  # where a page has each tile of a quote, counted from the first that it has
+TileOffsets = tuple[int | None, ...]  # where a page has each tile of a quote, counted from the first that it has
 
 
 @dataclass(slots=True)
@@ -29,11 +29,11 @@ class _Sought:
 
     quote: str
     tiles: list[bytes]
-    pages: dict[Layout, str] = field(default_factory=dict)
-    refuted: set[Layout] = field(default_factory=set)
+    pages: dict[TileOffsets, str] = field(default_factory=dict)
+    refuted: set[TileOffsets] = field(default_factory=set)
     false_leads: int = 0
 
-    def layout_in(self, skeleton: bytes) -> Layout:
+    def layout_in(self, skeleton: bytes) -> TileOffsets:
         places = [skeleton.find(tile) for tile in self.tiles]
         first = next((place for place in places if place >= 0), 0)
         return tuple(place - first if place >= 0 else None for place in places)
@@ -53,7 +53,7 @@ class _Sought:
         return [self.pages[layout] for layout in layouts[:_MOST_CANDIDATES]]
 
 
-def _unlikeliness(layout: Layout) -> tuple[int, int]:
+def _unlikeliness(layout: TileOffsets) -> tuple[int, int]:
     """Fewer tiles, or else tiles that lie farther apart."""
     places = [place for place in layout if place is not None]
     return len(layout) - len(places), max(places) - min(places)

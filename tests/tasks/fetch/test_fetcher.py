@@ -196,3 +196,18 @@ def test_wrong_settings_are_refused_without_showing_secrets(wrong):
     with pytest.raises(ValidationError) as raised:
         FetchSettings(**wrong)
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "place", ["fetcher.refresh_target", "transport._headers_of", "transport.Decoder", "connector.is_public"]
+)
+def test_our_own_exception_is_not_a_failure_of_the_site(web, monkeypatch, place):
+    def broken(*_):
+        raise KeyError("a password")
+
+    monkeypatch.setattr(f"citewatch.tasks.fetch.{place}", broken)
+    settings = web.fetch_settings(robots=False, allow_private=place != "connector.is_public")
+    reply = fetch_one(settings, web.serve("http://a.test/", "A page."))
+    assert (reply.failure, reply.attempts) == ("internal_error", 1)
+    assert "KeyError in test_fetcher.py" in reply.detail
+    assert "password" not in reply.detail

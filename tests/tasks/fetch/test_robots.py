@@ -3,7 +3,7 @@ import time
 import pytest
 
 from citewatch.demo.web import Resource
-from citewatch.tasks.fetch.robots import Robots, RobotsCache
+from citewatch.tasks.fetch.robots import Robots, robots_cache
 from tests.support.fetching import closed_port, fetch_many, fetch_one, in_turn, outcome_of, redirect
 
 CLOSED = "User-agent: *\nDisallow: /news\n"
@@ -85,13 +85,13 @@ def test_a_parser_that_breaks_costs_that_hosts_pages_only(web, monkeypatch):
     monkeypatch.setattr("protego.Protego.parse", lambda _: 1 / 0)
     web.serve("http://a.test/robots.txt", CLOSED)
     replies = fetch_many(web.fetch_settings(), ["http://a.test/", web.serve("http://b.test/", "page")])
-    assert {outcome_of(reply) for reply in replies} == {"network", 200}
+    assert {outcome_of(reply) for reply in replies} == {"internal_error", 200}
 
 
 def test_the_cache_forgets_what_is_old_or_too_much():
-    cache, large = RobotsCache(), Robots(size_bytes=2**19)
-    cache.put("expired", Robots(), keep_s=0)
+    cache, large = robots_cache(), Robots(size_bytes=2**19)
+    cache["expired"] = Robots(keep_s=0)
     assert cache.get("expired") is None
     for n in range(40):
-        cache.put(str(n), large, keep_s=60)
+        cache[str(n)] = large
     assert (cache.get("0"), cache.get("39")) == (None, large)

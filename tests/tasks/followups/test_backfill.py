@@ -5,8 +5,7 @@ from citewatch.tasks.analysis import archives as findings
 from citewatch.tasks.analysis.drift.report import drift_report
 from citewatch.tasks.analysis.drift.wording import drift_lines
 from citewatch.tasks.fetch.archives.archive_client import archive_base
-from citewatch.tasks.followups.backfill import backfill_from_archive, backfill_from_warcs
-from citewatch.tasks.followups.old_logs import fetch_live, freeze_old_logs
+from citewatch.tasks.followups.backfill import backfill_from_archive, backfill_from_warcs, fetch_live, freeze_old_logs
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.samples import open_samples
 from tests.support.archives import QUICK, QUOTE, WITH_QUOTE, WITHOUT_QUOTE, Wayback, http, warc_record, write_warc

@@ -1,4 +1,4 @@
-"""Deadlines that count only the time in which we were listening."""
+"""Deadlines for requests, which leave out the time that our own process was held up."""
 
 import asyncio
 import math
@@ -15,8 +15,8 @@ class Deadline:
         self.limit_s = limit_s  # may be moved at any time
         self.spent_s = -_TICK_S  # the first tick comes early
 
-    def listened_s(self, wall_s: float) -> float:
-        """The time spent, made finer than a tick by the wall clock's reading of it."""
+    def counted_s(self, wall_s: float) -> float:
+        """The time that counts against the request: `wall_s`, less any hold-ups of ours."""
         return min(wall_s, self.spent_s + 2 * _TICK_S)
 
     @contextmanager
@@ -29,8 +29,8 @@ class Deadline:
             self.limit_s, self.spent_s = limit_s, spent_s
 
 
-class Clock:
-    """When the event loop is held up (a busy machine, a slow consumer, a laptop asleep), that is no site's delay."""
+class DeadlineTimer:
+    """Counts time in short ticks. A late tick (a busy machine, a laptop asleep) is not counted in full."""
 
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
