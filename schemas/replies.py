@@ -4,9 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from citewatch.schemas.verdicts import Outcome, http_outcome
+
 Headers = tuple[tuple[str, str], ...]  # names are in lower case
 
 LIVE = "live"
+
+_PASSING_FAILURES = frozenset(
+    {Outcome.TIMEOUT, Outcome.NETWORK, Outcome.CUT_OFF, Outcome.OWN_OUTAGE}
+    | {http_outcome(status) for status in (408, 429, *range(500, 600))}
+)
 
 
 class Purpose(StrEnum):
@@ -42,6 +49,11 @@ class Reply:
     @property
     def final_url(self) -> str:
         return self.redirects[-1] if self.redirects else self.url
+
+    @property
+    def is_passing_failure(self) -> bool:
+        """Whether a later try may get another answer. The body plays no part, so no verdict can sway it."""
+        return (self.failure or http_outcome(self.status or 0)) in _PASSING_FAILURES
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key == name), None)

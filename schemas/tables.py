@@ -36,7 +36,7 @@ KIND = column("kind", TEXT, "`quote`, `snippet` (a provider's extract) or `link`
 CITATION_DAY = column("day", DAY, "The UTC day on which the citation was made.")
 SOURCE = column("source", TEXT, "The log file or configured source.")
 LINE = column("line", COUNT, "The line or row in the source.")
-PURPOSE = column("purpose", TEXT, "Why the page was fetched: `first`, `recheck`, `backfill` or `twin`.")
+PURPOSE = column("purpose", TEXT, "Why the page was fetched: `first` (a live try), `recheck`, `backfill` or `twin`.")
 BODY_SHA256 = column("body_sha256", TEXT, "The sha256 of the reply's body; null when it had none.")
 JUDGE_VERSION = column("judge_version", TEXT, "The version of the reader and the rules.")
 VERDICT = column("verdict", TEXT, "`on_page`, `not_on_page`, `unreadable` or `refused`.")
@@ -169,6 +169,7 @@ ALL_JUDGEMENTS = table(
     column("pdf_page", COUNT, "The page of a PDF on which the passage begins."),
     column("diff", TEXT, "JSON: pairs of the page's words and the quote's words."),
     column("note", TEXT, "One line: what differs, or what was seen instead of the page."),
+    column("passing_failure", FLAG, "The reply was a failure that may pass, such as a timeout; null in older rows."),
 )
 
 ALL_TALLIES = table(

@@ -12,7 +12,12 @@ import orjson
 from citewatch.schemas.errors import CitewatchError
 from citewatch.warehouse.storage import Folder
 
-FORMAT = 1
+# For each format, the tables that its migration rewrites, and the statement that gives the new rows from `old_rows`,
+# row by row. Readers of an older store apply the same statements as they read. A new table or column needs no entry.
+MIGRATIONS: dict[int, dict[str, str]] = {
+    2: {},  # no row changes; it keeps out the releases that cannot read a table whose files differ in their columns
+}
+FORMAT = max(MIGRATIONS)
 CHECKPOINT_EVERY = 100
 _LOG_FILE = re.compile(r"(\d{10})\.(checkpoint\.)?json")
 
@@ -34,6 +39,11 @@ class Snapshot:
     number: int = 0
     files: Mapping[str, DataFile] = field(default_factory=dict)
     cursors: Mapping[str, str] = field(default_factory=dict)
+    format: int = FORMAT
+
+    def pending_rewrites(self, table: str) -> list[str]:
+        """The statements that bring the table's rows to today's format, in their order."""
+        return [tables[table] for number, tables in MIGRATIONS.items() if number > self.format and table in tables]
 
     def files_of(self, table: str) -> list[DataFile]:
         return list(self._files_by_table.get(table, ()))
@@ -69,7 +79,7 @@ def read_log(folder: Folder, known: Snapshot) -> Snapshot:
 def replay(folder: Folder, start: Snapshot, names: list[str]) -> Snapshot:
     if not names:
         return start
-    number, files, cursors = start.number, dict(start.files), dict(start.cursors)
+    files, cursors = dict(start.files), dict(start.cursors)
     for name in names:
         try:
             entry = read_entry(folder, name)
@@ -77,10 +87,10 @@ def replay(folder: Folder, start: Snapshot, names: list[str]) -> Snapshot:
                 del files[path]
             files.update((file["path"], DataFile(**file)) for file in entry["add"])
             cursors.update(entry["cursors"])
-            number = entry["number"]
+            number, store_format = entry["number"], entry["format"]
         except (orjson.JSONDecodeError, KeyError, TypeError) as error:
             raise CitewatchError(f"{folder.url(name)} is damaged. Restore it from a backup.") from error
-    return Snapshot(number, files, cursors)
+    return Snapshot(number, files, cursors, store_format)
 
 
 def read_entry(folder: Folder, name: str) -> dict[str, Any]:

@@ -9,12 +9,13 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from citewatch.schemas.tables import Table
+from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.tables import TABLES, Table
 from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.storage import Folder
 
 ROW_GROUP_BYTES = 16 << 20  # to read one body is to decompress its row group
-_RANGED_COLUMNS = ("sample", "day")
+RANGED_COLUMNS = ("sample", "day")
 _BULKY_COLUMNS = ("body", "text", "quote", "passage", "passage_link", "diff")
 
 
@@ -55,7 +56,7 @@ def write_data_file(folder: Folder, table: Table, batches: Iterable[pa.RecordBat
 
 
 def _widen(ranges: dict[str, list[Any]], batch: pa.RecordBatch) -> None:
-    for name in _RANGED_COLUMNS:
+    for name in RANGED_COLUMNS:
         if name in batch.schema.names:
             seen = [range_value(value) for value in batch[name].unique().drop_null().to_pylist()] + ranges.get(name, [])
             if seen:
@@ -68,10 +69,21 @@ def range_value(value: int | date) -> int | str:
 
 
 def row_groups(folder: Folder, data_file: DataFile, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    """The file's rows with these of the table's declared columns, or all. One that the file lacks is null."""
+    (declared,) = (table.schema for table in TABLES if table.name == data_file.table)
+    wanted = pa.schema(map(declared.field, columns or declared.names))
     with folder.open(data_file.path) as file:
         parquet = pq.ParquetFile(file)
-        for group in range(parquet.num_row_groups):
-            yield parquet.read_row_group(group, columns)
+        held = parquet.schema_arrow.names
+        if not columns and (unknown := [name for name in held if name not in declared.names]):  # a copy would lose it
+            raise CitewatchError(
+                f"{folder.url(data_file.path)} has the column `{unknown[0]}` of a later release. Upgrade citewatch."
+            )
+        for number in range(parquet.num_row_groups):
+            group = parquet.read_row_group(number, [name for name in wanted.names if name in held])
+            yield pa.table(
+                [group[name] if name in held else pa.nulls(len(group)) for name in wanted.names], schema=wanted
+            )
 
 
 def regrouped(groups: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:

@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from datetime import date
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from functools import cached_property
 
 import pyarrow as pa
 
 from citewatch.schemas.errors import BadInputError, CitewatchError
-from citewatch.schemas.tables import Table
+from citewatch.schemas.tables import TABLES, Table
 from citewatch.warehouse import commit_log
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import write_data_file
-from citewatch.warehouse.engines import Engines
 from citewatch.warehouse.storage import Folder
-from citewatch.warehouse.views import Row, Spans, Views
+from citewatch.warehouse.views import Database, Row, Spans, Views
 
 
 class ConflictError(CitewatchError):
@@ -26,7 +27,10 @@ class Store:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.folder = Folder(location)
         self._known = Snapshot()
-        self._engines = Engines(self.folder)
+
+    @cached_property
+    def _database(self) -> Database:
+        return Database(self.folder, shared=True)
 
     @classmethod
     def existing(cls, location: str | os.PathLike[str]) -> "Store":
@@ -44,18 +48,22 @@ class Store:
         sample: int | tuple[int, int] | set[int] | None = None,
         days: tuple[date, date] | None = None,
         *,
+        judged_until: datetime | None = None,
         as_of: Snapshot | None = None,
         unlimited: bool = False,
     ) -> Views:
         """The store as it is now: whole, or narrowed to one sample, a range or a set of samples, or a range of days.
 
+        `judged_until` leaves out the judgements made after that time.
         `unlimited` is for work that someone waits on, and that has the machine to itself.
         """
         bounds: dict[str, Spans] = {} if sample is None else {"sample": _spans_of(sample)}
         if days:
             bounds["day"] = [days]
-        connecting = self._engines.connection(unlimited=unlimited)
-        return Views(self.folder, lambda: as_of or self.snapshot(), bounds, connecting)
+        if judged_until:
+            bounds["judged_at"] = [(datetime.fromtimestamp(0, UTC), judged_until)]
+        database = Database(self.folder, shared=False) if unlimited else self._database
+        return Views(database, lambda: as_of or self.snapshot(), bounds)
 
     def write(self, table: Table, batches: Iterable[pa.RecordBatch]) -> DataFile | None:
         return write_data_file(self.folder, table, batches)
@@ -82,12 +90,30 @@ class Store:
             moved = {name: position for name, position in (cursors or {}).items() if now.cursors.get(name) != position}
             if not (added or remove or moved):
                 return
+            now = self.migrate() if now.format < commit_log.FORMAT else now
             if _has_changed(now, unless_changed) or any(path not in now.files for path in remove):
-                for file in added:
-                    self.folder.delete(file.path)
+                self._discard(added)
                 raise ConflictError(f"Another process changed {self.folder.location} during `{operation}`. Run again.")
             if commit_log.append(self.folder, now, operation, added, remove, moved):
                 return
+
+    def migrate(self) -> Snapshot:
+        """Brings an older store to today's format, in one commit. Returns the store as it then is."""
+        while (old := self.snapshot()).format < commit_log.FORMAT:
+            tables = (table for table in TABLES if old.pending_rewrites(table.name))
+            outdated = [(table, file) for table in tables for file in old.files_of(table.name)]
+            added = [new for table, file in outdated if (new := self._migrated(old, table, file))]
+            if not commit_log.append(self.folder, old, "migrate", added, [file.path for _, file in outdated], {}):
+                self._discard(added)
+        return old
+
+    def _migrated(self, old: Snapshot, table: Table, file: DataFile) -> DataFile | None:
+        with self.views(as_of=replace(old, files={file.path: file})) as views:
+            return self.write(table, views.batches("steps/engine/whole_table", name=table.name))
+
+    def _discard(self, uncommitted: Iterable[DataFile]) -> None:
+        for file in uncommitted:
+            self.folder.delete(file.path)
 
 
 def _spans_of(sample: int | tuple[int, int] | set[int]) -> Spans:

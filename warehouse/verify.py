@@ -29,9 +29,11 @@ def verify(store: Store) -> Verification:
         if not problems:  # counts from damaged files would only repeat the finding, less clearly
             with store.views(as_of=snapshot) as views:
                 problems += [row["problem"] for row in views.rows("reports/verify/archive")]
+                published = {row["sample"]: row["tallied_at"] for row in views.rows("reports/verify/published")}
             with Progress("Samples checked", samples) as progress:
                 for sample in range(1, samples + 1):
-                    with store.views(sample, as_of=snapshot) as views:
+                    # What was judged since, by a rejudge or a later try, may not be published yet.
+                    with store.views(sample, judged_until=published.get(sample), as_of=snapshot) as views:
                         problems += [f"Sample {sample}: {problem}" for problem in _sample_problems(views)]
                     progress.advance()
     bodies = sum(file.rows for file in snapshot.files_of(BODIES.name))

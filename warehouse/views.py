@@ -1,51 +1,95 @@
-"""An in-memory DuckDB over one snapshot of the store."""
+"""SQL over one snapshot of the store, in an in-memory DuckDB."""
 
 import glob
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack
-from functools import reduce
-from operator import or_
+import tempfile
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache, reduce
+from operator import and_, or_
 from pathlib import Path
 from typing import Any, Self
 
 import duckdb
+import orjson
 import pyarrow as pa
+import pyarrow.parquet as pq
+from duckdb import ColumnExpression, ConstantExpression
 
+from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.tables import TABLES, Table
 from citewatch.warehouse.commit_log import DataFile, Snapshot
-from citewatch.warehouse.data_files import range_value
+from citewatch.warehouse.data_files import RANGED_COLUMNS, range_value
 from citewatch.warehouse.locks import reading
-from citewatch.warehouse.statements import all_definitions, needs_of, statement
+from citewatch.warehouse.statements import statement, statements_in
 from citewatch.warehouse.storage import Folder
 
-_CATALOG = re.compile(r"information_schema|duckdb_|sqlite_|pg_|pragma_|\bshow\b", re.IGNORECASE)
+_DATA_FILE = re.compile(r"data/\w+/[0-9a-f]{32}\.parquet")
 
 Row = dict[str, Any]
 Spans = Sequence[tuple[Any, Any]]  # each is the least and the greatest value
 
 
-class Views:
-    """Every table and view by its name. `bounds` has the spans of `sample` and `day` to keep.
+class Database:
+    """A DuckDB with the store's macros and views. Each connection to it defines the tables that those read.
 
-    They narrow each table that has such a column, and spare the reading of all other files. So a query about one
-    night costs the same in a store of any age.
+    A `shared` one serves many connections, within a limit on memory. Otherwise it serves one, with the whole machine.
     """
 
-    def __init__(
-        self,
-        folder: Folder,
-        take_snapshot: Callable[[], Snapshot],
-        bounds: dict[str, Spans],
-        connecting: AbstractContextManager[duckdb.DuckDBPyConnection],
-    ) -> None:
-        self._folder = folder
+    def __init__(self, folder: Folder, *, shared: bool) -> None:
+        self.folder, self.shared = folder, shared
+        resources = ExitStack()
+        self.close = weakref.finalize(self, resources.close)
+        scratch = resources.enter_context(tempfile.TemporaryDirectory(prefix="citewatch-"))
+        self.empty_file = f"{scratch}/empty.parquet"  # DuckDB reads no table from an empty list of files
+        pq.write_table(pa.schema({"sample": pa.int64()}).empty_table(), self.empty_file)
+        config: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "enable_external_file_cache": not folder.is_local,  # the system caches a disk better
+            "temp_directory": scratch,
+        }
+        self._root = resources.enter_context(duckdb.connect(config=config))
+        if not folder.is_local:
+            self._root.register_filesystem(folder.fs)
+        limits = [statement("steps/engine/limits")] if shared else []
+        self._root.execute("\n".join(limits + statements_in("macros") + statements_in("views")))
+
+    @contextmanager
+    def connect(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        try:
+            with self._root.cursor() as connection:
+                yield connection.execute(statement("steps/engine/session"))
+        except duckdb.Error as error:
+            cause, location = str(error).partition("\n")[0], self.folder.location
+            # Damage inside a file gives an error of no particular class, which names no file.
+            if not (_DATA_FILE.search(cause) or type(error) in (duckdb.Error, duckdb.HTTPException)):
+                raise
+            raise CitewatchError(
+                f"Cannot read {location}: {cause}\nCheck it with: citewatch verify --store {location}"
+            ) from error
+        finally:
+            if not self.shared:
+                self.close()
+
+
+class Views:
+    """Every table and view by its name. `bounds` has, for columns such as `sample` and `day`, the spans to keep.
+
+    They narrow each table that has such a column, and spare the reading of all other files. So a query about one
+    night costs the same in a store of any age. What a statement creates must be TEMP, as the database may be shared.
+    """
+
+    def __init__(self, database: Database, take_snapshot: Callable[[], Snapshot], bounds: dict[str, Spans]) -> None:
+        self._database = database
         self._bounds = bounds
-        self._defined: set[str] = set()
         with ExitStack() as resources:
-            resources.enter_context(reading(folder))
+            resources.enter_context(reading(database.folder))
             self.snapshot = take_snapshot()
-            self._connection = resources.enter_context(connecting)
+            self.connection = resources.enter_context(database.connect())
+            self.connection.execute("\n".join(map(self._definition_of, TABLES)))
             self._resources = resources.pop_all()
 
     def __enter__(self) -> Self:
@@ -54,27 +98,19 @@ class Views:
     def __exit__(self, *failure: Any) -> None:
         self._resources.__exit__(*failure)
 
-    @property
-    def connection(self) -> duckdb.DuckDBPyConnection:
-        """For any SQL: every table, view and macro is defined on it."""
-        self._define([table.name for table in TABLES], all_definitions())
-        return self._connection
-
     def ask(self, sql: str, parameters: object = None) -> duckdb.DuckDBPyConnection:
         """Runs a user's SQL."""
-        only_reads = sql.lstrip().lower().startswith(("select", "with", "from")) and not _CATALOG.search(sql)
-        return (self._prepared(sql) if only_reads else self.connection).execute(sql, parameters)
+        return self.connection.execute(sql, parameters)
 
     def attach(self, name: str, rows: pa.Table | Path) -> None:
         """Lets the statements read rows from outside the store: an Arrow table or a Parquet file."""
         if isinstance(rows, Path):
-            self._connection.read_parquet(glob.escape(str(rows)), hive_partitioning=False).create_view(name)
-        else:
-            self._connection.register(name, rows)
+            rows = self.connection.read_parquet(glob.escape(str(rows)), hive_partitioning=False)
+        self.connection.register(name, rows)
 
     def execute(self, name: str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
         """Runs `sql/<name>.sql`."""
-        return self._prepared(statement(name)).execute(statement(name), parameters)
+        return self.connection.execute(statement(name), parameters)
 
     def rows(self, name: str, /, **parameters: object) -> list[Row]:
         return list(self.stream(name, **parameters))
@@ -88,36 +124,24 @@ class Views:
         return rows_of(self.execute(name, **parameters))
 
     def batches(self, name: str, /, rows_at_once: int = 50_000, **parameters: object) -> pa.RecordBatchReader:
-        return self._prepared(statement(name)).sql(statement(name), params=parameters).to_arrow_reader(rows_at_once)
+        return self.connection.sql(statement(name), params=parameters).to_arrow_reader(rows_at_once)
 
-    def _prepared(self, sql: str) -> duckdb.DuckDBPyConnection:
-        """Defining a table lists its files, so only what the SQL names is defined."""
-        self._define(*needs_of(sql))
-        return self._connection
-
-    def _define(self, names: Collection[str], definitions: Iterable[str]) -> None:
-        for table in TABLES:
-            if table.name in names and table.name not in self._defined:
-                self._define_table(table)
-                self._defined.add(table.name)
-        for definition in definitions:
-            if definition not in self._defined:
-                self._connection.execute(statement(definition))
-                self._defined.add(definition)
-
-    def _define_table(self, table: Table) -> None:
+    def _definition_of(self, table: Table) -> str:
+        """The statement that defines the table. It opens no file. A view takes no parameters, so DuckDB quotes them."""
         bounds = {name: spans for name, spans in self._bounds.items() if name in table.schema.names}
-        files = [file for file in self.snapshot.files_of(table.name) if _overlaps(file, bounds)]
-        if files:
-            # DuckDB takes every path for a pattern, and folders named like `a=b` for columns.
-            paths = [glob.escape(self._folder.url(file.path)) for file in files]
-            relation = self._connection.read_parquet(paths, hive_partitioning=False)
-        else:
-            relation = self._connection.from_arrow(pa.Table.from_batches([], table.schema))
-        for name, spans in bounds.items():
-            within = (duckdb.ColumnExpression(name).between(*map(duckdb.ConstantExpression, span)) for span in spans)
-            relation = relation.filter(reduce(or_, within, duckdb.ConstantExpression(False)))
-        relation.create_view(table.name)
+        files = self.snapshot.files_of(table.name)
+        for name in bounds.keys() & RANGED_COLUMNS:
+            spans = [(range_value(least), range_value(greatest)) for least, greatest in bounds[name]]
+            files = [file for file in files if _overlaps(file, name, spans)]
+        root = glob.escape(self._database.folder.url(""))  # DuckDB takes every path for a pattern
+        paths = [root + file.path for file in files] or [glob.escape(self._database.empty_file)]
+        rows = f"FROM read_table({_json_literal(paths)}, {_declared_columns()[table.name]})"
+        for rewrite in self.snapshot.pending_rewrites(table.name):
+            rows = f"FROM (WITH old_rows AS ({rows}) {statement(rewrite).rstrip().removesuffix(';')})"
+        within = reduce(and_, (_within(*bound) for bound in bounds.items()), ConstantExpression(True))
+        # The cursors that other libraries open on a user's connection would not see a TEMP view.
+        view = "TEMP VIEW" if self._database.shared else "VIEW"
+        return f"CREATE {view} {table.name} WITH (defer_binding) AS {rows} WHERE {within};"
 
 
 def rows_of(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:
@@ -127,8 +151,28 @@ def rows_of(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:
             yield dict(zip(names, row, strict=True))
 
 
-def _overlaps(file: DataFile, bounds: dict[str, Spans]) -> bool:
-    def overlaps(held: list[Any], spans: Spans) -> bool:
-        return any(held[0] <= range_value(greatest) and range_value(least) <= held[1] for least, greatest in spans)
+@cache
+def _declared_columns() -> dict[str, str]:
+    """Each table's columns, as `read_table` takes them."""
+    declared = {}
+    with duckdb.connect() as connection:
+        for table in TABLES:
+            types = zip(table.schema.names, connection.from_arrow(table.schema.empty_table()).types, strict=True)
+            columns = {name: {"name": name, "type": str(type_), "default_value": None} for name, type_ in types}
+            declared[table.name] = _json_literal(columns)
+    return declared
 
-    return all(name in file.ranges and overlaps(file.ranges[name], spans) for name, spans in bounds.items())
+
+def _json_literal(value: object) -> str:
+    """One string, which DuckDB parses much faster than a list of thousands."""
+    return str(ConstantExpression(orjson.dumps(value).decode()))
+
+
+def _within(column: str, spans: Spans) -> duckdb.Expression:
+    each = (ColumnExpression(column).between(*map(ConstantExpression, span)) for span in spans)
+    return reduce(or_, each, ConstantExpression(False))
+
+
+def _overlaps(file: DataFile, column: str, spans: Spans) -> bool:
+    held = file.ranges.get(column)
+    return held is not None and any(held[0] <= greatest and least <= held[1] for least, greatest in spans)

@@ -27,6 +27,7 @@ def _rows(judged: ReadPage, findings: Sequence[Finding], version: str) -> Rows:
         "fetch_id": job.fetch_id,
         "purpose": job.purpose,
         "fetched_at": job.reply.fetched_at,
+        "passing_failure": job.reply.is_passing_failure,
         "judge_version": version,
         "judged_at": datetime.now(UTC),
         "page_chars": len(page.visible.text),

@@ -22,8 +22,8 @@ def first_format(tmp_path):
     return Store(shutil.copytree(FIXTURES / "store-format-1", tmp_path / "store"))
 
 
-def test_every_format_has_a_fixture():
-    assert all((FIXTURES / f"store-format-{number}").is_dir() for number in range(1, FORMAT + 1))
+def test_every_earlier_format_has_a_fixture():
+    assert all((FIXTURES / f"store-format-{number}").is_dir() for number in range(1, FORMAT))
 
 
 def test_the_first_format_reads_as_it_was_written(first_format):

@@ -96,7 +96,7 @@ def test_any_folder_name_will_do(tmp_path, name):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda path: path.write_text(json.dumps({"format": 2})), "format 2.*Upgrade citewatch"),
+        (lambda path: path.write_text(json.dumps({"format": 99})), "format 99.*Upgrade citewatch"),
         (lambda path: path.write_text('{"format": 1, "num'), "0000000001.json is damaged"),
         (Path.unlink, "0000000001.json is missing"),
     ],

@@ -35,13 +35,11 @@ def answering(
     """The query's result, to fetch a part at a time."""
     if not query.strip():
         raise BadInputError("The query is empty.")
-    with _views(config, settings) as views:
-        try:
+    try:
+        with _views(config, settings) as views:
             yield views.ask(query, parameters)
-        except duckdb.IOException:
-            raise
-        except duckdb.Error as error:
-            raise BadInputError(str(error)) from None
+    except duckdb.Error as error:
+        raise BadInputError(str(error)) from None
 
 
 def _views(config: Config, settings: dict[str, Any]) -> Views:

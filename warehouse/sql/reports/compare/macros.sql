@@ -1,6 +1,6 @@
 -- The fetch that a check means, for each citation that has one.
 CREATE TEMP MACRO fetches_of(check_name) AS TABLE
-    SELECT DISTINCT citation_id, fetch_id FROM all_judgements WHERE check_name = 'first' AND purpose = 'first'
+    SELECT citation_id, fetch_id FROM deciding_fetches WHERE check_name = 'first'
     UNION ALL
     SELECT citation_id, arg_max(fetch_id, fetched_at) FROM all_judgements
     WHERE check_name = 'latest' AND purpose = 'recheck'

@@ -1,12 +1,12 @@
 -- For each sample, values that change whenever its list of failures, or the archived text of their pages, would.
 WITH failed AS (
     SELECT citation_id, fetch_id
-    FROM all_judgements
-    WHERE purpose = 'first' AND (verdict = 'not_on_page' OR page_unreadable IS NOT NULL)
+    FROM deciding_fetches
+    WHERE verdict = 'not_on_page' OR page_unreadable IS NOT NULL
 ),
 parts AS (
-    SELECT sample, purpose = 'first' AS of_pages, hash(citation_id, fetch_id, judged_at) AS part
-    FROM all_judgements SEMI JOIN failed USING (citation_id)
+    SELECT sample, j.fetch_id = failed.fetch_id AS of_pages, hash(citation_id, j.fetch_id, judged_at) AS part
+    FROM all_judgements AS j JOIN failed USING (citation_id)
     UNION ALL
     SELECT sample, true, hash(fetch_id, judge_version) FROM pages SEMI JOIN failed USING (fetch_id)
     UNION ALL

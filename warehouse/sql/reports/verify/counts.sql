@@ -1,17 +1,11 @@
--- What must hold of one sample's counts.
+-- What must hold of one sample's counts, in views that hold the judgements as they stood when those were published.
 WITH published AS (
     SELECT day, kind, site, verdict, outcome, artefact, sum(citations) AS citations FROM tallies GROUP BY ALL
 ),
--- The judgements as they stood when the counts were published: a rejudge may be under way.
 judged AS (
     SELECT day, kind, site, verdict, outcome, artefact, count(*) AS citations
-    FROM (
-        SELECT DISTINCT ON (citation_id) citation_id, verdict, outcome, artefact
-        FROM all_judgements
-        WHERE purpose = 'first' AND judged_at <= (SELECT max(tallied_at) FROM tallies)
-        ORDER BY judged_at DESC
-    ) AS newest
-    JOIN citations USING (citation_id)
+    FROM judgements
+    WHERE EXISTS (FROM tallies)
     GROUP BY ALL
 )
 SELECT format('{} citations were frozen, and {} are stored.', citations, (SELECT count(*) FROM citations)) AS problem

@@ -11,9 +11,8 @@ WITH drawn AS (
 
 newest AS (
     SELECT *
-    FROM all_judgements
+    FROM (FROM deciding_fetches UNION ALL FROM all_judgements WHERE purpose = 'recheck') AS live
     SEMI JOIN drawn USING (sample, citation_id)
-    WHERE purpose IN ('first', 'recheck')
     QUALIFY row_number() OVER (PARTITION BY citation_id ORDER BY fetched_at DESC, judged_at DESC) = 1
 )
 

@@ -1,7 +1,7 @@
--- One partition of the citations that have no first fetch yet, by URL. A site lies in one partition.
+-- One partition of the citations that have no live try yet, by URL. A site lies in one partition.
 SELECT url, list({'sample': sample, 'citation_id': citation_id, 'quote': quote} ORDER BY citation_id) AS citations
 FROM citations
-ANTI JOIN (SELECT citation_id FROM all_judgements WHERE purpose = 'first') AS judged USING (citation_id)
+ANTI JOIN deciding_fetches USING (citation_id)
 WHERE md5_number(site) % $partitions::UHUGEINT = $partition::UHUGEINT
 GROUP BY url
 ORDER BY hash(url);

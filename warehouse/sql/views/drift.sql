@@ -1,5 +1,5 @@
 -- Each citation's history, from its readable pages in the order of their fetch or capture. Link rot stands apart.
-CREATE VIEW drift AS
+CREATE VIEW drift WITH (defer_binding) AS
 WITH timed AS (
     SELECT
         *,

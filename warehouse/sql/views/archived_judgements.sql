@@ -1,5 +1,5 @@
 -- The newest judge on each citation's nearest capture. Where archives were asked and had none, `captured_at` is null.
-CREATE VIEW archived_judgements AS
+CREATE VIEW archived_judgements WITH (defer_binding) AS
 SELECT
     c.citation_id, c.day, c.kind, c.url, c.quote,
     j.verdict, j.outcome, j.match_fraction, j.page_chars, j.artefact,

@@ -1,5 +1,5 @@
--- The newest judge on each fetch or capture of a citation's own page. It is built like `judgements`.
-CREATE VIEW checks AS
+-- The newest judge on each fetch or capture of a citation's own page. It is built like `deciding_fetches`.
+CREATE VIEW checks WITH (defer_binding) AS
 WITH repeated AS (
     SELECT sample, hash(citation_id, fetch_id) AS key FROM all_judgements GROUP BY ALL HAVING count(*) > 1
 ),

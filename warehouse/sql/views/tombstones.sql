@@ -1,3 +1,3 @@
 -- The bodies that were removed on purpose, and have not been archived again since.
-CREATE VIEW tombstones AS
+CREATE VIEW tombstones WITH (defer_binding) AS
 SELECT * FROM all_tombstones ANTI JOIN bodies USING (body_sha256);
