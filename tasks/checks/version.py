@@ -2,7 +2,7 @@
 
 from citewatch.schemas.settings.read import ReadSettings
 
-JUDGE_VERSION: int = 3
+JUDGE_VERSION: int = 4
 """Raise it with any change to the reader or the judge that can change a finding."""
 
 

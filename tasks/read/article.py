@@ -1,17 +1,29 @@
-"""The article of a page, without its menus and surroundings."""
+"""Separates a page's own part, and its article, from menus, footers and banners."""
 
 import re
+from dataclasses import dataclass
 
-from citewatch.tasks.read.html_text import visible_text
-from citewatch.tasks.read.nesting import limit_nesting
-from citewatch.tasks.read.parsing import parse_html
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from citewatch.tasks.read.html_text import limit_nesting, parse_html, visible_text
+from citewatch.tasks.read.language import weighted_chars
 
 # lxml refuses these characters, and readability is slow on indentation.
 _NEEDLESS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|\n[ \t\n]*")
 
+_HIDDEN = (
+    '[hidden], [style*="display:none" i], [style*="display: none" i], dialog:not([open]), .hidden, .hide, .d-none, '
+    ".is-hidden, .modal, [class*=-modal], [class*=popup]"
+)
+_SURROUNDINGS = (
+    "nav, aside, footer, select, button, label, textarea, [role=navigation], [role=contentinfo], [role=dialog], "
+    '#footer, .footer, #sidebar, [id*=cookie i], [class*="cookie-" i], [id*=consent i], [id^=onetrust]'
+)
+_CORE = "h1, main, article, [role=main]"
+
 
 def article_text(html: str) -> str:
-    """The main article, one block a line; empty when there is none. It costs some thirty times a parse."""
+    """The article that readability finds, one block a line, or "". It takes some 30 times as long as a parse."""
     from readability import Document
     from readability.readability import Unparseable
 
@@ -27,3 +39,42 @@ def article_text(html: str) -> str:
     except Unparseable:
         return ""
     return visible_text(parse_html(summary)).text
+
+
+@dataclass(frozen=True, slots=True)
+class OwnPart:
+    """The page's own part: what is shown, less menus, footers, form controls and banners."""
+
+    text: str
+    html: str = ""
+    link_chars: int = 0
+    asks_for_password: bool = False
+
+
+def shown_text(html: str) -> str:
+    """The text less what stays hidden until a script shows it."""
+    return visible_text(_parse_without(html, _HIDDEN)).text
+
+
+def own_part_of(html: str) -> OwnPart:
+    tree = _parse_without(html, f"{_HIDDEN}, {_SURROUNDINGS}")
+    link_chars = sum(weighted_chars(" ".join(link.text().split())) + 1 for link in tree.css("a[href]"))
+    asks_for_password = tree.css_matches("input[type=password i]:not(header *)")
+    own_html = tree.html or ""
+    return OwnPart(visible_text(tree).text, own_html, link_chars, asks_for_password)
+
+
+def _parse_without(html: str, selector: str) -> LexborHTMLParser:
+    """Parses and drops the matching elements, except any around the main content, such as an unclosed <nav>."""
+    tree = parse_html(html)
+    tree.strip_tags(["script", "style", "svg"])
+    spared = {node.mem_id for node in (tree.root, tree.body) if node}
+    for core in tree.css(_CORE):
+        ancestor: LexborNode | None = core
+        while ancestor is not None and ancestor.mem_id not in spared:
+            spared.add(ancestor.mem_id)
+            ancestor = ancestor.parent
+    for node in tree.css(selector):
+        if node.mem_id not in spared:
+            node.decompose(recursive=False)
+    return tree

@@ -4,22 +4,21 @@ import re
 
 from citewatch.schemas.pages import Format
 from citewatch.schemas.replies import Reply
-from citewatch.tasks.read.charsets import marked_encoding
 
-_HEAD_BYTES = 4096
-_PDF = re.compile(rb"%PDF-\d\.\d")
+_HEAD_CHARS = 4096
+_PDF = re.compile(r"%PDF-\d\.\d")
 _BINARY_MAGIC = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}(?:WEBP|WAVE|AVI )|.{4}ftyp|PK\x03\x04|\x1f\x8b|\xd0\xcf\x11\xe0"
     rb"|OggS\0|ID3[\x02-\x04]|%!PS|\{\\rtf",
     re.DOTALL,
 )
-_CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
-_PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf|\s|<\?.*?>|<!--.*?-->)*+", re.DOTALL)
-_HTML_DOCUMENT = re.compile(rb"<(?:!doctype\s+html|html|head|body|meta|title|script|link|style)[\s>/]", re.IGNORECASE)
-_HTML_FRAGMENT = re.compile(rb"<(?:div|p|h[1-6]|article|main|section|table|ul|a|b|br|span|font)[\s>/]", re.IGNORECASE)
-_DATA = re.compile(rb'<(?:svg|rss|feed|urlset|sitemapindex|rdf:RDF)[\s>]|(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
-_MARKDOWN_HEADING = re.compile(rb"^#{1,6} \S", re.MULTILINE)
-_MARKDOWN_MARKUP = re.compile(rb"\]\((?:https?:|[./#])|^```|\*\*\w[^*\n]{0,80}\*\*", re.MULTILINE)
+_CONTROL_CHAR = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_PROLOGUE = re.compile(r"(?:[\s\ufeff]|<\?.*?>|<!--.*?-->)*+", re.DOTALL)
+_HTML_DOCUMENT = re.compile(r"<(?:!doctype\s+html|html|head|body|meta|title|script|link|style)[\s>/]", re.IGNORECASE)
+_HTML_FRAGMENT = re.compile(r"<(?:div|p|h[1-6]|article|main|section|table|ul|a|b|br|span|font)[\s>/]", re.IGNORECASE)
+_DATA = re.compile(r'<(?:svg|rss|feed|urlset|sitemapindex|rdf:RDF)[\s>]|(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
+_MARKDOWN_MARKUP = re.compile(r"\]\((?:https?:|[./#])|^```|\*\*\w[^*\n]{0,80}\*\*", re.MULTILINE)
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
@@ -30,32 +29,28 @@ def media_type(reply: Reply) -> str:
     return re.split("[;,]", reply.header("content-type") or "")[0].strip().lower()
 
 
-def sniff_format(reply: Reply) -> Format | None:
-    """None for what is not a document of text: images, archives, feeds, JSON."""
-    head, declared = reply.body[:_HEAD_BYTES], media_type(reply)
-    if encoding := marked_encoding(head):
-        head = head.decode(encoding, "ignore").encode()
-    start = _PROLOGUE.sub(b"", head, count=1)
+def sniff_format(reply: Reply, text: str) -> Format | None:
+    """The format of a reply whose body decodes to `text`. None for images, archives, feeds, JSON and the like."""
+    head, declared = text[:_HEAD_CHARS], media_type(reply)
+    start = _PROLOGUE.sub("", head, count=1)
     if _PDF.match(start):
         return Format.PDF
     if _HTML_DOCUMENT.match(start):
         return Format.HTML
-    # Servers put stray output before a PDF; its binary streams or its trailer tell it from a text about PDFs.
+    # Servers put stray output before a PDF; its trailer tells it from a text about PDFs.
     if _PDF.search(head[:1024]) and b"%%EOF" in reply.body[-1024:]:
         return Format.PDF
-    if _BINARY_MAGIC.match(head) or len(_CONTROL_BYTE.findall(head)) + head.count(0) > len(head) / 25 + 2:
-        return None
-    if _DATA.match(start):
+    if _BINARY_MAGIC.match(reply.body) or len(_CONTROL_CHAR.findall(head)) > len(head) / 25 + 2 or _DATA.match(start):
         return None
     if declared in _HTML_TYPES:
-        return Format.MARKDOWN if _is_markdown(head) and b"</" not in reply.body else Format.HTML
+        return Format.MARKDOWN if _is_markdown(head) and "</" not in text else Format.HTML
     if declared.endswith(_CODE_TYPES):
         return None
     path = re.split("[?#]", reply.final_url)[0].lower()
     if declared in _MARKDOWN_TYPES or path.endswith((".md", ".markdown")) or _is_markdown(head):
         return Format.MARKDOWN
-    return Format.HTML if _HTML_FRAGMENT.match(start) or b"<html" in head[:512].lower() else Format.TEXT
+    return Format.HTML if _HTML_FRAGMENT.match(start) or "<html" in head[:512].lower() else Format.TEXT
 
 
-def _is_markdown(head: bytes) -> bool:
+def _is_markdown(head: str) -> bool:
     return bool(_MARKDOWN_HEADING.search(head) and _MARKDOWN_MARKUP.search(head))

@@ -1,4 +1,4 @@
-"""What an HTML page says about itself: title, language, and links to its twins."""
+"""What an HTML page says about itself: title, language, and links to its other versions."""
 
 from dataclasses import dataclass
 from urllib.parse import urldefrag, urljoin
@@ -20,7 +20,7 @@ class Head:
 
 
 def read_head(tree: LexborHTMLParser, url: str) -> Head:
-    """Looks in the whole tree, since one stray tag moves the rest of the head into the body."""
+    """Reads the title, language and links. It looks in the body too, where one stray tag can move them."""
     nodes: dict[str | None, list[LexborNode]] = {"title": [], "h1": [], "base": [], "link": []}
     for node in tree.css(f"title, h1, base, {_TWIN_LINKS}"):
         nodes[node.tag].append(node)

@@ -1,16 +1,63 @@
-"""The text that a browser shows of an HTML page, with scripts off."""
+"""The text that a browser shows of an HTML page with scripts off, or of rendered markdown."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
 from functools import lru_cache
 from itertools import repeat
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from citewatch.schemas.pages import VisibleText
-from citewatch.tasks.read.marked_text import INSERT_END, INSERT_START, LINE_BREAK, NOTHING, SEAM, settle
-from citewatch.tasks.read.parsing import parse_html
-from citewatch.tasks.read.superscripts import NOTE_MARKER, marked_superscript
+from citewatch.tasks.read.marked_text import (
+    INSERT_END,
+    INSERT_START,
+    LINE_BREAK,
+    NOTE_MARKER,
+    NOTHING,
+    SEAM,
+    marked_superscript,
+    to_visible_text,
+)
+
+_FEW_TAGS = 10_000  # so few cannot nest deeply enough to matter
+_MAX_DEPTH = 256  # for each kind of element
+_BLOCKS = "div section article aside main nav header footer blockquote ul ol dl center fieldset details figure"
+_INLINES = "span font b i u em strong small big"
+_STAND_IN = dict.fromkeys(_BLOCKS.split(), "<br>") | dict.fromkeys(_INLINES.split(), "")
+_TAG = re.compile(
+    rf"""<(/?)({"|".join(_STAND_IN)})(?=[\s>])(?:[^<>"']|"[^"<]*"|'[^'<]*')*+>""", re.IGNORECASE | re.ASCII
+)
+
+# CommonMark has no footnotes, and would take a note of one word for the target of a link.
+_NOTE_DEFINITION = re.compile(r"^\[\^([\w-]+)\]:", re.MULTILINE)
+_NAMED_NOTE_MARKER = re.compile(r"\[\^[^\W\d][\w-]*\]")
+# Served as text, <T> and <your name> are there for all to read. Only the tags that authors use are markup.
+_TAG_START = re.compile(
+    r"<(?!/?(?:a|abbr|b|blockquote|br|center|code|dd|del|details|div|dl|dt|em|figcaption|figure|h[1-6]|hr|i|iframe|img"
+    r"|ins|kbd|li|mark|ol|p|picture|pre|s|script|section|small|source|span|strong|style|sub|summary|sup|table|tbody|td"
+    r"|template|th|thead|tr|u|ul|video)[\s/>]|!--)",
+    re.IGNORECASE,
+)
+
+
+def parse_html(html: str) -> LexborHTMLParser:
+    """Parses as a browser does, without the mutation events that would slow down inserting marks."""
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def limit_nesting(html: str) -> str:
+    """Drops tags that nest too deeply and keeps their text. The parser takes time quadratic in the depth."""
+    if len(html) <= _FEW_TAGS * len("<b>") or html.count("<") <= _FEW_TAGS:
+        return html
+    depths: Counter[str] = Counter()
+
+    def within_limit(tag: re.Match[str]) -> str:
+        name = tag[2].lower()
+        depth = depths[name] if tag[1] else depths[name] + 1
+        depths[name] = max(depth - 1, 0) if tag[1] else depth
+        return tag[0] if depth <= _MAX_DEPTH else _STAND_IN[name]
+
+    return _TAG.sub(within_limit, html)
 
 
 def _tag_ids(names: str) -> frozenset[int]:
@@ -45,16 +92,8 @@ _SEAM_IN_WORD = re.compile(r"\0(?<=\w\0)(?=\w)(?:(?<!\d\0)|(?!\d))")
 _MOST_SHADOW_DEPTH = 8
 
 
-def _for_bytes(method: Callable[[LexborNode, bytes], None]) -> Callable[[LexborNode, bytes], None]:
-    """Cython takes longer to choose among a method's argument types than lexbor takes to insert a node."""
-    return getattr(method, "__signatures__", {}).get("bytes") or method
-
-
-_insert_before, _insert_after = _for_bytes(LexborNode.insert_before), _for_bytes(LexborNode.insert_after)
-
-
 def visible_text(tree: LexborHTMLParser) -> VisibleText:
-    """Removes from the tree what is never shown, and adds marks to its text. All other elements stay."""
+    """The text that a browser shows. It changes the tree: scripts and the like go, and marks are added."""
     body = tree.body
     if body is None:
         return VisibleText()
@@ -62,26 +101,25 @@ def visible_text(tree: LexborHTMLParser) -> VisibleText:
     for node in body.css(_MAYBE_INSERTS):
         if _is_insert(node):
             _mark_insert(node)
-    return settle(_SEAM_IN_WORD.sub(SEAM, _without_indentation(body.text(separator=NOTHING))))
+    return to_visible_text(_SEAM_IN_WORD.sub(SEAM, _without_indentation(body.text(separator=NOTHING))))
 
 
 def _without_indentation(marked: str) -> str:
-    """Half of a page's characters lie between its blocks, and each later step would go over them."""
+    """Drops the whitespace between blocks, which is half of a usual page's characters."""
     line_break = LINE_BREAK.encode()
     blocks = map(bytes.strip, marked.encode().split(line_break), repeat(f" \t\n{NOTHING}".encode()))
     return line_break.join(filter(None, blocks)).decode()
 
 
 def _mark_elements(root: LexborNode, shadow_depth: int) -> None:
-    line_break = LINE_BREAK.encode()
     unseen = []
     for node in [node for node in root.traverse() if node.tag_id in _OF_INTEREST]:
         tag = node.tag_id
         if tag in _BLOCKS:
-            _insert_before(node, line_break)
-            _insert_after(node, line_break)
+            node.insert_before(LINE_BREAK)
+            node.insert_after(LINE_BREAK)
         elif tag in _LINE_STARTS:
-            _insert_before(node, line_break)
+            node.insert_before(LINE_BREAK)
         elif tag in _NEVER_SHOWN:
             if tag in _TEMPLATE and shadow_depth and "shadowrootmode" in node.attrs:
                 _show_shadow_root(node, shadow_depth - 1)
@@ -97,7 +135,7 @@ def _mark_elements(root: LexborNode, shadow_depth: int) -> None:
 
 
 def _show_shadow_root(template: LexborNode, shadow_depth: int) -> None:
-    """A browser shows this one kind of template without a script."""
+    """Adds the text of a declarative shadow root, the one kind of template that shows without a script."""
     shadow = parse_html((template.html or "").partition(">")[2].removesuffix("</template>")).body
     if shadow is not None:
         _mark_elements(shadow, shadow_depth)
@@ -106,8 +144,8 @@ def _show_shadow_root(template: LexborNode, shadow_depth: int) -> None:
 
 def _mark_insert(node: LexborNode) -> None:
     if node.first_child is not None:
-        _insert_before(node, INSERT_START.encode())
-        _insert_after(node, INSERT_END.encode())
+        node.insert_before(INSERT_START)
+        node.insert_after(INSERT_END)
 
 
 def _mark_superscript(node: LexborNode) -> None:
@@ -143,3 +181,12 @@ def _text_before(node: LexborNode) -> str:
     while node.prev is None and node.parent is not None:
         node = node.parent
     return node.prev.text()[-8:] if node.prev is not None else ""
+
+
+def markdown_text(source: str) -> VisibleText:
+    from markdown_it import MarkdownIt
+
+    renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    rendered = renderer.render(_NOTE_DEFINITION.sub(r"\n\1:", source))
+    rendered = _NAMED_NOTE_MARKER.sub(r"<sup>\g<0></sup>", _TAG_START.sub("&lt;", rendered))
+    return visible_text(parse_html(rendered))

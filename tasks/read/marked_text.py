@@ -1,10 +1,12 @@
-"""Text with marks in it, from which a reader makes `VisibleText`.
+"""Builds `VisibleText` from text with marks in it.
 
-A reader puts marks where it knows something, and the offsets are worked out once the whitespace is settled.
+The HTML and PDF readers put marks at line breaks, footnote markers and the like. Here the whitespace is collapsed,
+and the marks become offsets.
 """
 
+import re
+
 from citewatch.schemas.pages import Span, VisibleText
-from citewatch.tasks.spaces import single_spaced
 
 LINE_BREAK = "\x1e"  # whitespace to `str.split`, so it does no harm in a tree that is read again
 NOTHING = "\0"  # is dropped
@@ -14,8 +16,16 @@ INSERT_START, INSERT_END, SEAM, PAGE_START = "\ufdd0", "\ufdd1", "\ufdd2", "\ufd
 _MARKS = INSERT_START + INSERT_END + SEAM + PAGE_START
 _AS_SPACES = bytes.maketrans(b"\t\n\v\f\r", b"     ")
 
+NOTE_MARKER = re.compile(r"\s*(?:[\[(].{1,30}[\])]|[*∗†‡§¶]+|[a-d]|[ivx]{1,5}|\d{1,3}(?:\s?[-–,]\s?\d{1,3})*\)?)[\s,]*")
 
-def settle(marked: str) -> VisibleText:
+_POWER = re.compile(r"[-−–+]?\d+(\.\d+)?")
+_ASIDE = re.compile(r"TM|SM|MC|MD|:\s?\d[\d\s,–-]*")  # a trade mark, or the page that follows a note's marker
+_ENDS_IN_NUMBER = re.compile(r"\d$(?<!\b(?:1[5-9]|20)\d\d)")  # but not in a year
+_ENDS_IN_UNIT = re.compile(r"(?:\b|\d)(?:[a-zA-Zµμм]|[kcdmnµμ]m|ft|yd|mi|mc|км|см|мм)$")
+_RAISE = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+
+
+def to_visible_text(marked: str) -> VisibleText:
     """One block a line, single spaces, and the marks turned into offsets."""
     # Bytes split faster, and do not take LINE_BREAK for whitespace.
     spaced = single_spaced(marked.replace("\xa0", " ").encode().translate(_AS_SPACES, NOTHING.encode())).decode()
@@ -46,7 +56,24 @@ def settle(marked: str) -> VisibleText:
 
 
 def _split_at_marks(text: str) -> list[str]:
-    """Text and marks in turn. A pattern would take several times as long."""
+    """Splits into text, mark, text, mark and so on."""
     for mark in _MARKS:
         text = text.replace(mark, NOTHING + mark + NOTHING)
     return text.split(NOTHING)
+
+
+def marked_superscript(raised: str, before: str) -> str:
+    """Writes a superscript as a power, which a quote must keep, or as a note's marker, which it may leave out."""
+    if power := _POWER.fullmatch(raised):
+        if _ENDS_IN_NUMBER.search(before):
+            return f"^{raised}" if power[1] else raised.translate(_RAISE)
+        if _ENDS_IN_UNIT.search(before):
+            return raised.replace("-", "−").replace("–", "−")
+    return (
+        f"{INSERT_START}{raised}{INSERT_END}" if NOTE_MARKER.fullmatch(raised) or _ASIDE.fullmatch(raised) else raised
+    )
+
+
+def single_spaced(text: bytes) -> bytes:
+    """Collapses runs of spaces, in text with no other ASCII whitespace. It is faster than splitting into words."""
+    return b" ".join(filter(None, map(bytes.strip, text.split(b"  "))))

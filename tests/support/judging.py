@@ -4,7 +4,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from citewatch.schemas.judgements import Finding
 from citewatch.schemas.pages import Format, Page
-from citewatch.tasks.checks.quote.judge import Case, judge_pages
+from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
 from citewatch.tasks.read.html_text import visible_text
 
 URL = "https://example.test/story"
@@ -15,4 +15,4 @@ def html_page(html: str, language: str | None = None) -> Page:
 
 
 def judged(page: Page | str, quote: str | None, url: str = URL) -> Finding:
-    return judge_pages([Case(url, html_page(page) if isinstance(page, str) else page, [quote])])[0][0]
+    return judge_pages([QuotedPage(url, html_page(page) if isinstance(page, str) else page, [quote])])[0][0]

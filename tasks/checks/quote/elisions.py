@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from citewatch.schemas.pages import Span
-from citewatch.tasks.checks.quote.negations import has_negation
 from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.places import places
 from citewatch.tasks.checks.quote.quotes import Piece
-from citewatch.tasks.checks.quote.words import word_count
+from citewatch.tasks.checks.quote.words import has_negation, word_count
 
 NEAR_WORDS = 3
 _NEAR_CHARS = 120  # no three words are longer
@@ -54,7 +53,7 @@ def omitted_negation(hits: Sequence[Span], index: PageIndex) -> str | None:
 
 @dataclass(frozen=True, slots=True)
 class _Step:
-    """The terms on which one piece may follow another."""
+    """The conditions under which one piece may follow another."""
 
     index: PageIndex
     previous_is_short: bool
@@ -90,13 +89,13 @@ def _brief_gap(index: PageIndex, before: Span, after: Span) -> str | None:
 
 
 def _may_be_in_order(pieces: Sequence[Piece], index: PageIndex) -> bool:
-    """One pass over the page, which spares most misses the full search."""
+    """Whether the pieces occur in this order at all: a quick test before the full search."""
     at = 0
     return all((at := index.loose.find(piece.loose, at)) >= 0 for piece in pieces)
 
 
 def _join_adjacent(pieces: Sequence[Piece], index: PageIndex) -> list[Piece]:
-    """A short piece that directly follows or precedes its neighbour on the page is one piece with it."""
+    """Joins each short piece to its neighbour, if the page has the two without a gap."""
     joined = [pieces[0]]
     for piece in pieces[1:]:
         last = joined[-1]
@@ -110,7 +109,7 @@ def _join_adjacent(pieces: Sequence[Piece], index: PageIndex) -> list[Piece]:
 
 
 def _candidates(pieces: Sequence[Piece], n: int, chains: Sequence[_Chain], index: PageIndex) -> list[Span]:
-    """A short piece may stand a thousand times on the page, so it is sought only around its neighbours."""
+    """The hits of piece `n`. A short piece may occur very often, so it is sought only near its neighbours."""
     piece, start = pieces[n], chains[0].hits[-1][1] if chains else 0
     if not piece.is_short or piece.is_stub:
         return list(places(piece, index, start))

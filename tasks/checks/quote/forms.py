@@ -13,7 +13,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from citewatch.tasks.spaces import single_spaced
+from citewatch.tasks.read.marked_text import single_spaced
 
 HAN = "\u2e80-\u2fdf\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 KANA = "\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9d"
@@ -65,13 +65,19 @@ _ASCII_TO_LOOSE = bytes.maketrans(
     (string.ascii_lowercase + _NUMBER_MARKS + " " * len(_ASCII_PUNCTUATION)).encode(),
 )
 _PLAIN_ASCII = bytes(code for code in range(128) if chr(code) in string.printable and chr(code) != "`") + b"\0"
-_ASCII_BLANKS = string.whitespace.encode() + b"\0"
+_ASCII_BLANKS = string.whitespace.encode()
 _MOST_REPLACE_PASSES = 60  # beyond this, one `str.translate` is faster
 
 
 def strict_form(text: str) -> str:
+    return strict_forms([text])[0]
+
+
+def strict_forms(texts: Sequence[str]) -> list[str]:
+    """The strict form of each text, at the cost of one call."""
+    text = _joined(texts)
     unspaced = _replace(text, _unusual_chars(text), _strict_char).encode().translate(None, _ASCII_BLANKS).decode()
-    return unicodedata.normalize("NFC", unspaced)
+    return unicodedata.normalize("NFC", unspaced).split("\0")
 
 
 def loose_form(text: str) -> str:
@@ -80,15 +86,16 @@ def loose_form(text: str) -> str:
 
 def loose_forms(texts: Sequence[str]) -> list[str]:
     """The loose form of each text, at the cost of one call."""
-    joined = "\0".join(texts)
-    if joined.count("\0") >= len(texts) > 0:
-        joined = "\0".join([text.replace("\0", "") for text in texts])
-    return list(map(str.strip, _loosen(joined).split("\0"))) if texts else []
+    return list(map(str.strip, _loosen(_joined(texts)).split("\0"))) if texts else []
 
 
 def squeezed(loose: str) -> str:
-    """A loose form without its word edges."""
+    """A loose form without its spaces."""
     return loose.encode().translate(None, b" ").decode()
+
+
+def _joined(texts: Sequence[str]) -> str:
+    return "\0".join([text.replace("\0", "") for text in texts])
 
 
 def _fold(text: str) -> str:
@@ -96,7 +103,7 @@ def _fold(text: str) -> str:
 
 
 def _loosen(text: str) -> str:
-    """NULs pass through, so that they can part several texts."""
+    """The loose form, with NULs kept as separators."""
     chars = _unusual_chars(text)
     if (replaced := _replace(text, chars, _strict_char)) is not text:
         chars = _unusual_chars("".join(map(_strict_char, chars)))
@@ -119,7 +126,7 @@ def _loosen(text: str) -> str:
 
 
 def _unusual_chars(text: str) -> set[str]:
-    """Most of a page is plain ASCII, which bytes can drop much faster than a set can."""
+    """The distinct characters other than plain ASCII."""
     return set(text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_ASCII).decode("utf-8", "surrogatepass"))
 
 

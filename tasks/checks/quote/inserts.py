@@ -1,14 +1,15 @@
-"""What a page puts into its sentences that a quote may leave out: footnote markers, captions, running heads."""
+"""Text inside a page's sentences that a quote may leave out: footnote markers, captions, a PDF's running heads."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, islice
 
 from citewatch.schemas.pages import Page, Span, VisibleText
 from citewatch.tasks.checks.quote.forms import loose_forms, squeezed
 from citewatch.tasks.checks.quote.quotes import Piece
+from citewatch.tasks.checks.quote.words import has_negation
 
 _NOTE_NUMBERS = r"\^?\d{1,3}(?:\s?[-–,;]\s?\d{1,3})*"
 _NOTE_LABELS = (
@@ -18,7 +19,7 @@ _NOTE_LABELS = (
 _RAISED = "[⁰¹²³⁴-⁹]"
 _ADVERT_LABELS = (
     "Advertisement|ADVERTISEMENT|Anzeige|ANZEIGE|Werbung|Publicité|Publicidad|Publicidade|Pubblicità|Реклама"
-    "|(?:Story|Article) continues below(?: advertisement)?|Continue reading(?: below| the main story)"
+    "|(?:Story|Article) continues below(?: advertisement)?|Continue variant(?: below| the main story)"
 )
 
 
@@ -32,10 +33,17 @@ _WRITTEN_INSERTS = (
 _WORD_CHAR = re.compile(r"\w")
 _CONTEXT_CHARS = 24
 
-Junction = tuple[Span, str, str]  # an insert, the end of the word before it, and the start of the word after it
+InsertInContext = tuple[Span, str, str]  # an insert, the end of the word before it, and the start of the word after it
+
+_REACH_CHARS = 10_000  # a page of footnotes, figures and tables
+_AGREEING_CHARS = 16
+_LINE_CHARS = 60
+_MOST_BREAKS_TRIED = 64
+_SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 
 
-def junctions_of(visible: VisibleText) -> list[Junction]:
+def inserts_in_context(visible: VisibleText) -> list[InsertInContext]:
+    """The inserts that the reader marked and those that the text itself shows, each with the letters around it."""
     text = visible.text
     inserts = set(visible.inserts)
     for hints, pattern in _WRITTEN_INSERTS:
@@ -52,7 +60,7 @@ def junctions_of(visible: VisibleText) -> list[Junction]:
     ]
 
 
-def left_out(junctions: Iterable[Junction], pieces: Sequence[Piece], text: str) -> list[Span]:
+def left_out(inserts: Iterable[InsertInContext], pieces: Sequence[Piece], text: str) -> list[Span]:
     """The inserts across which the quote seems to run, or which cling to its first or last word."""
     letters = [squeezed(piece.loose) for piece in pieces]
     joined, ends, starts = " ".join(letters), tuple(part[-5:] for part in letters), tuple(part[:3] for part in letters)
@@ -64,7 +72,7 @@ def left_out(junctions: Iterable[Junction], pieces: Sequence[Piece], text: str) 
         clings_to_start = after and text[span[1]].isalnum() and any(start.startswith(after) for start in starts)
         return bool(clings_to_end or clings_to_start)
 
-    return [span for span, before, after in junctions if is_left_out(span, before, after)]
+    return [span for span, before, after in inserts if is_left_out(span, before, after)]
 
 
 class Abridged:
@@ -101,3 +109,68 @@ def _runs(spans: Sequence[Span], text: str | None) -> list[Span]:
         else:
             runs.append((start, end))
     return runs
+
+
+@dataclass(frozen=True, slots=True)
+class PdfBlock:
+    span: Span
+    letters: str
+    breaks_off: bool  # it ends inside a sentence
+    opens_sentence: bool
+    goes_on: bool  # it begins inside a sentence
+    loose: str
+
+
+def blocks_of(text: str) -> list[PdfBlock]:
+    lines = list(re.finditer(".+", text))
+    forms = loose_forms([line[0] for line in lines])
+    return [
+        PdfBlock(
+            line.span(),
+            squeezed(form),
+            not _SENTENCE_END.search(line[0][-8:]),
+            line[0][0].isupper(),
+            line[0][0].islower(),
+            form,
+        )
+        for line, form in zip(lines, forms, strict=True)
+        if form
+    ]
+
+
+def interruptions(blocks: Sequence[PdfBlock], pieces: Sequence[Piece]) -> list[Span]:
+    """In a PDF, the text between a column that ends in mid-sentence and the block in which the quote goes on."""
+    spans = []
+    for piece in pieces:
+        letters = squeezed(piece.loose)
+        for n, at in islice(_breaks(blocks, letters), _MOST_BREAKS_TRIED):
+            rest = letters[at : at + _AGREEING_CHARS]
+            for m, later in enumerate(islice(blocks, n + 1, None), n + 1):
+                if later.span[0] - blocks[n].span[1] > _REACH_CHARS:
+                    break
+                # A word or two that end some heading must not be put before a sentence that is whole without them.
+                if later.letters.startswith(rest) and (at >= _AGREEING_CHARS or not later.opens_sentence):
+                    if m > n + 1 and not _holds_the_sentence(blocks[n + 1 : m], later):
+                        spans.append((blocks[n].span[1], later.span[0] - 1))
+                    break
+    return spans
+
+
+def _holds_the_sentence(between: Sequence[PdfBlock], later: PdfBlock) -> bool:
+    """Whether what would be passed over is the sentence itself: its negation, or a likelier end than `later`."""
+    last = between[-1]
+    if last.goes_on and last.breaks_off and len(last.letters) < _LINE_CHARS and has_negation(last.loose, None):
+        return True
+    return later.opens_sentence and any(block.goes_on and len(block.letters) >= _LINE_CHARS for block in between)
+
+
+def _breaks(blocks: Sequence[PdfBlock], letters: str) -> Iterator[tuple[int, int]]:
+    """Each block that breaks off inside the quote, and the place in the quote."""
+    openings = tuple(letters[:length] for length in range(1, min(_AGREEING_CHARS, len(letters))))
+    for n, block in enumerate(blocks):
+        if not block.breaks_off or len(block.letters) < _AGREEING_CHARS:
+            continue
+        if (at := letters.find(block.letters[-_AGREEING_CHARS:], 0, -1)) >= 0:
+            yield n, at + _AGREEING_CHARS
+        elif block.letters.endswith(openings):
+            yield n, max(len(opening) for opening in openings if block.letters.endswith(opening))

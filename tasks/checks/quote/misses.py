@@ -1,51 +1,186 @@
-"""Grades a quote that no rule found, and says how it differs from the page."""
+"""Grades a quote that no rule found, and says how it differs from the closest passage. Similarity never confirms."""
 
 import json
+import re
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, islice
+
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from citewatch.schemas.judgements import Finding
 from citewatch.schemas.pages import Span
 from citewatch.schemas.verdicts import Outcome, Verdict
-from citewatch.tasks.checks.quote.closest import Likeness, closest
 from citewatch.tasks.checks.quote.elisions import omitted_negation, place_in_order
+from citewatch.tasks.checks.quote.forms import loose_forms
 from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.passages import one_line
 from citewatch.tasks.checks.quote.places import places
-from citewatch.tasks.checks.quote.quotes import Piece, Reading
-from citewatch.tasks.checks.quote.word_diff import Change, describe, word_diff
+from citewatch.tasks.checks.quote.quotes import Piece, QuoteVariant
+from citewatch.tasks.checks.quote.words import WRITTEN_WORD, word_count
+
+_MOST_ANCHORS = 12
+_MOST_HITS_PER_ANCHOR = 12
+_SLACK_CHARS = 40
+_STRAY_WORDS = 3  # a lone word this much out of step with the others is a chance match
+
+WordChange = tuple[str, str]  # the page's words and the quote's; equal where they agree
+
+_WORD_AND_SPACE = re.compile(rf"(?:{WRITTEN_WORD.pattern})\s*")
+_MOST_CHANGES_NAMED = 3
+_MOST_CHARS_NAMED = 60
 
 _HALF = 0.5
 _MOST_PIECES_COMPARED = 8
 
 
-class _Miss:
-    """A quote set against the passages most like it: piece by piece where its pieces can stand alone, else whole."""
+@dataclass(frozen=True, slots=True)
+class ClosestPassage:
+    hit: Span
+    matched_words: int
+    longest_run_words: float
 
-    def __init__(self, reading: Reading, index: PageIndex) -> None:
-        self.index, self.pieces = index, reading.pieces
+
+def _closest(loose: str, index: PageIndex) -> ClosestPassage | None:
+    """The passage that is most like the quote, or None if the page has none of the quote's words."""
+    words = loose.split()
+    if not words:
+        return None
+    if exact := next(index.find_all(loose), None):
+        return ClosestPassage(exact, len(words), word_count(loose))
+    for run in (3, 2, 1):
+        if (start := _likeliest_start(words, run, index)) is not None:
+            return _align(words, start, len(loose), index)
+    return None
+
+
+def _likeliest_start(words: list[str], run: int, index: PageIndex) -> int | None:
+    """The offset at which most runs of the quote's words agree that it begins. Rare and long runs weigh more."""
+    offsets = list(accumulate([len(word) + 1 for word in words], initial=0))
+    votes: list[tuple[int, float]] = []
+    for n in range(0, len(words) - run + 1, 1 + len(words) // _MOST_ANCHORS):
+        anchor = " ".join(words[n : n + run])
+        hits = list(islice(index.find_all(anchor), _MOST_HITS_PER_ANCHOR))
+        votes += [(start - offsets[n], len(anchor) / len(hits)) for start, _ in hits]
+    if not votes:
+        return None
+    votes.sort()
+    starts = [start for start, _ in votes]
+    totals = list(accumulate([weight for _, weight in votes], initial=0.0))
+    spread = _SLACK_CHARS + offsets[-1] // 8
+    best = max(range(len(votes)), key=lambda n: totals[bisect_right(starts, starts[n] + spread)] - totals[n])
+    return starts[best]
+
+
+def _align(words: list[str], start: int, length: int, index: PageIndex) -> ClosestPassage | None:
+    slack = _SLACK_CHARS + length // 3
+    low = index.loose.rfind(" ", 0, max(start - slack, 1)) + 1
+    window = index.loose[low : index.loose.find(" ", min(start + length + slack, len(index.loose) - 1))].split()
+    runs = [(run.a, run.b, run.size) for run in LCSseq.editops(words, window).as_matching_blocks() if run.size]
+    while len(runs) > 1 and _is_stray(runs[0], runs[1]):
+        del runs[0]
+    while len(runs) > 1 and _is_stray(runs[-1], runs[-2]):
+        del runs[-1]
+    if not runs:
+        return None
+    # The passage reaches as far beyond the matching words as the quote does.
+    first, last = max(runs[0][1] - runs[0][0], 0), min(runs[-1][1] + len(words) - runs[-1][0], len(window))
+    passage = window[first:last]
+    hit_start = low + sum(map(len, window[:first])) + first
+    at, _, size = max(runs, key=lambda run: run[2])
+    return ClosestPassage(
+        (hit_start, hit_start + len(" ".join(passage))),
+        LCSseq.similarity(words, passage),
+        word_count(" ".join(words[at : at + size])),
+    )
+
+
+def _is_stray(run: tuple[int, int, int], neighbour: tuple[int, int, int]) -> bool:
+    out_of_step = abs((run[1] - run[0]) - (neighbour[1] - neighbour[0]))
+    return run[2] <= 2 and run[2] <= neighbour[2] and out_of_step >= _STRAY_WORDS * run[2]
+
+
+def _word_diff(passage: str, quote: str) -> list[WordChange]:
+    (page_words, page_keys), (quote_words, quote_keys) = _words(passage), _words(quote)
+    changes: list[WordChange] = []
+    for tag, page_start, page_end, quote_start, quote_end in _stretches(page_keys, quote_keys):
+        on_page = " ".join("".join(page_words[page_start:page_end]).split())
+        in_quote = on_page if tag == "equal" else " ".join("".join(quote_words[quote_start:quote_end]).split())
+        changes.append((on_page, in_quote))
+    return changes
+
+
+def _describe(changes: Sequence[WordChange]) -> str:
+    """Words the changes, as in "page says 4.2, quote says 42"."""
+    told = [_describe_change(*change) for change in changes if change[0] != change[1]]
+    more = len(told) - _MOST_CHANGES_NAMED
+    return "; ".join(told[:_MOST_CHANGES_NAMED]) + (f"; and {more} more" if more > 0 else "")
+
+
+def _describe_change(on_page: str, in_quote: str) -> str:
+    on_page, in_quote = _clip(on_page), _clip(in_quote)
+    if on_page and in_quote:
+        return f"page says {on_page}, quote says {in_quote}"
+    return f"quote leaves out {on_page}" if on_page else f"quote adds {in_quote}"
+
+
+def _clip(words: str) -> str:
+    words = words.rstrip(",;.") or words
+    return words if len(words) <= _MOST_CHARS_NAMED else words[:_MOST_CHARS_NAMED] + "…"
+
+
+def _words(text: str) -> tuple[list[str], list[str]]:
+    """The written words, each with what follows it up to the next, and their loose forms."""
+    written = _WORD_AND_SPACE.findall(text)
+    keys = loose_forms(written)
+    if all(keys):
+        return written, keys
+    words: list[str] = []
+    for word, key in zip(written, keys, strict=True):
+        if key:
+            words.append(word)
+        elif words:
+            words[-1] += word
+    return words, list(filter(None, keys))
+
+
+def _stretches(page_keys: list[str], quote_keys: list[str]) -> list[tuple[str, int, int, int, int]]:
+    """Stretches that agree and stretches that differ, in turn."""
+    stretches: list[tuple[str, int, int, int, int]] = []
+    for tag, page_start, page_end, quote_start, quote_end in Levenshtein.opcodes(page_keys, quote_keys).as_list():
+        if tag != "equal" and stretches and stretches[-1][0] != "equal":
+            _, page_start, _, quote_start, _ = stretches.pop()
+        stretches.append((tag, page_start, page_end, quote_start, quote_end))
+    return stretches
+
+
+class _Miss:
+    """A quote compared with the closest passages: piece by piece if each piece is long enough, or else whole."""
+
+    def __init__(self, variant: QuoteVariant, index: PageIndex) -> None:
+        self.index, self.pieces = index, variant.pieces
         self.negation = omitted_negation(place_in_order(self.pieces, index, mind_negations=False) or (), index)
         stand_alone = not any(piece.is_short and not piece.is_stub for piece in self.pieces)
         by_piece = stand_alone and not self.negation and 0 < len(self.pieces) <= _MOST_PIECES_COMPARED
-        self.parts: Sequence[Piece] = self.pieces if by_piece else [reading.whole]
-        self.likenesses = [closest(part.loose, index) for part in self.parts]
+        self.parts: Sequence[Piece] = self.pieces if by_piece else [variant.whole]
+        self.nearest = [_closest(part.loose, index) for part in self.parts]
         if len(self.parts) > 1:  # a chance likeness to one piece would only blur what the others show
-            self.likenesses = [
-                it if it and _is_telling(it, part) else None
-                for it, part in zip(self.likenesses, self.parts, strict=True)
+            self.nearest = [
+                it if it and _is_close(it, part) else None for it, part in zip(self.nearest, self.parts, strict=True)
             ]
-        self.found: list[Likeness] = list(filter(None, self.likenesses))
-        matched = sum(likeness.matched_words for likeness in self.found)
+        self.found: list[ClosestPassage] = list(filter(None, self.nearest))
+        matched = sum(near.matched_words for near in self.found)
         words = sum(part.loose.count(" ") + 1 for part in self.parts)
         self.fraction = matched / max(words, matched + 1)  # something is amiss even if every word is there
 
     @cached_property
-    def changes(self) -> list[Change]:
-        changes: list[Change] = []
-        for part, likeness in zip(self.parts, self.likenesses, strict=True):
-            passage = one_line(self.index.text, self.index.span_of(likeness.hit)) if likeness else ""
-            diff = word_diff(passage, one_line(part.text, (0, len(part.text))))
+    def changes(self) -> list[WordChange]:
+        changes: list[WordChange] = []
+        for part, near in zip(self.parts, self.nearest, strict=True):
+            passage = one_line(self.index.text, self.index.span_of(near.hit)) if near else ""
+            diff = _word_diff(passage, one_line(part.text, (0, len(part.text))))
             if part.cut and diff and diff[-1][0].casefold().startswith(diff[-1][1].casefold() or "\0"):
                 diff[-1] = diff[-1][0], diff[-1][0]
             changes += [("…", "…"), *diff] if changes else diff
@@ -57,13 +192,13 @@ class _Miss:
 
     @property
     def is_beyond_chance(self) -> bool:
-        """Any two texts share a "one of the"."""
-        longest = max((likeness.longest_run_words for likeness in self.found), default=0)
+        """Whether more matches than the "one of the" that any two texts share."""
+        longest = max((near.longest_run_words for near in self.found), default=0)
         return longest >= 4 or (longest >= 3 and self.fraction >= _HALF / 2)
 
 
-def _is_telling(likeness: Likeness, piece: Piece) -> bool:
-    return likeness.longest_run_words >= 4 or likeness.matched_words >= _HALF * len(piece.loose.split())
+def _is_close(near: ClosestPassage, piece: Piece) -> bool:
+    return near.longest_run_words >= 4 or near.matched_words >= _HALF * len(piece.loose.split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +232,7 @@ MISS_RULES = (
         "words_differ",
         Outcome.ALTERED,
         lambda miss: miss.fraction >= _HALF,
-        lambda miss: describe(miss.changes) or "the quote parts or changes a number or a compound of the page",
+        lambda miss: _describe(miss.changes) or "the quote parts or changes a number or a compound of the page",
     ),
     MissRule(
         "under_half",
@@ -109,9 +244,9 @@ MISS_RULES = (
 )
 
 
-def grade_miss(reading: Reading, index: PageIndex) -> tuple[Finding, list[Span]]:
-    """The finding, and the closest passages."""
-    miss = _Miss(reading, index)
+def grade_miss(variant: QuoteVariant, index: PageIndex) -> tuple[Finding, list[Span]]:
+    """The finding for a quote that is not on the page, and the spans of the closest passages."""
+    miss = _Miss(variant, index)
     rule = next(rule for rule in MISS_RULES if rule.applies(miss))
     finding = Finding(
         Verdict.NOT_ON_PAGE,
@@ -121,4 +256,4 @@ def grade_miss(reading: Reading, index: PageIndex) -> tuple[Finding, list[Span]]
         diff=json.dumps(miss.changes, ensure_ascii=False) if miss.found else None,
         note=rule.note(miss),
     )
-    return finding, [index.span_of(likeness.hit) for likeness in miss.found]
+    return finding, [index.span_of(near.hit) for near in miss.found]

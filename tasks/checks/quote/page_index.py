@@ -1,4 +1,4 @@
-"""A page's text in its loose form, with the way back to the page's own words."""
+"""A page's text in both normal forms, and the mapping from them back to the page's own words."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from citewatch.schemas.pages import Format, Page, Span
-from citewatch.tasks.checks.quote.forms import UNSPACED, loose_forms, squeezed
+from citewatch.tasks.checks.quote.forms import UNSPACED, loose_forms, squeezed, strict_form, strict_forms
 from citewatch.tasks.checks.quote.words import WRITTEN_WORD
 
 # Segments end between words, so their loose forms add up to the page's. Only those around a hit are mapped by word.
@@ -15,7 +15,7 @@ _SEGMENT = re.compile(rf".{{1,120}}[^\s{UNSPACED}]*", re.DOTALL)
 
 
 class PageIndex:
-    """Spans named `hit` are in `loose`, which has a space at both ends; all others are in `text`."""
+    """PieceSpans named `hit` are in `loose`, which has a space at both ends; all others are in `text`."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -27,6 +27,20 @@ class PageIndex:
         self._text_starts = list(accumulate(map(len, self._segments), initial=0))
         self._loose_starts = _starts(forms, 1)
         self._mapped: dict[int, tuple[list[re.Match[str]], list[int]]] = {}
+
+    @cached_property
+    def _strict_segments(self) -> list[str]:
+        return strict_forms(self._segments)
+
+    @property
+    def strict(self) -> str:
+        return "".join(self._strict_segments)
+
+    def strict_offset(self, offset: int) -> int:
+        """The offset in `strict` of an offset in `text`."""
+        segment = bisect_right(self._text_starts, offset) - 1
+        rest = self.text[self._text_starts[segment] : offset]
+        return sum(map(len, self._strict_segments[:segment])) + len(strict_form(rest))
 
     @cached_property
     def squeezed(self) -> str:

@@ -29,7 +29,7 @@ def with_passage(finding: Finding, url: str, page: Page, spans: Sequence[Span]) 
 
 
 def one_line(text: str, span: Span) -> str:
-    """Fit to print and to store: no controls, no lone surrogates, and not a whole page."""
+    """The span as one printable line of limited length."""
     line = " ".join(text[span[0] : min(span[1], span[0] + _MOST_PASSAGE_CHARS)].replace("\xad", "").split())
     return (
         line if line.isprintable() else "".join(char for char in line if char.isprintable() or char in "\u200c\u200d")
@@ -37,7 +37,7 @@ def one_line(text: str, span: Span) -> str:
 
 
 def _text_directive(visible: VisibleText, span: Span) -> str:
-    """A browser finds each term within one block only, and does not see hidden inserts: so the terms avoid both."""
+    """The `text=` part of a link. No term crosses a line break or an insert, since browsers would not find it."""
     text, (start, end) = visible.text, span
     stops = [edge for low, high in visible.inserts if start < low and high < end for edge in (low, high)]
     stops += [at for at in (text.find("\n", start, end), text.rfind("\n", start, end)) if at >= 0]

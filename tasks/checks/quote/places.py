@@ -1,13 +1,15 @@
-"""Where a piece of a quote stands on a page.
+"""Finds a piece of a quote on a page.
 
 The loose form drops punctuation, and some punctuation carries meaning. A hit counts only if it keeps that meaning.
 """
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import accumulate, islice, pairwise
 
 from citewatch.schemas.pages import Span
+from citewatch.tasks.checks.quote.forms import loose_form, loose_forms, squeezed
 from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.quotes import Piece
 
@@ -38,14 +40,18 @@ _DIGIT = re.compile(r"\d")
 _NUMBER_GOES_ON = re.compile(r"\d[-.,:/*^']?\d")
 _CONTEXT_CHARS = 24
 
+_MOST_SPACINGS_TRIED = 8
+_SOFT_BREAK = re.compile("[\n\xad\u200b\u200c]")
+
 
 def places(piece: Piece, index: PageIndex, start: int = 0, end: int | None = None) -> Iterator[Span]:
-    """The hits of a piece that count, in order."""
+    """The hits of a piece that keep its meaning, in order."""
     hits = index.find_all(piece.loose, start, end, open_end=piece.cut) if piece.loose else ()
-    return (hit for hit in islice(hits, MOST_HITS_TRIED) if _counts(piece, index, hit))
+    return (hit for hit in islice(hits, MOST_HITS_TRIED) if keeps_meaning(piece, index, hit))
 
 
-def _counts(piece: Piece, index: PageIndex, hit: Span) -> bool:
+def keeps_meaning(piece: Piece, index: PageIndex, hit: Span) -> bool:
+    """False for a hit that splits a number, a range or a compound, or that differs from the page in a sign."""
     start, end = hit
     if _parts_a_pair(index, start - 1) or (piece.opens_line and not _opens_line(index, hit)):
         return False
@@ -72,7 +78,7 @@ def _opens_line(index: PageIndex, hit: Span) -> bool:
 
 
 def _dashes_agree(piece: Piece, index: PageIndex, hit: Span) -> bool:
-    """Neither side has "10-20" or "− 5" where the other has the bare numbers."""
+    """Whether neither side has "10-20" or "− 5" where the other has the bare numbers."""
     start, end = index.span_of(hit)
     passage, quoted = _lowered(index.text[max(start - len("− "), 0) : end]), _lowered(piece.text)
     dropped = set(_LINKED_NUMBER.findall(passage)) - set(_DASHED_NUMBER.findall(quoted))
@@ -88,9 +94,80 @@ def _lowered(text: str) -> str:
 
 
 def _grades_agree(piece: Piece, index: PageIndex, hit: Span) -> bool:
-    """Neither side has "AA-" where the other has "AA"."""
+    """Whether neither side has "AA-" where the other has "AA"."""
     sides = (f"{index.text_of(hit)} ", f"{piece.text} ")
     grades = {grade for side in sides if "-" in side or "−" in side for grade in _SIGNED_GRADE.findall(side)}
     return piece.cut_by_provider or all(
         re.search(rf"(?i)\b{grade}\s?[-‐‑‒–—−]", side) for grade in grades for side in sides
     )
+
+
+def spaced_as_on_page(piece: Piece, index: PageIndex) -> Piece:
+    """The piece with the page's spaces, if the two differ only where readers of the page may disagree.
+
+    A style sheet can set two elements apart that touch in the markup, a provider can run two blocks together, a line
+    can end in a hyphen, and a PDF holds no spaces at all, only positions.
+    """
+    letters = squeezed(piece.loose)
+    at = index.squeezed.find(letters) if letters else -1
+    if at < 0 or any(index.find_all(piece.loose, open_end=piece.cut)):
+        return piece
+    for _ in range(_MOST_SPACINGS_TRIED):
+        hit = _skip_letters(index.loose, at + 1) - 1, _skip_letters(index.loose, at + len(letters))
+        if _edges_may_differ(piece, index, hit):
+            start, end = index.loose.rfind(" ", 0, hit[0]) + 1, hit[1] if piece.cut else index.loose.find(" ", hit[1])
+            return replace(piece, loose=index.loose[start:end])
+        if (at := index.squeezed.find(letters, at + 1)) < 0:
+            break
+    return piece
+
+
+def _skip_letters(loose: str, count: int) -> int:
+    """The offset after so many characters other than spaces."""
+    offset = 0
+    while count:
+        offset, count = offset + count, loose.count(" ", offset, offset + count)
+    return offset
+
+
+def _edges_may_differ(piece: Piece, index: PageIndex, hit: Span) -> bool:
+    """Whether each space that only one side has is at such a place. Offsets here count letters, not spaces."""
+    start, end = index.span_of(hit)
+    passage = loose_form(index.text[start:end])
+    letters = squeezed(passage)
+    first = letters.find(squeezed(piece.loose))
+    if first < 0:
+        return False
+    last = first + len(squeezed(piece.loose))
+    differing = _edges(passage.split(), 0) ^ _edges(piece.loose.split(), first)
+
+    def edges_at(offsets: list[int]) -> set[int]:
+        parts = [index.text[low:high] for low, high in pairwise([start, *sorted(offsets), end])]
+        return _edges(list(map(squeezed, loose_forms(parts))), 0)
+
+    seams = index.seams_in((start, end))
+    breaks = [found.start() for found in _SOFT_BREAK.finditer(index.text, start, end)]
+    soft = edges_at([*seams, *breaks])
+    # Inside the quote a seam only moves a space. At its ends it could take "safe" out of "<b>un</b>safe".
+    between_words = edges_at([seam for seam in seams if _begins_a_word(index.text, seam)])
+
+    def may_differ(edge: int) -> bool:
+        if edge < first or edge > last or (edge == last and piece.cut):
+            return True
+        if edge in (first, last):
+            return edge in between_words
+        before, after = letters[edge - 1], letters[edge]
+        if not before.isalpha() and not after.isalpha():
+            return False
+        return edge in soft or index.is_pdf or before.isdigit() or after.isdigit()
+
+    return all(map(may_differ, differing))
+
+
+def _edges(words: list[str], first: int) -> set[int]:
+    return set(accumulate(map(len, words), initial=first))
+
+
+def _begins_a_word(text: str, seam: int) -> bool:
+    before, after = text[seam - 1], text[seam]
+    return (after.isupper() and not before.isupper()) or before.isdigit() != after.isdigit()

@@ -72,15 +72,15 @@ class Piece:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """One way to take a quote: whole, and in the pieces between its marks of omission."""
+class QuoteVariant:
+    """One spelling of a quote: whole, and split at its marks of omission."""
 
     whole: Piece
     pieces: tuple[Piece, ...]  # empty if nothing is marked
 
 
-def readings_of(quote: str) -> list[Reading]:
-    """The quote as it is, then with ever more taken for markup. A page may show markup as text, so all are kept."""
+def variants_of(quote: str) -> list[QuoteVariant]:
+    """The quote as given, then with more and more markup removed. All are tried, as a page may show markup as text."""
     unescaped = _unescape(quote)
     without_html = _strip(_unescape(unescaped), _HTML_MARKUP)
     without_markdown = _strip(without_html, _MARKDOWN_MARKUP)
@@ -89,11 +89,11 @@ def readings_of(quote: str) -> list[Reading]:
     if marker := _OPENING_LINE_MARKER.match(without_markdown):
         opens_line[without_markdown[marker.end() :]] = True
     may_be_cut = len(quote) >= PROVIDER_CUT_CHARS
-    return [_reading(text, opens, may_be_cut) for text, opens in opens_line.items()]
+    return [_variant(text, opens, may_be_cut) for text, opens in opens_line.items()]
 
 
 def is_artefact(quote: str) -> bool:
-    """Does the quote show a search provider's rendering of a page, and not its prose?"""
+    """Whether the quote shows a search provider's rendering of a page, such as markdown headings."""
     return any(sign.search(quote) for sign in _ARTEFACTS)
 
 
@@ -108,11 +108,11 @@ def _strip(text: str, markup: tuple[tuple[str, re.Pattern[str], str], ...]) -> s
     return text
 
 
-def _reading(text: str, opens_line: bool, may_be_cut: bool) -> Reading:
+def _variant(text: str, opens_line: bool, may_be_cut: bool) -> QuoteVariant:
     whole = Piece(text, loose_form(text), opens_line=opens_line)
     marks = list(OMISSION.finditer(text))
     if not marks:
-        return Reading(whole, ())
+        return QuoteVariant(whole, ())
     pieces: list[Piece] = []
     for before, after in zip([None, *marks], [*marks, None], strict=True):
         part = text[before.end() if before else 0 : after.start() if after else None]
@@ -128,4 +128,4 @@ def _reading(text: str, opens_line: bool, may_be_cut: bool) -> Reading:
                 is_stub=by_provider and before is not None and "·" in before[0],
             )
             pieces.append(piece)
-    return Reading(whole, tuple(pieces))
+    return QuoteVariant(whole, tuple(pieces))

@@ -1,111 +1,136 @@
 """The ordered table of rules by which a quote is on its page. The first that finds it decides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from citewatch.schemas.pages import Span
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.checks.quote.elisions import place_in_order
-from citewatch.tasks.checks.quote.forms import squeezed, strict_form
-from citewatch.tasks.checks.quote.inserts import Abridged, Junction, junctions_of, left_out
+from citewatch.tasks.checks.quote.forms import squeezed
+from citewatch.tasks.checks.quote.inserts import (
+    Abridged,
+    InsertInContext,
+    PdfBlock,
+    blocks_of,
+    inserts_in_context,
+    interruptions,
+    left_out,
+)
 from citewatch.tasks.checks.quote.page_index import PageIndex
-from citewatch.tasks.checks.quote.pdf_flow import Block, blocks_of, interruptions
-from citewatch.tasks.checks.quote.places import places
-from citewatch.tasks.checks.quote.quotes import OMISSION, Piece, Reading
-from citewatch.tasks.checks.quote.spacing import spaced_as_on_page
+from citewatch.tasks.checks.quote.places import keeps_meaning, places, spaced_as_on_page
+from citewatch.tasks.checks.quote.quotes import OMISSION, Piece, QuoteVariant
 
-Spans = Sequence[Span]  # in the page's text, one for each piece; empty if the quote was not found
+PieceSpans = Sequence[Span]  # in the page's text, one for each piece; empty if the quote was not found
 
 _PUNCTUATION_CHARS = 12  # how far beyond its words a quote's own punctuation may reach
+_STRICT_SLACK_CHARS = 48  # the loose hit begins with a written word, the strict one wherever the quote does
 
 
 class SearchedPage(PageIndex):
-    """What the rules work out once for all the quotes of a page."""
+    """A page's index, with what the rules work out once for all its quotes."""
 
     @cached_property
-    def junctions(self) -> list[Junction]:
-        return junctions_of(self.page.visible)
+    def inserts(self) -> list[InsertInContext]:
+        return inserts_in_context(self.page.visible)
 
     @cached_property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[PdfBlock]:
         return blocks_of(self.text)
 
 
+class Positions(NamedTuple):
+    """Where DuckDB found a whole quote, as offsets in each form of the page."""
+
+    loose: Sequence[int]
+    strict: Sequence[int]
+
+
 @dataclass(frozen=True, slots=True)
-class Search:
+class QuoteSearch:
+    """A quote and the page on which it is sought."""
+
     index: SearchedPage
-    readings: Sequence[Reading]
-    stands_whole: bool  # in the loose form
+    variants: Sequence[QuoteVariant]
+    positions: Sequence[Positions]  # one for each variant
 
     @property
     def plainest_pieces(self) -> Sequence[Piece]:
-        return self.readings[-1].pieces or [self.readings[-1].whole]
+        return self.variants[-1].pieces or [self.variants[-1].whole]
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class MatchRule:
     id: str
     outcome: Outcome
-    find: Callable[[Search], Spans]
+    find: Callable[[QuoteSearch], PieceSpans]
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class QuoteMatch:
     rule: str
     outcome: Outcome
-    spans: Spans
+    spans: PieceSpans
 
 
-def first_match(search: Search) -> Match | None:
+def first_match(search: QuoteSearch) -> QuoteMatch | None:
     for rule in RULES:
         if spans := rule.find(search):
             is_elided = rule.outcome is not Outcome.VERBATIM and _omits(search, spans)
-            return Match(rule.id, Outcome.ELIDED if is_elided else rule.outcome, spans)
+            return QuoteMatch(rule.id, Outcome.ELIDED if is_elided else rule.outcome, spans)
     return None
 
 
-def _omits(search: Search, spans: Spans) -> bool:
-    """An ellipsis that the page has too is text."""
-    marks = len(OMISSION.findall(search.readings[-1].whole.text))
+def _omits(search: QuoteSearch, spans: PieceSpans) -> bool:
+    """Whether the quote marks an omission. An ellipsis that the page has too is no omission."""
+    marks = len(OMISSION.findall(search.variants[-1].whole.text))
     return len(spans) > 1 or (marks > 0 and marks > len(OMISSION.findall(_with_punctuation(search.index, spans[0]))))
 
 
-def _with_punctuation(index: PageIndex, span: Span, chars: int = _PUNCTUATION_CHARS) -> str:
-    return index.text[max(span[0] - chars, 0) : span[1] + chars]
+def _with_punctuation(index: PageIndex, span: Span) -> str:
+    return index.text[max(span[0] - _PUNCTUATION_CHARS, 0) : span[1] + _PUNCTUATION_CHARS]
 
 
-def _strict_form_equal(search: Search) -> Spans:
-    if not search.stands_whole:
-        return ()
-    index, strict = search.index, strict_form(search.readings[0].whole.text)
-    for span in map(index.span_of, places(search.readings[0].whole, index)):
-        if strict in strict_form(_with_punctuation(index, span, _PUNCTUATION_CHARS * 4)):
-            return [span]
+def _matched_spans(search: QuoteSearch, variant: int) -> Iterator[Span]:
+    """DuckDB's hits in the loose form, less those that would change the meaning."""
+    whole = search.variants[variant].whole
+    hits = ((start, start + len(whole.loose)) for start in search.positions[variant].loose)
+    return (search.index.span_of(hit) for hit in hits if keeps_meaning(whole, search.index, hit))
+
+
+def _strict_form_equal(search: QuoteSearch) -> PieceSpans:
+    """The strict form has no word edges, so its hit counts only at the place of a hit in the loose form."""
+    if strict := search.positions[0].strict:
+        for span in _matched_spans(search, 0):
+            start, end = map(search.index.strict_offset, span)
+            if any(abs(start - at) <= min(_STRICT_SLACK_CHARS, (end - start) // 2) for at in strict):
+                return [span]
     return ()
 
 
-def _loose_form_equal(search: Search) -> Spans:
-    return _whole(search.readings[0].whole, search.index) if search.stands_whole else ()
+def _loose_form_equal(search: QuoteSearch) -> PieceSpans:
+    return list(islice(_matched_spans(search, 0), 1))
 
 
-def _markup_removed(search: Search) -> Spans:
-    return next(filter(None, (_whole(reading.whole, search.index) for reading in search.readings[1:])), ())
+def _markup_removed(search: QuoteSearch) -> PieceSpans:
+    return next(([span] for n in range(1, len(search.variants)) for span in _matched_spans(search, n)), ())
 
 
-def _pieces_in_order(search: Search) -> Spans:
-    return next(filter(None, (_in_order(reading.pieces, search.index) for reading in search.readings)), ())
+def _pieces_in_order(search: QuoteSearch) -> PieceSpans:
+    return next(filter(None, (_in_order(variant.pieces, search.index) for variant in search.variants)), ())
 
 
-def _spacing_differs(search: Search) -> Spans:
-    return _however_spaced(search.readings, search.index)
+def _spacing_differs(search: QuoteSearch) -> PieceSpans:
+    return _however_spaced(search.variants, search.index)
 
 
-def _insert_passed_over(search: Search) -> Spans:
+def _insert_passed_over(search: QuoteSearch) -> PieceSpans:
     return _without(_inserts_left_out(search), search)
 
 
-def _pdf_flow_followed(search: Search) -> Spans:
+def _pdf_flow_followed(search: QuoteSearch) -> PieceSpans:
     if not search.index.is_pdf:
         return ()
     between = interruptions(search.index.blocks, search.plainest_pieces)
@@ -113,41 +138,41 @@ def _pdf_flow_followed(search: Search) -> Spans:
 
 
 RULES = (
-    Rule("strict_form", Outcome.VERBATIM, _strict_form_equal),
-    Rule("loose_form", Outcome.REFORMATTED, _loose_form_equal),
-    Rule("markup_removed", Outcome.REFORMATTED, _markup_removed),
-    Rule("pieces_in_order", Outcome.ELIDED, _pieces_in_order),
-    Rule("spacing", Outcome.REFORMATTED, _spacing_differs),
-    Rule("insert_passed_over", Outcome.SPLIT, _insert_passed_over),
-    Rule("pdf_flow", Outcome.SPLIT, _pdf_flow_followed),
+    MatchRule("strict_form", Outcome.VERBATIM, _strict_form_equal),
+    MatchRule("loose_form", Outcome.REFORMATTED, _loose_form_equal),
+    MatchRule("markup_removed", Outcome.REFORMATTED, _markup_removed),
+    MatchRule("pieces_in_order", Outcome.ELIDED, _pieces_in_order),
+    MatchRule("spacing", Outcome.REFORMATTED, _spacing_differs),
+    MatchRule("insert_passed_over", Outcome.SPLIT, _insert_passed_over),
+    MatchRule("pdf_flow", Outcome.SPLIT, _pdf_flow_followed),
 )
 
 
-def _whole(piece: Piece, index: PageIndex) -> Spans:
+def _whole(piece: Piece, index: PageIndex) -> PieceSpans:
     hit = next(places(piece, index), None)
     return [index.span_of(hit)] if hit else ()
 
 
-def _in_order(pieces: Sequence[Piece], index: PageIndex) -> Spans:
+def _in_order(pieces: Sequence[Piece], index: PageIndex) -> PieceSpans:
     return [index.span_of(hit) for hit in place_in_order(pieces, index) or ()]
 
 
-def _however_spaced(readings: Sequence[Reading], index: PageIndex) -> Spans:
-    for reading in readings:
-        if not all(squeezed(piece.loose) in index.squeezed for piece in reading.pieces or [reading.whole]):
+def _however_spaced(variants: Sequence[QuoteVariant], index: PageIndex) -> PieceSpans:
+    for variant in variants:
+        if not all(squeezed(piece.loose) in index.squeezed for piece in variant.pieces or [variant.whole]):
             continue
-        spans = _whole(spaced_as_on_page(reading.whole, index), index)
-        if spans := spans or _in_order([spaced_as_on_page(piece, index) for piece in reading.pieces], index):
+        spans = _whole(spaced_as_on_page(variant.whole, index), index)
+        if spans := spans or _in_order([spaced_as_on_page(piece, index) for piece in variant.pieces], index):
             return spans
     return ()
 
 
-def _inserts_left_out(search: Search) -> list[Span]:
-    return left_out(search.index.junctions, search.plainest_pieces, search.index.text)
+def _inserts_left_out(search: QuoteSearch) -> list[Span]:
+    return left_out(search.index.inserts, search.plainest_pieces, search.index.text)
 
 
-def _without(removed: Spans, search: Search) -> Spans:
+def _without(removed: PieceSpans, search: QuoteSearch) -> PieceSpans:
     if not removed:
         return ()
     abridged = Abridged(search.index.page, removed)
-    return [abridged.original(span) for span in _however_spaced(search.readings, PageIndex(abridged.page))]
+    return [abridged.original(span) for span in _however_spaced(search.variants, PageIndex(abridged.page))]

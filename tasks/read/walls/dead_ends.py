@@ -3,10 +3,9 @@
 import re
 from urllib.parse import SplitResult, urlsplit
 
-from citewatch.tasks.read.walls.document import Document
+from citewatch.tasks.read.walls.facts import ARTICLE, NOTE, SHORT_ARTICLE, PageFacts
 from citewatch.tasks.read.walls.lines import heading_signs
 from citewatch.tasks.read.walls.phrases import Sign
-from citewatch.tasks.read.walls.sizes import ARTICLE, NOTE, SHORT_ARTICLE
 
 _FRONT_PAGE = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|default|home|main|start)(?:\.\w+)?)?/*", re.I)
 _ERROR_PATH = re.compile(
@@ -29,7 +28,7 @@ _PARKING_SERVICES = (
 )
 
 
-def redirect_to_front_page(page: Document) -> str | None:
+def redirect_to_front_page(page: PageFacts) -> str | None:
     if not page.reply.redirects:
         return None
     cited, final = _parts(page.reply.url), _parts(page.reply.final_url)
@@ -42,7 +41,7 @@ def redirect_to_front_page(page: Document) -> str | None:
     return None if moved_away else f"sent on to the front page, {page.reply.final_url}"
 
 
-def error_address(page: Document) -> str | None:
+def error_address(page: PageFacts) -> str | None:
     addresses = (*page.reply.redirects[-1:], page.head.canonical or "")
     address = next((url for url in addresses if _ERROR_PATH.search(_parts(url).path[-100:])), None)
     if address and address != page.reply.url and page.prose_under(SHORT_ARTICLE):
@@ -50,14 +49,14 @@ def error_address(page: Document) -> str | None:
     return None
 
 
-def error_template(page: Document) -> str | None:
+def error_template(page: PageFacts) -> str | None:
     may_be_one = page.may_be_under(SHORT_ARTICLE) and page.codes_among(_ERROR_CLASSES)
     if may_be_one and _ERROR_TEMPLATE.search(page.html) and page.prose_under(SHORT_ARTICLE):
         return "the site's template for missing pages"
     return None
 
 
-def not_found_heading(page: Document) -> str | None:
+def not_found_heading(page: PageFacts) -> str | None:
     heading = page.heading(Sign.MISSING, spare_letters=8) or page.heading(Sign.STATUS_404)
     if not heading:
         return None
@@ -69,14 +68,14 @@ def not_found_heading(page: Document) -> str | None:
     return None
 
 
-def error_heading(page: Document) -> str | None:
+def error_heading(page: PageFacts) -> str | None:
     heading = page.heading(Sign.ERROR)
     if heading and page.prose_under(ARTICLE if _not_found_notice(page) else NOTE):
         return f"headed “{heading}”"
     return None
 
 
-def not_found_notice(page: Document) -> str | None:
+def not_found_notice(page: PageFacts) -> str | None:
     notice = _not_found_notice(page, headings_too=True)
     titled = next((text for text, signs in page.headings.items() if {Sign.THING, Sign.GONE} <= signs.keys()), None)
     if (said := notice or titled or _bare_404(page)) is None:
@@ -86,18 +85,18 @@ def not_found_notice(page: Document) -> str | None:
     return f"it says “{said}”" if page.prose_under(SHORT_ARTICLE if sure else NOTE) else None
 
 
-def parking_service(page: Document) -> str | None:
+def parking_service(page: PageFacts) -> str | None:
     services = page.codes_among(_PARKING_SERVICES) if page.may_be_under(NOTE) else []
     return f"a parking service's code ({services[0].strip()})" if services and page.prose_under(NOTE) else None
 
 
-def parked_notice(page: Document) -> str | None:
+def parked_notice(page: PageFacts) -> str | None:
     heading, notice = page.heading(Sign.PARKED, spare_letters=30), page.notice(Sign.PARKED)
     limit = 2 * ARTICLE if heading and notice else NOTE  # domain dealers add pages of sales talk
     return f"it says “{heading or notice}”" if (heading or notice) and page.prose_under(limit) else None
 
 
-def server_heading(page: Document) -> str | None:
+def server_heading(page: PageFacts) -> str | None:
     if stock := page.heading(Sign.WELCOME, spare_letters=4):
         return f"headed “{stock}”" if page.main_under(2 * ARTICLE) else None  # these explain themselves at length
     heading = page.heading(Sign.SERVER, spare_letters=16) or page.heading(Sign.PLACEHOLDER)
@@ -107,12 +106,12 @@ def server_heading(page: Document) -> str | None:
     return f"headed “{heading}”" if page.prose_under(SHORT_ARTICLE if sure else NOTE) else None
 
 
-def server_notice(page: Document) -> str | None:
+def server_notice(page: PageFacts) -> str | None:
     notice = page.notice(Sign.SERVER)
     return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
 
 
-def _not_found_notice(page: Document, headings_too: bool = False) -> str | None:
+def _not_found_notice(page: PageFacts, headings_too: bool = False) -> str | None:
     for signs in ((Sign.SOUGHT, Sign.GONE), (Sign.MISSING,), (Sign.THING, Sign.GONE)):
         if page.whole.notices(*signs) and page.may_be_under(ARTICLE):
             lines = (page.own.lines[number] for number in page.own.notices(*signs))
@@ -121,14 +120,14 @@ def _not_found_notice(page: Document, headings_too: bool = False) -> str | None:
     return None
 
 
-def _opens_page(page: Document, notice: str) -> bool:
-    """A few words ahead of all prose serve as a heading, whatever their tag."""
+def _opens_page(page: PageFacts, notice: str) -> bool:
+    """Whether the notice is short and comes before all prose, so that it serves as a heading."""
     own = page.own
     ahead = own.lines[: min(own.prose, default=0)]
     return len(notice) <= _MAX_HEADING_CHARS and notice in ahead and own.longest_run_chars < NOTE
 
 
-def _bare_404(page: Document) -> str | None:
+def _bare_404(page: PageFacts) -> str | None:
     labels = _BARE_404.intersection(page.whole.lines) if page.may_be_under(NOTE) else ()
     return next((label for label in sorted(labels) if label in page.own.lines), None)
 

@@ -26,7 +26,7 @@ _ARTICLE_BODY = re.compile(r'"articleBody"\s*:\s*"((?:[^"\\]++|\\.)*+)"')
 _TAG = re.compile(r"(?:<|\\u003[cC])[a-z/\\]")
 
 
-class Extent(NamedTuple):
+class DeclaredLength(NamedTuple):
     paid_part: str | None  # a CSS selector
     words: int  # 0 when not declared
     body_words: int  # in the copy of the article that the page has for search engines
@@ -40,7 +40,7 @@ def declared_free(html: str) -> bool | None:
     return True if "true" in answers else None
 
 
-def declared_extent(html: str) -> Extent:
+def declared_extent(html: str) -> DeclaredLength:
     part, words, body = _PAID_PART.search(html), _WORD_COUNT.search(html), _ARTICLE_BODY.search(html)
     body_words = len(body[1].split()) if body and not _TAG.search(body[1]) else 0
-    return Extent(part[1] if part else None, int(words[1]) if words else 0, body_words)
+    return DeclaredLength(part[1] if part else None, int(words[1]) if words else 0, body_words)

@@ -3,9 +3,8 @@
 import re
 
 from citewatch.tasks.read.language import weighted_chars
-from citewatch.tasks.read.walls.document import Document
+from citewatch.tasks.read.walls.facts import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE, PageFacts
 from citewatch.tasks.read.walls.phrases import Sign
-from citewatch.tasks.read.walls.sizes import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE
 
 # Code that challenge pages have. The scripts that these vendors add to ordinary pages are not here.
 _CHALLENGE_CODE = {
@@ -32,31 +31,31 @@ _APP_ROOT = "#root:empty, #app:empty, #__next:empty, #__nuxt:empty, #react-root:
 _PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,80}\}\}")
 
 
-def challenge_code(page: Document) -> str | None:
+def challenge_code(page: PageFacts) -> str | None:
     codes = page.codes_among(tuple(_VENDOR_OF)) if page.may_be_under(SHORT_ARTICLE) else []
     if codes and codes[0] not in page.visible.text and page.prose_under(SHORT_ARTICLE):
         return f"a challenge by {_VENDOR_OF[codes[0]]}"
     return None
 
 
-def challenge_heading(page: Document) -> str | None:
+def challenge_heading(page: PageFacts) -> str | None:
     heading = page.heading(Sign.CHALLENGE, spare_letters=8) or page.heading(Sign.BLOCKED)
     if heading and page.prose_under(ARTICLE if page.notice(Sign.CHALLENGE) else NOTE):
         return f"headed “{heading}”"
     return None
 
 
-def challenge_notice(page: Document) -> str | None:
+def challenge_notice(page: PageFacts) -> str | None:
     notice = page.notice(Sign.CHALLENGE) or page.heading(Sign.CHALLENGE, spare_letters=60)
     return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
 
 
-def login_address(page: Document) -> str | None:
+def login_address(page: PageFacts) -> str | None:
     address = _sent_to(page, _LOGIN_ADDRESS)
     return f"sent on to {address}" if address and page.prose_under(SHORT_ARTICLE) else None
 
 
-def login_heading(page: Document) -> str | None:
+def login_heading(page: PageFacts) -> str | None:
     heading = page.heading(Sign.LOGIN, spare_letters=24)
     if not heading:
         return None
@@ -69,28 +68,28 @@ def login_heading(page: Document) -> str | None:
     return f"headed “{heading}”" if limit and page.prose_under(limit) else None
 
 
-def login_notice(page: Document) -> str | None:
+def login_notice(page: PageFacts) -> str | None:
     notice = page.notice(Sign.LOGIN_NEEDED) or page.heading(Sign.LOGIN_NEEDED, spare_letters=30)
     return f"it says “{notice}”" if notice and page.prose_under(NOTE) else None
 
 
-def login_form(page: Document) -> str | None:
-    """A page whose own text has little besides the form. A box in a menu or a sidebar is not its own."""
+def login_form(page: PageFacts) -> str | None:
+    """A password form outside the menus and sidebars, with little text beside it."""
     if not page.may_be_under(NOTE) or not _asks_for_password(page):
         return None
     little = page.own_chars < LONG_TEASER and page.own.prose_chars < NOTE
-    if page.layout.asks_for_password and little and page.main_under(NOTE):
+    if page.own_part.asks_for_password and little and page.main_under(NOTE):
         return "a password form, and next to no prose"
     return None
 
 
-def consent_address(page: Document) -> str | None:
+def consent_address(page: PageFacts) -> str | None:
     address = _sent_to(page, _CONSENT_ADDRESS)
     return f"sent on to {address}" if address and page.prose_under(ARTICLE) else None
 
 
-def consent_form(page: Document) -> str | None:
-    """Banners lie over most pages, so what counts is that nothing lies under this one."""
+def consent_form(page: PageFacts) -> str | None:
+    """Consent wording and an accept button, with no article behind them."""
     whole = page.whole
     asks = [whole.lines[number] for number, signs in whole.signs.items() if Sign.CONSENT in signs]
     if not asks or not whole.notices(Sign.ACCEPT):
@@ -106,7 +105,7 @@ def consent_form(page: Document) -> str | None:
     return None
 
 
-def script_notice(page: Document) -> str | None:
+def script_notice(page: PageFacts) -> str | None:
     notices = page.whole.notices(Sign.SCRIPT)
     if not notices or not page.may_be_under(NOTE):
         return None
@@ -114,8 +113,8 @@ def script_notice(page: Document) -> str | None:
     return f"it says “{page.whole.lines[notices[0]]}”" if bare and page.main_under(NOTE) else None
 
 
-def script_fallback(page: Document) -> str | None:
-    """An app's summary for crawlers. Forums and blogs that put their whole text in <noscript> are longer."""
+def script_fallback(page: PageFacts) -> str | None:
+    """A short summary in <noscript>. Forums and blogs that put their whole text there have more."""
     if page.whole.notices(Sign.SCRIPT) and page.may_be_under(SHORT_ARTICLE):
         fallback_chars = sum(len(" ".join(node.text().split())) for node in page.select("noscript"))
         if fallback_chars > len(page.visible.text) / 2 and page.prose_under(SHORT_ARTICLE):
@@ -123,7 +122,7 @@ def script_fallback(page: Document) -> str | None:
     return None
 
 
-def empty_app(page: Document) -> str | None:
+def empty_app(page: PageFacts) -> str | None:
     if page.chars < SCRAP / 3 and "<script" in page.html:
         return f"scripts, and {len(page.visible.text)} characters of text"
     if page.may_be_under(NOTE) and page.has(_APP_ROOT) and page.own_chars < NOTE and page.main_under(NOTE):
@@ -131,19 +130,19 @@ def empty_app(page: Document) -> str | None:
     return None
 
 
-def unfilled_template(page: Document) -> str | None:
+def unfilled_template(page: PageFacts) -> str | None:
     if page.visible.text.count("{{") >= 5 and page.prose_under(NOTE) and not page.has("pre, code") and page.html:
-        placeholders = _PLACEHOLDER.findall(page.layout.own_text)
+        placeholders = _PLACEHOLDER.findall(page.own_part.text)
         if len(placeholders) >= 5:
             return f"placeholders such as {placeholders[0]} where the text should be"
     return None
 
 
-def _asks_for_password(page: Document) -> bool:
+def _asks_for_password(page: PageFacts) -> bool:
     return page.has("input[type=password i]")
 
 
-def _sent_to(page: Document, address: re.Pattern[str]) -> str | None:
+def _sent_to(page: PageFacts, address: re.Pattern[str]) -> str | None:
     """The final or canonical address, if it is of this kind and the cited one is not."""
     if address.search(page.reply.url.partition("?")[0]):
         return None

@@ -32,7 +32,7 @@ _CUT_SHORT = ("...", "…", "...]", "…]", "...)", "…)")
 _HEADING_SEPARATOR = re.compile(r"\s[-/]\s|[|:–—―·•»«｜：_]")
 
 
-class Lines:
+class TextLines:
     def __init__(self, text: str) -> None:
         self.lines = text.split("\n")
         self.signs = _signs_by_line(text)
@@ -66,7 +66,7 @@ class Lines:
         )
 
     def _runs(self) -> Iterator[int]:
-        """Paragraphs that follow each other, with at most a subheading between; lists of excerpts do not."""
+        """The growing length of each run of paragraphs that have at most a subheading between them."""
         chars, last = 0, 0
         for number, line_chars in self.prose.items():
             if not self.is_cut_short(number):

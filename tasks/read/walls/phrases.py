@@ -13,10 +13,12 @@ from importlib.resources import files
 from itertools import product
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation, MatchKind
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 
 class Sign(StrEnum):
+    """A kind of phrase that walls use."""
+
     MISSING = auto()
     STATUS_404 = auto()
     SOUGHT = auto()
@@ -45,7 +47,7 @@ class Sign(StrEnum):
     PURCHASE = auto()
 
 
-class Hit(NamedTuple):
+class PhraseHit(NamedTuple):
     sign: Sign
     start: int
     end: int
@@ -60,37 +62,34 @@ class _Phrase(NamedTuple):
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _OPENING_QUOTES = frozenset("\"'“„‘«‹「『`")
-# For a few codes the library would look for their rarest bytes, which is 15 times slower. These put it off that.
-_DECOYS = [bytes([byte]) * 8 for byte in range(0xF8, 0xFC)]
 _FIRST_UNSPACED_LETTER = "\u0e00"  # Thai; from there on, scripts have no spaces or glue particles to words
 
 
 def fold(text: str) -> str:
-    """The form in which phrases are looked for. It keeps the lines."""
+    """Lowers the case and evens out apostrophes, for `find_phrases`. Line breaks stay."""
     return text.lower().replace("’", "'")
 
 
-def find_phrases(folded: str, signs: frozenset[Sign]) -> Iterator[Hit]:
-    """The phrases that the text says itself: one that opens a quotation is only mentioned."""
+def find_phrases(folded: str, signs: frozenset[Sign]) -> Iterator[PhraseHit]:
+    """Finds the phrases of these signs, except those right after an opening quote mark, which are only mentioned."""
     automaton, phrases = _automaton(signs)
     for index, start, end in automaton.find_matches_as_indexes(folded, overlapping=True):
         phrase, before = phrases[index], folded[start - 1 : start]
         if before in _OPENING_QUOTES or (before.isalnum() and not phrase.open_start):
             continue
         if phrase.open_end or not folded[end : end + 1].isalnum():
-            yield Hit(phrase.sign, start, end)
+            yield PhraseHit(phrase.sign, start, end)
 
 
-def find_codes(markup: bytes, codes: tuple[str, ...]) -> list[str]:
-    """Those of the codes that the markup has."""
-    found = {index for index, _, _ in _code_automaton(codes).find_matches_as_indexes(markup)}
-    return [codes[index] for index in sorted(found) if index < len(codes)]
+def find_codes(html: str, codes: tuple[str, ...]) -> list[str]:
+    """Those of the strings in `codes` that occur in the markup."""
+    found = set(_code_automaton(codes).find_matches_as_strings(html))
+    return [code for code in codes if code in found]
 
 
 @cache
-def _code_automaton(codes: tuple[str, ...]) -> BytesAhoCorasick:
-    # This kind of match is the one that the library speeds up with vector instructions.
-    return BytesAhoCorasick([*map(str.encode, codes), *_DECOYS], matchkind=MatchKind.LeftmostFirst)
+def _code_automaton(codes: tuple[str, ...]) -> AhoCorasick:
+    return AhoCorasick(codes, matchkind=MatchKind.LeftmostFirst)
 
 
 @cache

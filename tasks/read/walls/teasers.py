@@ -6,10 +6,9 @@ seen to be short, or to stop at it.
 
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.declarations import MEMBERSHIP_BOXES
-from citewatch.tasks.read.walls.document import Document
-from citewatch.tasks.read.walls.lines import Lines
+from citewatch.tasks.read.walls.facts import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE, PageFacts
+from citewatch.tasks.read.walls.lines import TextLines
 from citewatch.tasks.read.walls.phrases import Sign
-from citewatch.tasks.read.walls.sizes import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE
 
 _MAX_LINES_TO_NOTICE = 8
 _MAX_NOTICES = 20
@@ -29,8 +28,8 @@ _SCRAMBLED = ":is([class*=obfuscated], [class*=scrambled], [class*=blurred], [cl
 _SCHOLARLY = "meta[name^=citation_ i], meta[name='dc.identifier' i], meta[name^='prism.' i]"
 
 
-def paywall_notice(page: Document) -> str | None:
-    for number in _locks(page.whole)[:_MAX_NOTICES]:
+def paywall_notice(page: PageFacts) -> str | None:
+    for number in _paywall_notices(page.whole)[:_MAX_NOTICES]:
         notice = page.whole.lines[number]
         if not page.whole.prose and Sign.LOGIN_NEEDED in page.whole.signs[number]:
             continue  # with no teaser, it is a login wall
@@ -46,14 +45,14 @@ def paywall_notice(page: Document) -> str | None:
     return None
 
 
-def membership_box(page: Document) -> str | None:
+def membership_box(page: PageFacts) -> str | None:
     for name in page.paywall_codes:
         if name in MEMBERSHIP_BOXES and page.has(f".{name}") and not _is_whole(page):
             return f"the text stops at a membership box ({name})"
     return None
 
 
-def journal_preview(page: Document) -> str | None:
+def journal_preview(page: PageFacts) -> str | None:
     lines = (page.whole.lines[number] for number in page.whole.notices(Sign.PURCHASE)[:_MAX_NOTICES])
     offers = [line for line in lines if len(line) < _MAX_PURCHASE_CHARS]
     if offers and page.whole.prose_chars < _MAX_PREVIEW_CHARS and page.has(_SCHOLARLY):
@@ -61,7 +60,7 @@ def journal_preview(page: Document) -> str | None:
     return None
 
 
-def declared_teaser(page: Document) -> str | None:
+def declared_teaser(page: PageFacts) -> str | None:
     if page.declared_free is not False:
         return None
     if _lacks_words(page):
@@ -78,7 +77,7 @@ def declared_teaser(page: Document) -> str | None:
     return f"declared as paid for, with {page.main_chars:,} characters of prose" if page.main_under(limit) else None
 
 
-def scrambled_text(page: Document) -> str | None:
+def scrambled_text(page: PageFacts) -> str | None:
     if page.declared_free is False:
         paragraphs = page.select(f"{_SCRAMBLED} p, p{_SCRAMBLED}")
         if sum(len(paragraph.text()) for paragraph in paragraphs) > NOTE:
@@ -86,7 +85,7 @@ def scrambled_text(page: Document) -> str | None:
     return None
 
 
-def cut_at_offer(page: Document) -> str | None:
+def cut_at_offer(page: PageFacts) -> str | None:
     whole = page.whole
     cuts = [number for number in whole.prose if whole.is_cut_short(number)]
     if not cuts:
@@ -103,7 +102,7 @@ def cut_at_offer(page: Document) -> str | None:
     return None
 
 
-def paywall_box(page: Document) -> str | None:
+def paywall_box(page: PageFacts) -> str | None:
     if not page.may_be_under(NOTE) or page.declared_free or not _has_paywall_box(page):
         return None
     short = page.main_under(NOTE) and (page.whole.notices(Sign.OFFER) or page.own_chars < SHORT_ARTICLE)
@@ -112,7 +111,7 @@ def paywall_box(page: Document) -> str | None:
     return None
 
 
-def reserved_label(page: Document) -> str | None:
+def reserved_label(page: PageFacts) -> str | None:
     """A lead of a few paragraphs with such a label right under it. Where there are many labels, they are on links."""
     whole = page.whole
     labels = whole.notices(Sign.RESERVED)
@@ -125,7 +124,7 @@ def reserved_label(page: Document) -> str | None:
     return None
 
 
-def _locks(text: Lines) -> list[int]:
+def _paywall_notices(text: TextLines) -> list[int]:
     """Lines that tell the reader to pay or sign in for the rest of this article."""
     with_member, offers, rests = set(text.notices(Sign.MEMBER)), set(text.notices(Sign.OFFER)), text.notices(Sign.REST)
     # Where many lines say "continue reading", they are links under excerpts.
@@ -134,11 +133,11 @@ def _locks(text: Lines) -> list[int]:
     return sorted({*text.notices(Sign.LOCKED), *no_newsletters})
 
 
-def _has_paywall_box(page: Document) -> bool:
+def _has_paywall_box(page: PageFacts) -> bool:
     return bool(page.codes_among(("aywall", "regwall", "paid-content"))) and page.has(_PAYWALL_BOX)
 
 
-def _is_paragraph(page: Document, notice: str) -> bool:
+def _is_paragraph(page: PageFacts, notice: str) -> bool:
     """Whether the notice is one more plain paragraph of the article, which then only speaks of paywalls."""
     if len(notice) <= _MAX_BUTTON_CHARS:
         return False
@@ -148,14 +147,14 @@ def _is_paragraph(page: Document, notice: str) -> bool:
     return not page.html
 
 
-def _prose_after(page: Document, notice: int) -> int:
-    """How far the article goes on. Paragraphs that stand alone or break off are excerpts of other articles."""
+def _prose_after(page: PageFacts, notice: int) -> int:
+    """The article's length after the notice, without lone or cut-off paragraphs, which are excerpts of others."""
     prose = page.whole.prose
     later = (n for n in page.article_lines if n > notice and not page.whole.is_cut_short(n))
     return sum(prose[n] for n in later if prose[n] > SCRAP or any(n + step in prose for step in (-2, -1, 1, 2)))
 
 
-def _follows_lead(page: Document, notice: int) -> bool:
+def _follows_lead(page: PageFacts, notice: int) -> bool:
     """Whether only a few paragraphs lie between the headline and the notice, whatever readability took to be main."""
     whole = page.whole
     headline = next((n for n, line in enumerate(whole.lines[:notice]) if line in page.head.headlines), notice)
@@ -163,44 +162,44 @@ def _follows_lead(page: Document, notice: int) -> bool:
     return 0 < lead_chars < SHORT_ARTICLE and whole.longest_run_chars < SHORT_ARTICLE
 
 
-def _follows_article(page: Document, notice: int) -> bool:
+def _follows_article(page: PageFacts, notice: int) -> bool:
     before = page.whole.lines[max(notice - _MAX_LINES_TO_NOTICE, 0) : notice]
     return any(weighted_chars(line) > 20 and line in page.article.lines for line in before)
 
 
-def _ends_at_offer(page: Document) -> bool:
+def _ends_at_offer(page: PageFacts) -> bool:
     offers = page.whole.notices(Sign.OFFER)[:_MAX_NOTICES]
     return any(_follows_article(page, number) and _prose_after(page, number) < NOTE for number in offers)
 
 
-def _breaks_off(page: Document) -> str | None:
+def _breaks_off(page: PageFacts) -> str | None:
     """The article's last paragraph but for a credit, if it ends in an ellipsis."""
     return next((page.whole.lines[n] for n in page.article_lines[-2:] if page.whole.is_cut_short(n)), None)
 
 
-def _paid_part_chars(page: Document) -> int | None:
+def _paid_part_chars(page: PageFacts) -> int | None:
     """How much prose the part that is declared as paid for holds; None when there is no such part."""
     part = page.extent.paid_part
     if page.declared_free is not False or not part or not page.has(part):
         return None
-    return Lines("\n".join(" ".join(p.text().split()) for p in page.select(f"{part} p, p{part}"))).prose_chars
+    return TextLines("\n".join(" ".join(p.text().split()) for p in page.select(f"{part} p, p{part}"))).prose_chars
 
 
-def _declared_words(page: Document) -> int:
+def _declared_words(page: PageFacts) -> int:
     words = max(page.extent.words, page.extent.body_words)
     is_spaced = page.chars < 1.2 * len(page.visible.text)
     return words if is_spaced and words >= _MIN_DECLARED_WORDS else 0
 
 
-def _lacks_words(page: Document) -> bool:
+def _lacks_words(page: PageFacts) -> bool:
     needed = _TEASER_SHARE * _declared_words(page)
     whole = page.whole
     if sum(whole.lines[number].count(" ") + 1 for number in whole.prose) >= needed:
         return False
-    return len(page.layout.own_text.split()) < needed
+    return len(page.own_part.text.split()) < needed
 
 
-def _is_whole(page: Document) -> bool:
+def _is_whole(page: PageFacts) -> bool:
     if _lacks_words(page):
         return False
     if (_paid_part_chars(page) or 0) >= SHORT_ARTICLE:

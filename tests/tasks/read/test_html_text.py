@@ -1,7 +1,10 @@
+"""The text of HTML and markdown, and the limit on nesting."""
+
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from citewatch.tasks.read.html_text import visible_text
+from citewatch.tasks.read.html_text import limit_nesting, markdown_text, visible_text
+from tests.support.reading import paragraphs, read, sentence
 
 TEXTS = {
     "blocks are lines": ("<h1>One</h1>two<p>three\n  four</p>five", "One\ntwo\nthree four\nfive"),
@@ -58,3 +61,39 @@ def test_elements_stay_for_later_rules():
     tree = LexborHTMLParser("<main><form><input type=password></form><p hidden>a</p></main>")
     visible_text(tree)
     assert [node.tag for node in tree.css("main *")] == ["form", "input", "p"]
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("# Tides\n\nA **high** [tide](https://x.test) &amp;\n`surge`.", "Tides\nA high tide & surge."),
+        ("- one\n- two\n\n| a | b |\n|---|---|\n| 1 | 2 |", "one\ntwo\na\nb\n1\n2"),
+        ("Returns List<Tide> for <your port><br>now", "Returns List<Tide> for <your port>\nnow"),
+        ("a <!-- draft --> b\n\n<script>c</script>", "a b"),
+        ("Calm[^1] seas.\n\n[^1]: Mostly.", "Calm[^1] seas.\n1: Mostly."),
+    ],
+)
+def test_markdown_is_read_as_rendered(source, text):
+    assert markdown_text(source).text == text
+
+
+def test_named_footnote_marker_is_an_insert():
+    visible = markdown_text("Calm[^why] seas.")
+    assert [visible.text[start:end] for start, end in visible.inserts] == ["[^why]"]
+
+
+def test_depth_is_bounded_and_what_follows_stays_outside():
+    tree = LexborHTMLParser(limit_nesting("<div title='>'>" * 6000 + "<p>deep</p>" + "</div>" * 6000 + "<p>after</p>"))
+    assert len(tree.css("div")) == 256
+    assert tree.css_first("body > p").text() == "after"
+
+
+def test_wide_page_is_left_alone():
+    html = "<div><span>pear</span></div>" * 6000
+    assert limit_nesting(html) == html
+
+
+def test_deep_text_keeps_its_words_and_lines():
+    page = read("<div><b>" * 20_000 + "<div>un<b>ripe</b></div><div>pears</div>" + paragraphs(8))
+    assert page.unreadable is None
+    assert page.visible.text.startswith(f"unripe\npears\n{sentence(0)}")

@@ -10,7 +10,8 @@ import pytest
 
 from citewatch.schemas.pages import Page, Unreadable
 from citewatch.schemas.verdicts import Verdict
-from citewatch.tasks.checks.quote.judge import Case, judge_pages
+from citewatch.tasks.checks.quote import judge
+from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
 from tests.support.judging import URL, html_page, judged
 
 SENTENCE = "The tide ran at 4.2 knots past the outer buoy on Monday."
@@ -118,7 +119,9 @@ def test_link_keeps_the_address_and_escapes_the_directives_syntax(url, start):
 
 def test_batch_keeps_each_quote_with_its_page_in_any_thread():
     sentences = [SENTENCE.replace("4.2", str(n)) for n in range(4)]
-    cases = [Case(URL, html_page(own), [None, *sentences, own]) for own in sentences] + [Case(URL, Page(), [])]
+    cases = [QuotedPage(URL, html_page(own), [None, *sentences, own]) for own in sentences] + [
+        QuotedPage(URL, Page(), [])
+    ]
     expected = [
         ["no_quote", *("verbatim" if s == own else "altered" for s in sentences), "verbatim"] for own in sentences
     ]
@@ -126,6 +129,40 @@ def test_batch_keeps_each_quote_with_its_page_in_any_thread():
         for findings in pool.map(judge_pages, [cases] * 6):
             assert [[finding.outcome for finding in row] for row in findings] == [*expected, []]
     assert judge_pages([]) == []
+
+
+@pytest.mark.parametrize(
+    ("html", "passage"),
+    [
+        (f"<h1>{SENTENCE.upper()}</h1><p>{SENTENCE}</p>", SENTENCE),
+        (f"<p>Çà, 梨! {SENTENCE.lower()} {'Boats stayed in. ' * 40}{SENTENCE}</p>", SENTENCE),
+    ],
+)
+def test_verbatim_passage_is_preferred_to_an_earlier_reformatted_one(html, passage):
+    finding = judged(html, SENTENCE)
+    assert (finding.outcome, finding.passage) == ("verbatim", passage)
+
+
+def test_exact_letters_inside_another_word_do_not_make_a_quote_verbatim():
+    quote = "safe for boats of any size in the winter"
+    assert judged(f"<p>It is un{quote}.</p><p>{quote.upper()}</p>", quote).outcome == "reformatted"
+
+
+@pytest.mark.parametrize(
+    ("offsets", "quote", "real", "stubbed"),
+    [
+        ("[1], [0]", SENTENCE.replace("tide", "wind"), "words_differ", "strict_form"),
+        ("[], []", SENTENCE, "strict_form", "spacing"),
+        ("[], []", f"**{SENTENCE}** &amp;lt;b&amp;gt;", "markup_removed", "spacing"),
+        ("[1], []", SENTENCE, "strict_form", "loose_form"),
+    ],
+    ids=["always true", "always false", "always false, with markup", "never strict"],
+)
+def test_duckdbs_match_decides_whole_quotes(monkeypatch, offsets, quote, real, stubbed):
+    assert judged(SENTENCE, quote).rule == real
+    real_sql = judge.statement("steps/match_quotes").rstrip(";\n")
+    monkeypatch.setattr(judge, "statement", lambda name: f"SELECT {offsets} FROM ({real_sql})")
+    assert judged(SENTENCE, quote).rule == stubbed
 
 
 def test_judging_loads_no_heavy_library():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from citewatch.schemas.pages import Format, Page, VisibleText
 from citewatch.schemas.verdicts import VERDICT_OF, Verdict
 from citewatch.tasks.checks.quote.forms import loose_form, loose_forms, strict_form
-from citewatch.tasks.checks.quote.judge import Case, judge_pages
+from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
 from citewatch.tasks.checks.quote.words import WRITTEN_WORD
 from tests.support.judging import URL, html_page, judged
 
@@ -68,7 +68,7 @@ def test_span_with_one_word_changed_is_not_found(page_and_span, position):
 @given(st.lists(words.map(" ".join), min_size=2, max_size=4), st.randoms())
 def test_order_of_citations_does_not_matter(texts, chance):
     def findings(pages, quotes):
-        rows = judge_pages([Case(URL, html_page(page), quotes) for page in pages])
+        rows = judge_pages([QuotedPage(URL, html_page(page), quotes) for page in pages])
         return {page: dict(zip(quotes, row, strict=True)) for page, row in zip(pages, rows, strict=True)}
 
     assert findings(texts, texts) == findings(chance.sample(texts, len(texts)), chance.sample(texts, len(texts)))

@@ -1,29 +1,32 @@
-"""A page under examination. The costly facts are worked out only when a rule asks for them."""
+"""The facts about a page that the wall rules decide by."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewatch.schemas.pages import VisibleText
 from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings.read import ReadSettings
-from citewatch.tasks.read.article import article_text
-from citewatch.tasks.read.charsets import marked_encoding
+from citewatch.tasks.read.article import OwnPart, article_text, own_part_of, shown_text
 from citewatch.tasks.read.head import Head
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.declarations import (
     ACCESS_FIELDS,
     MEMBERSHIP_BOXES,
-    Extent,
+    DeclaredLength,
     declared_extent,
     declared_free,
 )
-from citewatch.tasks.read.walls.layout import Layout, read_layout, shown_text
-from citewatch.tasks.read.walls.lines import Lines, heading_signs
+from citewatch.tasks.read.walls.lines import TextLines, heading_signs
 from citewatch.tasks.read.walls.phrases import Sign, find_codes
-from citewatch.tasks.read.walls.sizes import ARTICLE
+
+# Lengths of prose, in weighted characters. The surer a rule's signs, the more prose it lets a wall have.
+SCRAP = 300  # a sentence or two
+NOTE = 700  # a paragraph or two
+SHORT_ARTICLE = 1200
+LONG_TEASER = 1800
+ARTICLE = 3000
 
 _MIN_ARTICLE_LINE_CHARS = 30
 _USUAL_BANNER_CHARS = 600
@@ -31,22 +34,11 @@ _LONG_BANNER_CHARS = 3000
 _SURROUNDINGS_CHARS = 6000
 _MAX_READABILITY_CHARS = 500_000  # of markup; more takes seconds
 
-T = TypeVar("T")
-
-
-class _lazy(Generic[T]):
-    """`functools.cached_property`, less the lock that makes all threads take turns on Python 3.11."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self._compute = compute
-
-    def __get__(self, document: object, owner: type) -> T:
-        value = vars(document)[self._compute.__name__] = self._compute(document)
-        return value
-
 
 @dataclass(frozen=True)
-class Document:
+class PageFacts:
+    """What the wall rules can ask about a page. Each fact is worked out when a rule first needs it."""
+
     reply: Reply
     settings: ReadSettings
     visible: VisibleText
@@ -54,73 +46,68 @@ class Document:
     html: str = field(default="", repr=False)  # empty for the other formats
     tree: LexborHTMLParser | None = None  # less its scripts and styles
 
-    @_lazy
+    @cached_property
     def chars(self) -> int:
         return weighted_chars(self.visible.text)
 
-    @_lazy
-    def markup(self) -> bytes:
-        """In an encoding that agrees with ASCII."""
-        return self.html.encode(errors="replace") if marked_encoding(self.reply.body) else self.reply.body
+    @cached_property
+    def whole(self) -> TextLines:
+        return TextLines(self.visible.text)
 
-    @_lazy
-    def whole(self) -> Lines:
-        return Lines(self.visible.text)
+    @cached_property
+    def own_part(self) -> OwnPart:
+        return own_part_of(self.html) if self.html else OwnPart(self.visible.text)
 
-    @_lazy
-    def layout(self) -> Layout:
-        return read_layout(self.html) if self.html else Layout(self.visible.text)
+    @cached_property
+    def shown(self) -> TextLines:
+        return TextLines(shown_text(self.html)) if self.html else self.whole
 
-    @_lazy
-    def shown(self) -> Lines:
-        return Lines(shown_text(self.html)) if self.html else self.whole
+    @cached_property
+    def own(self) -> TextLines:
+        return TextLines(self.own_part.text)
 
-    @_lazy
-    def own(self) -> Lines:
-        return Lines(self.layout.own_text)
-
-    @_lazy
+    @cached_property
     def own_chars(self) -> int:
         """The length of the page's own text, links aside."""
-        return weighted_chars(self.layout.own_text) - self.layout.link_chars
+        return weighted_chars(self.own_part.text) - self.own_part.link_chars
 
-    @_lazy
+    @cached_property
     def paywall_codes(self) -> list[str]:
-        """Every page is searched for these, and one search for all is several times faster than one for a few."""
+        """The schema.org access fields and the classes of membership boxes that occur in the markup."""
         return self.codes_among(ACCESS_FIELDS + MEMBERSHIP_BOXES)
 
-    @_lazy
+    @cached_property
     def declared_free(self) -> bool | None:
         return declared_free(self.html) if any(field in self.paywall_codes for field in ACCESS_FIELDS) else None
 
-    @_lazy
-    def extent(self) -> Extent:
+    @cached_property
+    def extent(self) -> DeclaredLength:
         return declared_extent(self.html)
 
-    @_lazy
-    def article(self) -> Lines:
-        worthwhile = self.html and self.own.prose and len(self.layout.own_html) <= _MAX_READABILITY_CHARS
-        return Lines(article_text(self.layout.own_html)) if worthwhile else self.own
+    @cached_property
+    def article(self) -> TextLines:
+        worthwhile = self.html and self.own.prose and len(self.own_part.html) <= _MAX_READABILITY_CHARS
+        return TextLines(article_text(self.own_part.html)) if worthwhile else self.own
 
-    @_lazy
+    @cached_property
     def article_lines(self) -> list[int]:
         """The numbers, in the whole text, of the article's paragraphs, less those that speak of subscribing."""
         paragraphs, whole = set(self.article.lines), self.whole
         return [n for n in whole.prose if whole.lines[n] in paragraphs and Sign.MEMBER not in whole.signs.get(n, ())]
 
-    @_lazy
+    @cached_property
     def main_chars(self) -> int:
-        """The length of the main prose."""
+        """The length of the article, or of the longest run of paragraphs if that is more."""
         article = self.article
         lengths = (weighted_chars(line) for n, line in enumerate(article.lines) if not article.is_boilerplate(n))
         return max(self.own.longest_run_chars, sum(chars for chars in lengths if chars >= _MIN_ARTICLE_LINE_CHARS))
 
-    @_lazy
+    @cached_property
     def headings(self) -> dict[str, dict[Sign, int]]:
         return {heading: heading_signs(heading) for heading in (self.head.title, *self.head.headlines)}
 
     def heading(self, sign: Sign, *, spare_letters: int = 0) -> str | None:
-        """The title or headline of which a part is this sign and little else."""
+        """The title or <h1> that has a phrase of this sign with at most `spare_letters` other letters beside it."""
         matching = (text for text, signs in self.headings.items() if sign in signs and signs[sign] <= spare_letters)
         return next(matching, None)
 
@@ -132,24 +119,25 @@ class Document:
         return next((line for line in lines if line not in self.headings), None)
 
     def may_be_under(self, chars: int, banner_chars: int = _USUAL_BANNER_CHARS) -> bool:
-        """A cheap test that spares ordinary articles the costly ones. Footers and banners can be prose too."""
+        """Whether the article could be shorter than `chars`, allowing for banners. It needs no second parse."""
         whole = self.whole
         return whole.longest_run_chars < chars + banner_chars and whole.prose_chars < chars + _SURROUNDINGS_CHARS
 
     def main_under(self, chars: int) -> bool:
+        """Whether the article and every run of paragraphs are shorter than `chars`."""
         if not self.may_be_under(chars, _LONG_BANNER_CHARS):
             return False
         return self.chars < chars or (self.own.longest_run_chars < chars and self.main_chars < chars)
 
     def prose_under(self, chars: int) -> bool:
-        """Stricter than `main_under`: of a forum's thread or a list, readability finds only one item."""
+        """Like `main_under`, and there is little other prose: readability finds only one item of a thread or list."""
         if not self.may_be_under(chars, _LONG_BANNER_CHARS):
             return False
         return self.own.prose_chars < 2 * chars + _USUAL_BANNER_CHARS and self.main_under(chars)
 
     def codes_among(self, codes: tuple[str, ...]) -> list[str]:
-        """Those of these ASCII strings that the markup has."""
-        return find_codes(self.markup, codes) if self.html else []
+        """Those of these strings that occur in the markup."""
+        return find_codes(self.html, codes)
 
     def select(self, selector: str) -> list[LexborNode]:
         return self.tree.css(selector) if self.tree else []

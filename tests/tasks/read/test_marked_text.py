@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citewatch.tasks.spaces import single_spaced
+from citewatch.tasks.read.marked_text import single_spaced
 
 
 @settings(derandomize=True, deadline=None, database=None)

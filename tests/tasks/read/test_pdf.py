@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citewatch.schemas.pages import Format, Page
-from citewatch.tasks.read.pdf_text import pdf_text
+from citewatch.tasks.read.pdf import pdf_text
 from tests.support.judging import URL, judged
 from tests.support.pdfs import glyphs, lines, pdf, scan
 
