@@ -11,7 +11,7 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborHTMLParser
 
 from citewatch.schemas.pages import Format, Page
-from citewatch.tasks.checks.quote.judge import Case, judge_pages
+from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
 from citewatch.tasks.read.html_text import visible_text
 
 MOST_GROWTH = 20
@@ -59,7 +59,7 @@ def cpu_seconds(workload: Workload, page_chars: int, quote_chars: int) -> float:
     html, quotes = workload(page_chars, quote_chars)
     started = time.process_time()
     page = Page(visible_text(LexborHTMLParser(html)), format=Format.HTML)
-    [findings] = judge_pages([Case("https://example.test/", page, quotes)])
+    [findings] = judge_pages([QuotedPage("https://example.test/", page, quotes)])
     seconds = time.process_time() - started
     verdicts = [finding.verdict.value for finding in findings[:2]]
     if verdicts != ["on_page", "not_on_page"]:

@@ -83,7 +83,7 @@ def _one_round(
         rounds = views.batches("steps/recheck/round", day=day, now=clock(), unfetched=unfetched)
         store.commit("recheck", [store.write(RECHECK_ROUNDS, rounds)])
     if urls > not_modified:
-        compare_articles(store, drawn["samples"], settings.drift.removed_quotes)
+        compare_articles(store, settings, drawn["samples"])
     return Rechecked(urls, citations, not_modified, len(unfetched), drawn["more_is_due"] or bool(unfetched))
 
 

@@ -9,6 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from citewatch.schemas.pages import Format, Page, Unreadable, VisibleText
 from citewatch.schemas.replies import Reply
+from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.read import ReadSettings
 from citewatch.schemas.verdicts import Outcome, http_outcome
 from citewatch.tasks.read.article import article_text
@@ -43,13 +44,13 @@ def read_page(reply: Reply, settings: ReadSettings) -> Page:
     return replace(page, unreadable=refused) if refused else page
 
 
-def reader_views(replies: Sequence[Reply], settings: ReadSettings) -> list[str]:
+def reader_views(replies: Sequence[Reply], settings: Settings) -> list[str]:
     """Each reply's article without menus and other surroundings, or "". A PDF or a text file is all article."""
     views = []
     for reply in replies:
         source = _decoded(reply)
         is_html = sniff_format(reply, source) is Format.HTML
-        views.append(article_text(source) if is_html else _read_body(reply, settings).visible.text)
+        views.append(article_text(source) if is_html else _read_body(reply, settings.read).visible.text)
     return views
 
 

@@ -6,7 +6,7 @@ from random import Random
 from citewatch.demo.audit import fetch_settings, generate_audit
 from citewatch.demo.stories import verbatim_quote, write_story
 from citewatch.schemas.settings.read import ReadSettings
-from citewatch.tasks.checks.quote.judge import Case, judge_pages
+from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
 from citewatch.tasks.read.page import read_page
 from citewatch.tasks.sites import site_of
 from tests.support.fetching import fetch_many
@@ -33,7 +33,7 @@ def test_fetching_and_judging_give_the_audits_table(web):
     audit.serve(web)
     quicker = fetch_settings(web).model_copy(update={"timeout_s": 2.5, "total_timeout_s": 2.5, "retries": 0})
     replies = {reply.url: reply for reply in fetch_many(quicker, [one.url for one in audit.citations])}
-    cases = [Case(one.url, read_page(replies[one.url], ReadSettings()), [one.quote]) for one in audit.citations]
+    cases = [QuotedPage(one.url, read_page(replies[one.url], ReadSettings()), [one.quote]) for one in audit.citations]
     findings = [finding for (finding,) in judge_pages(cases)]
 
     outcomes = Counter(str(finding.outcome) for finding in findings)

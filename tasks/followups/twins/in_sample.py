@@ -11,7 +11,7 @@ from citewatch.schemas.replies import Purpose
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Outcome, Verdict
 from citewatch.tasks.checks.quote.forms import loose_form, squeezed
-from citewatch.tasks.checks.quote.judge import Case, judge_pages
+from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
 from citewatch.tasks.examine import read
 from citewatch.tasks.fetch.stored import stored_replies
 from citewatch.tasks.followups.twins.anchors import propose
@@ -48,7 +48,7 @@ def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes
     texts = _texts(views, candidates)
     while batch := list(islice(texts, _PAGES_AT_ONCE)):
         cases = {
-            fetch_id: Case(pages[fetch_id]["url"], _page(text, pages[fetch_id], quotes), quotes)
+            fetch_id: QuotedPage(pages[fetch_id]["url"], _page(text, pages[fetch_id], quotes), quotes)
             for fetch_id, text in batch
             if (quotes := [quote for quote in candidates[fetch_id] if quote not in found])
         }
@@ -68,7 +68,7 @@ def _confirm_on_bodies(
         quotes = [quote for quote in doubtful[fetch["fetch_id"]] if quote not in found]
         if reply and quotes:
             page = read(Job(reply, [], Purpose.TWIN), settings).page
-            (findings,) = judge_pages([Case(reply.url, page, quotes)])
+            (findings,) = judge_pages([QuotedPage(reply.url, page, quotes)])
             for quote, finding in zip(quotes, findings, strict=True):
                 if finding.verdict == Verdict.ON_PAGE:
                     found[quote] = Twin(reply.url, fetch["fetch_id"], finding.outcome, _HOW)

@@ -1,6 +1,6 @@
 """A text cut down to its letters and digits, and a quote's skeleton cut into tiles.
 
-Normalising every page would cost as much as reading it again. A skeleton takes little more than one `bytes.translate`,
+Normalising every page would cost as much as variant it again. A skeleton takes little more than one `bytes.translate`,
 and is blind to spacing, case and punctuation. Scripts other than Latin have a skeleton of their own.
 """
 
@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from citewatch.tasks.checks.quote.forms import loose_form
-from citewatch.tasks.checks.quote.quotes import readings_of
+from citewatch.tasks.checks.quote.quotes import variants_of
 
 _ASCII_TILE_BYTES = 16
 _OTHER_TILE_BYTES = 24
@@ -38,8 +38,8 @@ def other_skeleton(text: bytes) -> bytes:
 
 def tiles_of(quote: str) -> list[bytes]:
     """In whichever skeleton holds more of the quote. No tile spans a marked omission."""
-    reading = readings_of(quote)[-1]
-    pieces = [piece.text.encode() for piece in reading.pieces or (reading.whole,)]
+    variant = variants_of(quote)[-1]
+    pieces = [piece.text.encode() for piece in variant.pieces or (variant.whole,)]
     skeletons, size = [ascii_skeleton(piece) for piece in pieces], _ASCII_TILE_BYTES
     others = [other_skeleton(piece) for piece in pieces]
     if sum(map(len, others)) > sum(map(len, skeletons)):

@@ -112,7 +112,7 @@ def test_a_removal_says_whether_the_article_changed(store, web):
     past_night(
         store, {web.serve("http://edit.test/", plain): WITH_QUOTE, web.serve("http://tick.test/", plain): ticker}
     )
-    recheck_due(store, settings_for(store, web), later(1), budget=None)
+    recheck_due(store, settings_for(store, web, drift={"removed_quotes": 1}), later(1), budget=None)
     changes = query(store, "SELECT site, article_changed FROM drift ORDER BY site")
     assert changes == [("edit.test", True), ("tick.test", False)]
 

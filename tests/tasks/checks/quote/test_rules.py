@@ -298,4 +298,4 @@ def test_text_that_no_reader_sees_is_not_on_the_page(hiding):
 
 def test_every_rule_has_a_case():
     tested = {case[-1] for case in (*ON_PAGE.values(), *MISSES.values())} | {"negation_omitted"}
-    assert {rule.id for rule in (*RULES, *MISS_RULES)} - tested == {"pdf_flow"}  # in test_pdf_text.py
+    assert {rule.id for rule in (*RULES, *MISS_RULES)} - tested == {"pdf_flow"}  # in test_pdf.py
