@@ -25,7 +25,7 @@ from citewatch.tasks.fetch.archives.captures import (
 )
 from citewatch.tasks.fetch.archives.warc_files import Volume, volumes_in
 from citewatch.tasks.fetch.archives.warc_http import read_answer, read_head, status_in
-from citewatch.tasks.fetch.archives.warc_records import BadRecord, DamageError, Record, open_record, scan
+from citewatch.tasks.fetch.archives.warc_records import BadRecord, DamageError, WarcRecord, open_record, scan
 from citewatch.tasks.fetch.failures import one_line
 from citewatch.tasks.fetch.transport import Answer
 from citewatch.warehouse.statements import statement
@@ -44,10 +44,10 @@ class WarcArchive:
         self._volumes: list[Volume] = []
 
     def add(self, volume: Volume) -> Iterator[float]:
-        """Indexes the volume, and tells now and then which share of it is done."""
+        """Indexes the volume, and yields the share that is done after each record."""
         self._volumes.append(volume)
-        with volume.opened() as span:
-            for record in scan(span):
+        with volume.opened() as warc:
+            for record in scan(warc):
                 if isinstance(record, BadRecord):
                     self._note_damage(record)
                 elif record.fields.get("warc-type") in _PAGE_TYPES:
@@ -75,8 +75,8 @@ class WarcArchive:
         return Capture(listing.at, volume.origin, answer) if answer.status else None
 
     def _read(self, place: Place) -> Answer:
-        with self._volumes[place.volume].opened() as span:
-            fields, block = open_record(span, place.start, place.skip)
+        with self._volumes[place.volume].opened() as warc:
+            fields, block = open_record(warc, place.start, place.skip)
             if fields["warc-type"] != "revisit":
                 return read_answer(fields, block, self._max_size_bytes)
             own = read_head(fields, block)
@@ -99,7 +99,7 @@ class WarcArchive:
             return Place(*found)
         raise DamageError("it is a revisit, and the WARC with its body was not given")
 
-    def _add_record(self, record: Record) -> None:
+    def _add_record(self, record: WarcRecord) -> None:
         fields = record.fields
         url, at, is_revisit = _url_in(fields), _time_in(fields), fields["warc-type"] == "revisit"
         status = 200 if fields["warc-type"] == "resource" else status_in(record.first_line)

@@ -1,4 +1,4 @@
-"""From the names after `--warc` to the WARCs in those files."""
+"""Finds the files that `--warc` names, and the WARCs inside them."""
 
 import glob
 import io
@@ -13,7 +13,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.tasks.fetch.archives.warc_records import GZIP_MAGIC, DamageError, Member, Record, Span, scan
+from citewatch.tasks.fetch.archives.warc_records import (
+    GZIP_MAGIC,
+    DamageError,
+    FileRange,
+    MemberReader,
+    WarcRecord,
+    scan,
+)
 
 _WARC_SUFFIXES = (".warc", ".warc.gz")
 _SUFFIXES = (*_WARC_SUFFIXES, ".wacz")
@@ -31,9 +38,9 @@ class Volume:
     end: int
 
     @contextmanager
-    def opened(self) -> Iterator[Span]:
+    def opened(self) -> Iterator[FileRange]:
         with self.path.open("rb") as file:
-            yield Span(file, self.start, self.end)
+            yield FileRange(file, self.start, self.end)
 
 
 def find_warcs(names: Sequence[str]) -> list[Path]:
@@ -53,7 +60,7 @@ def find_warcs(names: Sequence[str]) -> list[Path]:
 
 
 def volumes_in(path: Path, scratch: Path) -> Iterator[Volume]:
-    """In each, any record can be reached without reading those before it. `scratch` takes what must be unpacked."""
+    """The WARCs in a file. One that cannot be read at random offsets is first unpacked into `scratch`."""
     for volume in _zip_members(path, scratch) if _is_zip(path) else [_whole(path)]:
         yield _with_records_apart(volume, scratch)
 
@@ -78,12 +85,12 @@ def _holds_a_warc(path: Path) -> bool:
     if _is_zip(path):
         with zipfile.ZipFile(path) as bundle:
             return any(name.lower().endswith(_WARC_SUFFIXES) for name in bundle.namelist())
-    with _whole(path).opened() as span:
-        return any(isinstance(record, Record) or record.fields for record in scan(span))
+    with _whole(path).opened() as warc:
+        return any(isinstance(record, WarcRecord) or record.fields for record in scan(warc))
 
 
 def _is_zip(path: Path) -> bool:
-    """A WACZ that has lost its directory is not: it is searched for records like any damaged WARC."""
+    """Whether this is an intact zip file. A damaged WACZ is searched for records like any damaged WARC."""
     with path.open("rb") as file, suppress(zipfile.BadZipFile):
         return file.read(4) == _ZIP_MAGIC and bool(zipfile.ZipFile(file))
     return False
@@ -111,14 +118,14 @@ def _zip_members(path: Path, scratch: Path) -> Iterator[Volume]:
 
 def _with_records_apart(volume: Volume, scratch: Path) -> Volume:
     """Unpacks a WARC that was compressed as a whole."""
-    with volume.opened() as span:
-        if not _is_packed_whole(span):
+    with volume.opened() as warc:
+        if not _is_packed_whole(warc):
             return volume
         with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
             start = 0
             try:
-                while start < span.end - span.start:
-                    member = Member(span, start)
+                while start < warc.end - warc.start:
+                    member = MemberReader(warc, start)
                     shutil.copyfileobj(member, copy, io.DEFAULT_BUFFER_SIZE)
                     start = member.end
             except DamageError:
@@ -126,10 +133,10 @@ def _with_records_apart(volume: Volume, scratch: Path) -> Volume:
     return replace(_whole(Path(copy.name)), name=f"{volume.name} (unpacked)", origin=volume.origin)
 
 
-def _is_packed_whole(span: Span) -> bool:
-    if span.read(0, 3) != GZIP_MAGIC:
+def _is_packed_whole(warc: FileRange) -> bool:
+    if warc.read(0, 3) != GZIP_MAGIC:
         return False
-    records = scan(span)
+    records = scan(warc)
     next(records, None)
     second = next(records, None)
     return second is not None and second.start == 0

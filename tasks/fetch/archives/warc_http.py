@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from citewatch.schemas.replies import Headers
 from citewatch.schemas.verdicts import Outcome
-from citewatch.tasks.fetch.archives.warc_records import STEP_BYTES, Block, read_headers
+from citewatch.tasks.fetch.archives.warc_records import STEP_BYTES, RecordBlock, read_headers
 from citewatch.tasks.fetch.codings import decode
 from citewatch.tasks.fetch.failures import FetchError
 from citewatch.tasks.fetch.transport import REDIRECT_STATUSES, Answer
@@ -19,21 +19,22 @@ def status_in(line: bytes) -> int | None:
     return int(found[1]) if found else None
 
 
-def read_head(fields: dict[str, str], block: Block) -> Answer:
+def read_head(fields: dict[str, str], block: RecordBlock) -> Answer:
     """The status and the headers. A `resource` record is a body alone."""
     if fields.get("warc-type") == "resource":
         return Answer(200, (("content-type", fields.get("content-type", "")),))
     status = 100
     headers: Headers = ()
     while 100 <= status < 200:  # interim replies, such as early hints
-        status, headers = status_in(block.readline()) or 0, read_headers(block)
+        line = block.readline()
+        status, headers = status_in(line) or 0, read_headers(line, block)
     answer = Answer(status or None, headers)
     if status in REDIRECT_STATUSES:
         answer.location = answer.header("location") or None
     return answer
 
 
-def read_answer(fields: dict[str, str], block: Block, max_size_bytes: int) -> Answer:
+def read_answer(fields: dict[str, str], block: RecordBlock, max_size_bytes: int) -> Answer:
     answer = read_head(fields, block)
     if answer.location is None:
         try:
@@ -44,7 +45,7 @@ def read_answer(fields: dict[str, str], block: Block, max_size_bytes: int) -> An
     return answer
 
 
-def _read_body(fields: dict[str, str], head: Answer, block: Block, max_size_bytes: int) -> bytes:
+def _read_body(fields: dict[str, str], head: Answer, block: RecordBlock, max_size_bytes: int) -> bytes:
     if "warc-truncated" in fields or "warc-segment-number" in fields:
         raise _cut_off(f"the crawler kept only a part of the page ({fields.get('warc-truncated', 'segmented')})")
     transfer = [value for name, value in head.headers if name == "transfer-encoding"]
@@ -56,7 +57,7 @@ def _read_body(fields: dict[str, str], head: Answer, block: Block, max_size_byte
     return decode(_unchunked(block) if is_chunked else block.pieces(), ",".join(codings), max_size_bytes)
 
 
-def _unchunked(block: Block) -> Iterator[bytes]:
+def _unchunked(block: RecordBlock) -> Iterator[bytes]:
     line = block.readline(1024)
     if not _CHUNK_SIZE.fullmatch(line):  # many crawlers undo the chunks and keep the header
         yield line

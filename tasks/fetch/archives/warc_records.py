@@ -1,6 +1,6 @@
 """Splits WARC data into records, checks each, and finds the next one after damage.
 
-warcio is not used here: it passes over a failed gzip check in silence, and cannot go on after a bad record.
+warcio parses only the headers. Its iterator ignores a failed gzip check, and cannot go on after a bad record.
 """
 
 import base64
@@ -10,6 +10,9 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
+
+from warcio.limitreader import LimitReader
+from warcio.statusandheaders import StatusAndHeadersParser
 
 from citewatch.schemas.replies import Headers
 
@@ -22,11 +25,11 @@ _DIGESTS = ("md5", "sha1", "sha256", "sha512")
 
 
 class DamageError(Exception):
-    pass
+    """A record is damaged. The message says how."""
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class FileRange:
     """The bytes of an open file that are one WARC."""
 
     file: IO[bytes]
@@ -39,9 +42,9 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class WarcRecord:
     start: int
-    skip: int
+    skip: int  # unpacked bytes before it in its gzip member
     fields: dict[str, str]  # names are in lower case
     first_line: bytes  # of the block
 
@@ -53,14 +56,14 @@ class BadRecord:
     cause: str
 
 
-class Member(io.RawIOBase):
+class MemberReader(io.RawIOBase):
     """The content of the gzip member at `start`. In a plain WARC, all that follows `start`."""
 
-    def __init__(self, span: Span, start: int) -> None:
-        self._span = span
+    def __init__(self, warc: FileRange, start: int) -> None:
+        self._span = warc
         self._offset = start
         self._position = 0
-        self._inflater = zlib.decompressobj(16 + zlib.MAX_WBITS) if span.read(start, 3) == GZIP_MAGIC else None
+        self._inflater = zlib.decompressobj(16 + zlib.MAX_WBITS) if warc.read(start, 3) == GZIP_MAGIC else None
 
     @property
     def is_gzip(self) -> bool:
@@ -68,7 +71,7 @@ class Member(io.RawIOBase):
 
     @property
     def end(self) -> int:
-        """Once it is read to its end."""
+        """The offset after this member. It is known once the member has been read."""
         return self._offset - (len(self._inflater.unused_data) if self._inflater else 0)
 
     def readable(self) -> bool:
@@ -103,7 +106,7 @@ class Member(io.RawIOBase):
         return data
 
 
-class Block:
+class RecordBlock:
     """A record's block, which ends where its Content-Length says."""
 
     def __init__(self, stream: io.BufferedReader, fields: dict[str, str]) -> None:
@@ -130,13 +133,13 @@ class Block:
         return data
 
 
-def scan(span: Span) -> Iterator[Record | BadRecord]:
+def scan(warc: FileRange) -> Iterator[WarcRecord | BadRecord]:
     """Every record in order, in constant memory. A stretch of damage is reported once."""
     start: int | None = 0
     is_lost = False
-    magics = (GZIP_MAGIC,) if span.read(0, 3) == GZIP_MAGIC else (WARC_MAGIC + b"1.",)
-    while start is not None and start < span.end - span.start:
-        member = Member(span, start)
+    magics = (GZIP_MAGIC,) if warc.read(0, 3) == GZIP_MAGIC else (WARC_MAGIC + b"1.",)
+    while start is not None and start < warc.end - warc.start:
+        member = MemberReader(warc, start)
         stream: io.BufferedReader = io.BufferedReader(member)
         fields: dict[str, str] = {}
         at, skip = start, 0
@@ -146,73 +149,58 @@ def scan(span: Span) -> Iterator[Record | BadRecord]:
                 fields = {}
                 at, skip = (start, stream.tell()) if member.is_gzip else (start + stream.tell(), 0)
                 fields = _read_fields(stream)
-                yield Record(at, skip, fields, _check_block(stream, fields, by_digest=not member.is_gzip))
+                yield WarcRecord(at, skip, fields, _check_block(stream, fields, by_digest=not member.is_gzip))
                 is_lost = False
             start = member.end
         except DamageError as error:
             if member.is_gzip and not fields and not skip:
-                fields = _fields_before_damage(span, start)
+                fields = _fields_before_damage(warc, start)
             if fields or not is_lost:
                 yield BadRecord(at, fields, str(error))
             is_lost = True
             # With its very first bytes gone, a file may be of either kind.
-            start = _find(span, at + 1, magics if at or fields else (GZIP_MAGIC, WARC_MAGIC + b"1."))
-            if start is not None and span.read(start, 3) == GZIP_MAGIC and _is_record(span, start):
+            start = _find(warc, at + 1, magics if at or fields else (GZIP_MAGIC, WARC_MAGIC + b"1."))
+            if start is not None and warc.read(start, 3) == GZIP_MAGIC and _is_record(warc, start):
                 magics = (GZIP_MAGIC,)
 
 
-def open_record(span: Span, start: int, skip: int) -> tuple[dict[str, str], Block]:
-    stream: io.BufferedReader = io.BufferedReader(Member(span, start))
+def open_record(warc: FileRange, start: int, skip: int) -> tuple[dict[str, str], RecordBlock]:
+    stream: io.BufferedReader = io.BufferedReader(MemberReader(warc, start))
     while skip and (passed := stream.read(min(skip, STEP_BYTES))):
         skip -= len(passed)
     fields = _read_fields(stream)
-    return fields, Block(stream, fields)
+    return fields, RecordBlock(stream, fields)
 
 
-def read_headers(stream: io.BufferedReader | Block) -> Headers:
-    """`Name: value` lines up to a blank one, as both WARC and HTTP have them."""
-    headers: list[tuple[str, str]] = []
-    left_bytes = _LONGEST_HEAD_BYTES
-    while (line := stream.readline(left_bytes)).strip(b"\r\n"):
-        left_bytes -= len(line)
-        if left_bytes <= 0:
-            raise DamageError("its headers do not end")
-        text = _text_of(line)
-        if text[0] in " \t" and headers:
-            headers[-1] = (headers[-1][0], f"{headers[-1][1]} {text.strip()}")
-        elif ":" in text:
-            name, _, value = text.partition(":")
-            headers.append((name.strip().lower(), value.strip()))
-    return tuple(headers)
-
-
-def _text_of(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("latin-1")
+def read_headers(first_line: bytes, stream: io.BufferedReader | RecordBlock) -> Headers:
+    """The headers that follow the first line of a WARC record or an HTTP reply."""
+    head = LimitReader(stream, _LONGEST_HEAD_BYTES)
+    parsed = StatusAndHeadersParser([], verify=False).parse(head, first_line) if first_line else None
+    if not head.limit:
+        raise DamageError("its headers do not end")
+    return tuple((name.strip().lower(), value) for name, value in parsed.headers) if parsed else ()
 
 
 def _read_fields(stream: io.BufferedReader) -> dict[str, str]:
-    if not stream.readline(32).startswith(WARC_MAGIC):
+    if not (version := stream.readline(32)).startswith(WARC_MAGIC):
         raise DamageError("it does not begin with `WARC/`")
-    return dict(read_headers(stream))
+    return dict(read_headers(version, stream))
 
 
-def _fields_before_damage(span: Span, start: int) -> dict[str, str]:
-    """zlib gives nothing of a step that meets damage, so only small steps save the header in front of it."""
+def _fields_before_damage(warc: FileRange, start: int) -> dict[str, str]:
+    """The header of a damaged record. It is read byte by byte, as zlib discards a whole read that meets damage."""
     try:
-        return _read_fields(io.BufferedReader(Member(span, start), buffer_size=1))
+        return _read_fields(io.BufferedReader(MemberReader(warc, start), buffer_size=1))
     except DamageError:
         return {}
 
 
 def _check_block(stream: io.BufferedReader, fields: dict[str, str], *, by_digest: bool) -> bytes:
-    """Reads on to the next record, and gives the block's first line. gzip has a check of its own."""
+    """Checks a block's length, and its digest if asked, and gives its first line. Stops at the next record."""
     name, _, expected = fields.get("warc-block-digest", "").lower().partition(":")
     # wget gives a revisit the digest of the body that it left out.
     checkable = by_digest and name in _DIGESTS and fields.get("warc-type") != "revisit"
-    block = Block(stream, fields)
+    block = RecordBlock(stream, fields)
     first_line = block.readline(100)
     running = hashlib.new(name, first_line, usedforsecurity=False) if checkable else None
     for piece in block.pieces():
@@ -221,7 +209,7 @@ def _check_block(stream: io.BufferedReader, fields: dict[str, str], *, by_digest
     if stream.readline(2).strip():
         raise DamageError("it does not end where its Content-Length says")
     if running and expected.rstrip("=") not in _spellings(running.digest()):
-        raise DamageError("it does not match its WARC-Block-Digest")
+        raise DamageError("it does not match its WARC-RecordBlock-Digest")
     _pass_blank_lines(stream)
     return first_line
 
@@ -236,16 +224,16 @@ def _pass_blank_lines(stream: io.BufferedReader) -> None:
         stream.read(blanks)
 
 
-def _is_record(span: Span, start: int) -> bool:
+def _is_record(warc: FileRange, start: int) -> bool:
     try:
-        open_record(span, start, 0)
+        open_record(warc, start, 0)
     except DamageError:
         return False
     return True
 
 
-def _find(span: Span, start: int, magics: tuple[bytes, ...]) -> int | None:
-    while window := span.read(start, STEP_BYTES + 8):
+def _find(warc: FileRange, start: int, magics: tuple[bytes, ...]) -> int | None:
+    while window := warc.read(start, STEP_BYTES + 8):
         if found := [index for magic in magics if (index := window.find(magic)) >= 0]:
             return start + min(found)
         start += STEP_BYTES
