@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.tables import TABLES
@@ -14,8 +15,22 @@ from citewatch.tasks.configuration import SHORT_NAMES, table_model
 DOCS = Path(__file__).parent.parent / "docs"
 _GENERATED = "<!-- Written by `make docs` from schemas/. -->\n"
 
+_COMMON_SETTINGS = (
+    *("store", "sources", "threshold", "notify", "logs.url_field", "logs.quote_field", "logs.time_field"),
+    *("logs.quotes_in_answers", "logs.labels", "fetch.user_agent", "dashboard.location", "archive.keep_days"),
+)
+_TABLE_HEAD = "| setting | default | meaning |\n|---|---|---|"
+
 _SETTINGS_INTRODUCTION = """\
 # Settings
+
+## The ones most users need
+
+`fetch.user_agent` stands for `user_agent` under `[fetch]` in `citewatch.toml`, which `citewatch init` writes.
+
+{common}
+
+## Where settings come from
 
 A setting comes from a flag, or else a `CITEWATCH_*` variable, or else `citewatch.toml`. The file is the one named by
 `--config` or `CITEWATCH_CONFIG`, or else the one in the working folder. Paths are relative to the working folder.
@@ -35,7 +50,8 @@ a crash, and `NO_COLOR=1` turns colour off.
 
 def settings_page() -> Iterator[str]:
     yield _GENERATED
-    yield _SETTINGS_INTRODUCTION.format(short_names=", ".join(f"`{name}`" for name in SHORT_NAMES))
+    common = "\n".join([_TABLE_HEAD, *(_settings_row(name, _field_named(name)) for name in _COMMON_SETTINGS)])
+    yield _SETTINGS_INTRODUCTION.format(common=common, short_names=", ".join(f"`{name}`" for name in SHORT_NAMES))
     yield from _settings_table("Top level", Settings)
     for name, field in Settings.model_fields.items():
         if model := table_model(field.annotation):
@@ -43,13 +59,23 @@ def settings_page() -> Iterator[str]:
 
 
 def _settings_table(heading: str, model: type[BaseModel]) -> Iterator[str]:
-    yield f"## {heading}\n\n| setting | default | meaning |\n|---|---|---|"
+    yield f"## {heading}\n\n{_TABLE_HEAD}"
     for name, field in model.model_fields.items():
         if name in model.__annotations__ and not table_model(field.annotation):
-            default = None if field.is_required() else field.get_default(call_default_factory=True)
-            shown = "" if default in (None, (), {}) else f"`{json.dumps(default)}`"
-            yield f"| `{name}` | {shown} | {' '.join((field.description or '').split())} |"
+            yield _settings_row(name, field)
     yield ""
+
+
+def _settings_row(name: str, field: FieldInfo) -> str:
+    default = None if field.is_required() else field.get_default(call_default_factory=True)
+    shown = "" if default in (None, (), {}) else f"`{json.dumps(default)}`"
+    return f"| `{name}` | {shown} | {' '.join((field.description or '').split())} |"
+
+
+def _field_named(name: str) -> FieldInfo:
+    table, _, key = name.rpartition(".")
+    model = table_model(Settings.model_fields[table].annotation) if table else None
+    return (model or Settings).model_fields[key]
 
 
 def dictionary_page() -> Iterator[str]:
