@@ -1,4 +1,4 @@
-"""What leaves a citation log. Nothing else of a log is ever kept."""
+"""The records that reading a citation log gives. Nothing else of a log is ever kept."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,7 +8,7 @@ from citewatch.schemas.verdicts import Kind
 
 @dataclass(slots=True)
 class LogRow:
-    """One showing of one citation."""
+    """One occurrence of a citation in a log."""
 
     url: str
     quote: str | None

@@ -1,4 +1,7 @@
-"""Settings come from arguments, then `CITEWATCH_*` variables, then `citewatch.toml`."""
+"""Settings come from arguments, then `CITEWATCH_*` variables, then `citewatch.toml`.
+
+pydantic-settings is not used: it merges these before validating, so an error could not name its line or variable.
+"""
 
 import difflib
 import json
@@ -42,29 +45,31 @@ Values = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class _Layer:
+class _SettingsLayer:
+    """The settings from one place: the file, a variable or the arguments."""
+
     values: Values
     place_of: Callable[[Location], str] = lambda _: ""  # where a setting was given, for an error
 
 
 def load_settings(config: Settings | str | os.PathLike[str] | None = None, /, **overrides: Any) -> Settings:
-    """`config` is a settings file, or whole settings that the file and the environment do not change.
+    """Loads the settings. `config` is their file, or whole settings that no file or variable changes.
 
     An override is a setting (`threshold=0.05`, `allow_private=True`) or a table (`fetch={"timeout_s": 5}`).
     One that is None is left out.
     """
     if isinstance(config, Settings):
-        layers = [_Layer(config.model_dump(exclude_unset=True))]
+        layers = [_SettingsLayer(config.model_dump(exclude_unset=True))]
     else:
         layers = [*_file_layers(config), *_variable_layers(os.environ)]
     given = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in overrides.items()}
-    layers.append(_Layer(_in_tables({name: value for name, value in given.items() if value is not None})))
+    layers.append(_SettingsLayer(_in_tables({name: value for name, value in given.items() if value is not None})))
     return _validated(layers)
 
 
 def with_variables(settings: Settings, variables: Mapping[str, str]) -> Settings:
     """The settings as these `CITEWATCH_*` variables change them."""
-    return _validated([_Layer(settings.model_dump(exclude_unset=True)), *_variable_layers(variables)])
+    return _validated([_SettingsLayer(settings.model_dump(exclude_unset=True)), *_variable_layers(variables)])
 
 
 def as_variables(settings: Settings) -> dict[str, str]:
@@ -79,7 +84,7 @@ def as_variables(settings: Settings) -> dict[str, str]:
     }
 
 
-def _validated(layers: list[_Layer]) -> Settings:
+def _validated(layers: list[_SettingsLayer]) -> Settings:
     merged: Values = {}
     for layer in layers:
         merged = _merged(merged, layer.values)
@@ -89,7 +94,7 @@ def _validated(layers: list[_Layer]) -> Settings:
         raise BadInputError("\n".join(_explained(problem, layers) for problem in error.errors())) from None
 
 
-def _file_layers(config: str | os.PathLike[str] | None) -> Iterator[_Layer]:
+def _file_layers(config: str | os.PathLike[str] | None) -> Iterator[_SettingsLayer]:
     named = config or os.environ.get(_FILE_VARIABLE)
     path = Path(named or DEFAULT_FILE)
     if not named and not path.is_file():
@@ -103,11 +108,11 @@ def _file_layers(config: str | os.PathLike[str] | None) -> Iterator[_Layer]:
         raise BadInputError(f"{path}: {error.strerror}. Write one with: citewatch init") from None
     except tomllib.TOMLDecodeError as error:
         raise BadInputError(f"{path}: not valid TOML: {error}{_look_alike(text, error)}") from None
-    yield _Layer(_in_tables(values), lambda location: f"{path}, line {_line_of(location, text)}: ")
+    yield _SettingsLayer(_in_tables(values), lambda location: f"{path}, line {_line_of(location, text)}: ")
 
 
 def _look_alike(text: str, error: tomllib.TOMLDecodeError) -> str:
-    """Text pasted from a web page holds characters that look right and are not."""
+    """A sentence that names the odd character at the error, such as a curly quote pasted from a web page."""
     place = re.search(r"at line (\d+), column (\d+)", str(error))
     character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
     if character.isascii() or character.isalnum():
@@ -115,7 +120,7 @@ def _look_alike(text: str, error: tomllib.TOMLDecodeError) -> str:
     return f". There is a {unicodedata.name(character, 'stray character').lower()} there."
 
 
-def _variable_layers(variables: Mapping[str, str]) -> Iterator[_Layer]:
+def _variable_layers(variables: Mapping[str, str]) -> Iterator[_SettingsLayer]:
     known = [*Settings.model_fields, *SHORT_NAMES]
     for variable, text in sorted(variables.items()):
         if not variable.startswith(_PREFIX) or variable in (_FILE_VARIABLE, _DEBUG_VARIABLE) or not text:
@@ -129,11 +134,11 @@ def _variable_layers(variables: Mapping[str, str]) -> Iterator[_Layer]:
         value: Any = _parsed(text)
         for name in reversed(names):
             value = {name: value}
-        yield _Layer(_in_tables(value), lambda _, variable=variable: f"{variable}: ")  # type: ignore[misc]
+        yield _SettingsLayer(_in_tables(value), lambda _, variable=variable: f"{variable}: ")  # type: ignore[misc]
 
 
 def _parsed(text: str) -> object:
-    """Lists and tables are written as JSON. The models convert all other text."""
+    """Parses a variable that holds a JSON list or table. Other text is left for the models to convert."""
     try:
         return json.loads(text) if text.lstrip().startswith(("[", "{")) else text
     except json.JSONDecodeError:
@@ -154,8 +159,8 @@ def _merged(lower: Values, higher: Values) -> Values:
     return lower | higher | {name: _merged(lower[name], higher[name]) for name in both_tables}
 
 
-def _explained(problem: ErrorDetails, layers: list[_Layer]) -> str:
-    """Never shows a value, which may be a secret."""
+def _explained(problem: ErrorDetails, layers: list[_SettingsLayer]) -> str:
+    """The message for one wrong setting. It never shows the value, which may be a secret."""
     location = problem["loc"]
     layer = max(reversed(layers), key=lambda layer: _depth_held(layer.values, location))
     name = ".".join(part for part in location if isinstance(part, str))
@@ -196,7 +201,7 @@ def table_model(annotation: object) -> type[BaseModel] | None:
 
 
 def _line_of(location: Location, text: str) -> int:
-    """tomllib keeps no positions, so each part of the name is sought after the one before it."""
+    """The line of a setting. tomllib keeps no positions, so the text is searched for each part of its name."""
     start, pattern = 0, None
     for part in location:
         if isinstance(part, str):

@@ -10,7 +10,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.log_rows import Hint, Reject
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.cleaning import is_web_address
-from citewatch.tasks.ingest.limits import NO_URL, Broken
+from citewatch.tasks.ingest.limits import NO_URL, BrokenRecord
 from citewatch.tasks.ingest.values import time_in
 
 _MAX_RECORDS = 100
@@ -33,7 +33,7 @@ class NoCitationsError(BadInputError):
 
 
 class MissingFieldError(NoCitationsError):
-    """A field that the settings name is in no row. That shows only once the rows have been given."""
+    """No row has a field that the settings name. This is raised after all rows have been yielded."""
 
     @property
     def hint(self) -> Hint:
@@ -49,7 +49,7 @@ class CitesNothingError(NoCitationsError):
 
 
 class FieldsSeen:
-    """The names in a log's first records."""
+    """The field names in a log's first records, and the paths that seem to hold URLs and times."""
 
     def __init__(self) -> None:
         self.records = 0
@@ -58,7 +58,7 @@ class FieldsSeen:
 
     def note(self, record: object) -> None:
         self.records += 1
-        if self.records <= _MAX_RECORDS and not isinstance(record, Broken):
+        if self.records <= _MAX_RECORDS and not isinstance(record, BrokenRecord):
             self._note(record, "", 0)
 
     def _note(self, value: object, path: str, depth: int) -> None:
@@ -87,7 +87,7 @@ class FieldsSeen:
 
 
 @dataclass
-class Tally:
+class LogSummary:
     """What reading one log has shown so far."""
 
     missing_fields: set[str]  # those that the settings name and no record has had
@@ -99,7 +99,7 @@ class Tally:
     has_unread_answers: bool = False
     has_times: bool = False
 
-    def remarks(self, name: str) -> list[Hint]:
+    def final_hints(self, name: str) -> list[Hint]:
         """Hints about a log that has been read to its end. Raises if it was of no use."""
         seen, reject = self.seen, self.first_reject
         if not seen.records:

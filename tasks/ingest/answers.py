@@ -1,13 +1,18 @@
-"""Citations in an answer's markdown or plain text: its links, and the quotations that are tied to one.
+"""Finds the citations in an answer's markdown or plain text: its links, and the quotations that are tied to one.
 
-Only text in quotation marks is a quote. Everything else is the model's own words.
+Only text in quotation marks is a quote, unless the marks belong to JSON or other data. Everything else is the model's
+own words.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from citewatch.tasks.ingest.data_in_text import has_members, structured_answer
+from citewatch.tasks.ingest import names
+from citewatch.tasks.ingest.cleaning import is_web_address
+from citewatch.tasks.ingest.limits import MAX_NESTING
+from citewatch.tasks.ingest.values import Object, plain_name, text
 
 # Titles and scare quotes are short, and the judge would refuse a short quotation anyway.
 _MIN_QUOTATION_WORDS = 8
@@ -56,16 +61,24 @@ _NEXT_MARK = re.compile(r"[\s.,;:*_(\[—–-]*+\ue000(\d+)\ue001")
 _CLOSING_MARK = re.compile(r"[\"”»“」][ ,(*_]*+$")
 _LOOK_BACK_CHARS = 600
 _LOOK_AHEAD_CHARS = 3000
+# A key with the start of its value, as JSON, Python's repr and logfmt write them.
+_MEMBER = re.compile(
+    r"""<[a-z][^<>]{0,500}+>
+    | (?P<member> (?:[{,]|^)\s{0,80}+\\?["'][\w.-]{1,60}+\\?["']:\ ?\\?["'\[{] | \w=["'] )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_JSON_START = re.compile(r"""\s*+(?:```(?:json)?\s*+)?(?=\{\s*+"|\[\s*+\{)""")
+_MAX_WORDS_A_MEMBER = 40
 
 
 @dataclass(slots=True)
-class Answer:
+class AnswerText:
     text: str
     sources: Mapping[str, str] = field(default_factory=dict)  # marker → URL, where the log lists them apart
     anchors: Iterable[tuple[int, str]] = ()  # (offset, URL), where a provider says that a citation ends
 
 
-def read_answer(answer: Answer) -> tuple[list[str], list[tuple[str, str]]]:
+def read_answer(answer: AnswerText) -> tuple[list[str], list[tuple[str, str]]]:
     """The URLs that the answer cites, and its (URL, quotation) pairs."""
     urls: list[str] = []
 
@@ -76,7 +89,7 @@ def read_answer(answer: Answer) -> tuple[list[str], list[tuple[str, str]]]:
     named_quotes: list[tuple[str, str]] = []
     if structured := structured_answer(answer.text):
         prose, named_quotes = structured
-        answer = Answer(prose, answer.sources)
+        answer = AnswerText(prose, answer.sources)
     text = without_code(_anchored(answer).replace("\r\n", "\n"))
     lines, defined = _split_off_sources(text.split("\n"))
     sources = {**dict(defined), **answer.sources}
@@ -114,7 +127,7 @@ def without_code(text: str) -> str:
     return _FENCED_CODE.sub("", text)
 
 
-def _anchored(answer: Answer) -> str:
+def _anchored(answer: AnswerText) -> str:
     """The text with a link wherever the provider put a citation that the text does not show."""
     text = re.sub("[\ue000-\ue002]", "\ufffd", answer.text)
     pieces, start = [], 0
@@ -152,7 +165,7 @@ def _marker_name(marker: str) -> str:
 
 
 def _marker_urls(marker: str, sources: Mapping[str, str]) -> list[str]:
-    """Those of `[2]`, `[^note]`, `[1, 3]` or `[2-4]`."""
+    """The URLs of a marker such as `[2]`, `[^note]`, `[1, 3]` or `[2-4]`."""
     if (name := _marker_name(marker)) in sources:
         return [sources[name]]
     numbers = re.findall(r"\d+", name) if re.fullmatch(r"[\d\s,;，、^–-]+", name) else []
@@ -201,7 +214,7 @@ def _quotations(paragraph: str) -> Iterator[tuple[int, str]]:
 
 
 def _mark_of(quotation: re.Match[str], paragraph: str) -> re.Match[str] | None:
-    """The first of: right after it, earlier in its sentence, inside it, later in its paragraph."""
+    """The link that a quotation cites: right after it, earlier in its sentence, inside it, or later on."""
     start, end = quotation.span()
     sentence_start = max(start - _LOOK_BACK_CHARS, 0)
     for sentence_end in _SENTENCE_END.finditer(paragraph, sentence_start, start):
@@ -223,3 +236,40 @@ def _ends_with_mark(paragraph: str, quotation_end: int) -> bool:
     sentence_end = _SENTENCE_END.search(rest + " ")
     tail = rest[2 : sentence_end.end() if sentence_end else None]
     return "\ue000" in tail and not re.search('["“«]', tail)
+
+
+def has_members(paragraph: str) -> bool:
+    return any(match["member"] for match in _MEMBER.finditer(paragraph))
+
+
+def is_mostly_data(prose: str) -> bool:
+    members = sum(bool(match["member"]) for match in _MEMBER.finditer(prose))
+    return members > 1 and members * _MAX_WORDS_A_MEMBER > prose.count(" ")
+
+
+def structured_answer(answer: str) -> tuple[str, list[tuple[str, str]]] | None:
+    """The prose and the (URL, quote) pairs of an answer that the model wrote as JSON. None for any other."""
+    if not (start := _JSON_START.match(answer)):
+        return None
+    try:
+        value, end = json.JSONDecoder(strict=False).raw_decode(answer, start.end())
+    except (ValueError, RecursionError):
+        return None
+    parts = list(_parts(value, 0))
+    prose = [part for part in parts if isinstance(part, str)]
+    pairs = [pair for part in parts if isinstance(part, dict) and (pair := _pair_in(part))]
+    return "\n\n".join([*prose, answer[end:].lstrip("\n`")]), pairs
+
+
+def _parts(value: object, depth: int) -> Iterator[object]:
+    yield value
+    if isinstance(value, dict | list) and depth < MAX_NESTING:
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _parts(member, depth + 1)
+
+
+def _pair_in(value: Object) -> tuple[str, str] | None:
+    members = {plain_name(key): text(member).strip() for key, member in value.items()}
+    url = next((members[name] for name in names.URL + names.PERHAPS_URL if is_web_address(members.get(name))), "")
+    quote = next(filter(None, map(members.get, names.QUOTE)), "")
+    return (url, quote) if url and quote else None

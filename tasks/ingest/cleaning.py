@@ -1,4 +1,4 @@
-"""The few changes that a value undergoes as it leaves a log."""
+"""Cleans the URLs, quotes and labels that are taken from a log."""
 
 import re
 
@@ -17,7 +17,7 @@ _WEB_ADDRESS = re.compile(r"\s*(https?://|www\.)", re.IGNORECASE)
 
 
 def clean_text(text: str) -> str:
-    """Without padding, with `\\n` for line ends, and fit for UTF-8."""
+    """Strips padding, turns line ends into `\\n`, and replaces what UTF-8 cannot encode."""
     text = text.strip()
     if "\0" in text:
         text = text.strip("\0 \t\r\n")
@@ -32,7 +32,7 @@ def clean_text(text: str) -> str:
 
 
 def clean_url(url: str) -> str:
-    """Without padding, user name or password."""
+    """Strips padding, the user name and the password."""
     url = clean_text(url)
     return _USERINFO.sub("", url) if "@" in url else url
 

@@ -9,8 +9,16 @@ from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest import names
 from citewatch.tasks.ingest.cleaning import clean_label, is_web_address
-from citewatch.tasks.ingest.paths import Place, plain_name, steps_of, value_at, values_at
-from citewatch.tasks.ingest.values import Object, mappings, unpacked
+from citewatch.tasks.ingest.values import (
+    ListIndexes,
+    Object,
+    mappings,
+    plain_name,
+    steps_of,
+    unpacked,
+    value_at,
+    values_at,
+)
 
 _MAX_LAYOUTS = 2000
 _OPENED = dict.fromkeys(["true", "yes", "y", "t", "1"], "true") | dict.fromkeys(["false", "no", "n", "f", "0"], "false")
@@ -18,7 +26,7 @@ _OPENED = dict.fromkeys(["true", "yes", "y", "t", "1"], "true") | dict.fromkeys(
 
 @dataclass(slots=True)
 class Context:
-    """What the objects around a citation say about it."""
+    """The time, ref and labels that a citation takes from the objects around it."""
 
     times: tuple[object, ...] = ()  # as logged, best first
     ref: str | None = None
@@ -31,7 +39,7 @@ class Context:
 
 @dataclass(slots=True)
 class Citation:
-    """As logged. `rows.py` checks and cleans it."""
+    """A citation as it was logged. `rows.py` checks and cleans it."""
 
     url: object
     quote: object
@@ -41,8 +49,8 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
-    """The keys that matter in objects with one set of keys, best first."""
+class FieldKeys:
+    """Which keys of an object may hold the URL, the quote, the time, the ref and the labels, best first."""
 
     names: dict[str, str]  # plain name → key
     urls: tuple[str, ...]
@@ -58,22 +66,22 @@ class Fields:
 
     def __init__(self, settings: LogSettings) -> None:
         self._settings = settings
-        self._layouts: dict[tuple[str, ...], Layout] = {}
+        self._layouts: dict[tuple[str, ...], FieldKeys] = {}
         self._time_path, self._ref_path = _if_nested(settings.time_field), _if_nested(settings.ref_field)
         self._label_paths = [path for path in settings.labels if _if_nested(path)]
         self.has_paths = bool(_if_nested(settings.url_field) or _if_nested(settings.quote_field))
         self.never_seen = {path for path in (settings.quote_field, settings.time_field) if path}
 
-    def layout(self, row: Object) -> Layout:
+    def layout(self, row: Object) -> FieldKeys:
         keys = tuple(row)
         if (layout := self._layouts.get(keys)) is None:
             if len(self._layouts) > _MAX_LAYOUTS:
                 self._layouts.clear()
-            layout = self._layouts[keys] = self._lay_out(keys)
+            layout = self._layouts[keys] = self._find_keys(keys)
         return layout
 
-    def context(self, row: Object, layout: Layout, outer: Context | None) -> Context:
-        """`outer` is None for a whole record."""
+    def context(self, row: Object, layout: FieldKeys, outer: Context | None) -> Context:
+        """The object's time, ref and labels, with those of the objects around it. `outer` is None for a record."""
         times = tuple([row[key] for key in layout.times])
         if "date" in layout.names and not self._settings.time_field:
             times = _with_date_column(row, layout, times, is_nested=outer is not None)
@@ -99,7 +107,7 @@ class Fields:
                 labels[path] = value
         return Context(times, ref, labels)
 
-    def citations(self, row: Object, layout: Layout, context: Context, line: int) -> list[Citation]:
+    def citations(self, row: Object, layout: FieldKeys, context: Context, line: int) -> list[Citation]:
         """The citation in an object's own fields, or several if they hold lists. Without a URL there are none."""
         url = _url_in(row, layout)
         if url is None or ("quotes" in layout.names and mappings(unpacked(row[layout.names["quotes"]]))):
@@ -142,7 +150,7 @@ class Fields:
             found.append(Citation(url, quote, kind, inner, line))
         return found
 
-    def _lay_out(self, keys: tuple[str, ...]) -> Layout:
+    def _find_keys(self, keys: tuple[str, ...]) -> FieldKeys:
         settings = self._settings
         by_name = {plain_name(key): key for key in reversed(keys)}
 
@@ -157,7 +165,7 @@ class Fields:
         usual_labels = {"model": names.MODEL, "provider": names.PROVIDER, "opened": names.OPENED}
         labels = [(label, key) for label, usual in usual_labels.items() for key in reversed(find(usual))]
         labels += [(label, key) for label in settings.labels for key in find((), label)]
-        return Layout(
+        return FieldKeys(
             names=by_name,
             urls=find(names.URL, settings.url_field),
             perhaps_urls=() if settings.url_field else find(names.PERHAPS_URL),
@@ -172,7 +180,7 @@ def _if_nested(path: str | None) -> str | None:
     return path if path and len(steps_of(path)) > 1 else None
 
 
-def _url_in(row: Object, layout: Layout) -> object:
+def _url_in(row: Object, layout: FieldKeys) -> object:
     for key in layout.urls:
         if (url := row[key]) and not (isinstance(url, str) and url.isspace()):
             return url
@@ -187,14 +195,16 @@ def _url_in(row: Object, layout: Layout) -> object:
     return None
 
 
-def _quote_in(row: Object, layout: Layout) -> tuple[object, Kind]:
+def _quote_in(row: Object, layout: FieldKeys) -> tuple[object, Kind]:
     for key, kind in layout.quotes:
         if (quote := row[key]) is not None and quote != "":
             return quote, Kind.SNIPPET if row.get("kind") == "snippet" else kind
     return None, Kind.LINK
 
 
-def _with_date_column(row: Object, layout: Layout, times: tuple[object, ...], *, is_nested: bool) -> tuple[object, ...]:
+def _with_date_column(
+    row: Object, layout: FieldKeys, times: tuple[object, ...], *, is_nested: bool
+) -> tuple[object, ...]:
     day = row[layout.names["date"]]
     if is_nested and "title" in layout.names:  # the day on which the page was published
         return tuple(row[key] for key in layout.times if key != layout.names["date"])
@@ -204,9 +214,9 @@ def _with_date_column(row: Object, layout: Layout, times: tuple[object, ...], *,
     return times
 
 
-def _by_place(record: Object, path: str | None) -> dict[Place, tuple[Object, object]]:
+def _by_place(record: Object, path: str | None) -> dict[ListIndexes, tuple[Object, object]]:
     return {place: (holder, value) for place, holder, value in values_at(record, path)} if path else {}
 
 
-def _nearest(values: dict[Place, tuple[Object, object]], place: Place) -> tuple[Object, object] | None:
+def _nearest(values: dict[ListIndexes, tuple[Object, object]], place: ListIndexes) -> tuple[Object, object] | None:
     return next((values[place[:depth]] for depth in range(len(place), -1, -1) if place[:depth] in values), None)

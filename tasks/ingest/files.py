@@ -1,4 +1,8 @@
-"""Find the files that a name stands for, and open them unpacked."""
+"""Finds the files that a name stands for, and opens them decompressed.
+
+`fsspec.open_files` is not used: it tells compression by the suffix, which rotated logs and standard input lack, and
+gives no sizes or ETags to tell an unchanged file by.
+"""
 
 import glob
 import gzip
@@ -98,7 +102,7 @@ def _find_remote(url: str, storage_options: Mapping[str, object]) -> list[LogFil
 
 @contextmanager
 def on_disk(file: LogFile) -> Iterator[Callable[[], IO[bytes]]]:
-    """A way to open the file's unpacked content, any number of times. A pipe or a remote file is copied first."""
+    """Gives a function that opens the decompressed content anew. A pipe or a remote file is copied to disk first."""
     with ExitStack() as stack:
         # All views are of one open file, so it may be rotated meanwhile.
         content = stack.enter_context(file.open())

@@ -1,17 +1,37 @@
-"""Freezes the citations that the store has not seen as a sample, in one commit."""
+"""Freezes the citations that the store has not seen as a sample, in one commit.
+
+Log rows are first spooled to temporary Parquet files, with the keys that tell a new row from one already read.
+"""
 
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time
+from itertools import islice
 from pathlib import Path
 
-from citewatch.schemas.identities import sample_sha256
-from citewatch.schemas.log_rows import LogItem, SourceDown
-from citewatch.schemas.tables import CITATIONS, OCCURRENCES, REJECTS, SAMPLES
-from citewatch.tasks.ingest.spool import Spool, spool_rows
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from citewatch.schemas.identities import citation_id, digest, sample_sha256
+from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Reject, SourceDown
+from citewatch.schemas.progress import Progress, log
+from citewatch.schemas.tables import CITATIONS, COUNT, OCCURRENCES, REJECTS, SAMPLES, TEXT
+from citewatch.tasks.sites import host_of, site_of
 from citewatch.warehouse.store import ConflictError, Store
 from citewatch.warehouse.views import Views
+
+_BATCH_ROWS = 10_000
+_REJECTS_SHOWN = 10
+_ROW_SCHEMA = pa.schema(
+    [
+        ("position", COUNT),
+        ("pair_key", TEXT),
+        ("content_key", TEXT),
+        *map(OCCURRENCES.schema.field, ("row_key", "ref", "labels", "source", "line")),
+        *map(CITATIONS.schema.field, ("day", "kind", "url", "quote", "cited_at", "time_logged", "host", "site")),
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -26,9 +46,23 @@ class Frozen:
     sources_down: tuple[SourceDown, ...]
 
 
+@dataclass
+class _Spool:
+    """The temporary files that hold the rows read, and what else the reading found."""
+
+    rows_file: Path
+    rejects_file: Path
+    rows: int = 0
+    rejected: int = 0
+    days: set[date] = field(default_factory=set)
+    has_timeless_rows: bool = False
+    cursors: dict[str, str] = field(default_factory=dict)
+    sources_down: list[SourceDown] = field(default_factory=list)
+
+
 def freeze(store: Store, items: Iterable[LogItem], day: date, *, archive_only: bool = False) -> Frozen:
     with tempfile.TemporaryDirectory(prefix="citewatch-") as folder:
-        spool = spool_rows(items, day, Path(folder))
+        spool = _spool_rows(items, day, Path(folder))
         # A row with no time may have been given any day when it was first read.
         days = None if spool.has_timeless_rows else (min(spool.days, default=day), max(spool.days, default=day))
         while True:
@@ -39,7 +73,7 @@ def freeze(store: Store, items: Iterable[LogItem], day: date, *, archive_only: b
                 continue
 
 
-def _commit_new_rows(store: Store, views: Views, spool: Spool, day: date, archive_only: bool) -> Frozen:
+def _commit_new_rows(store: Store, views: Views, spool: _Spool, day: date, archive_only: bool) -> Frozen:
     views.attach("spool", spool.rows_file)
     views.attach("spooled_rejects", spool.rejects_file)
     views.execute("steps/freeze/find_new_rows")
@@ -62,3 +96,93 @@ def _commit_new_rows(store: Store, views: Views, spool: Spool, day: date, archiv
     ]
     store.commit("freeze", files, cursors=spool.cursors, unless_changed=(SAMPLES, views.snapshot))
     return frozen
+
+
+def _spool_rows(items: Iterable[LogItem], day: date, folder: Path) -> _Spool:
+    spool = _Spool(folder / "rows.parquet", folder / "rejects.parquet")
+    keys = _ContentKeys()
+    hints: set[str] = set()
+    remaining = iter(items)
+    with (
+        pq.ParquetWriter(spool.rows_file, _ROW_SCHEMA, use_dictionary=False) as row_writer,
+        pq.ParquetWriter(spool.rejects_file, REJECTS.schema) as reject_writer,
+        Progress("Log rows read") as progress,
+    ):
+        while batch := list(islice(remaining, _BATCH_ROWS)):
+            rows, rejects = [], []
+            for item in batch:
+                match item:
+                    case LogRow():
+                        rows.append(_spooled(item, spool, keys.next(item), day))
+                    case Reject():
+                        rejects.append(_spooled_reject(item, spool))
+                    case Cursor():
+                        spool.cursors[item.source] = item.position
+                    case SourceDown():
+                        spool.sources_down.append(item)
+                        log.warning("The source %s could not be read: %s", item.source, item.cause)
+                    case Hint() if item.message not in hints:
+                        hints.add(item.message)
+                        log.warning("%s", item.message)
+            if rows:
+                row_writer.write_batch(pa.record_batch(list(zip(*rows, strict=True)), schema=_ROW_SCHEMA))
+            if rejects:
+                reject_writer.write_batch(pa.RecordBatch.from_pylist(rejects, REJECTS.schema))
+            progress.advance(len(rows) + len(rejects))
+    if spool.rejected > _REJECTS_SHOWN:
+        log.warning("%d more rows were rejected.", spool.rejected - _REJECTS_SHOWN)
+    return spool
+
+
+class _ContentKeys:
+    """Gives each row a key made of its content, whatever its file is called.
+
+    A row with neither a time nor a ref could as well be a new showing on another day. Its key also covers the
+    rows before it, so that a log read again, renamed or grown is recognised, and another day's log is not.
+    """
+
+    def __init__(self) -> None:
+        self._source = self._previous = ""
+
+    def next(self, row: LogRow) -> str:
+        if row.source != self._source:
+            self._source, self._previous = row.source, ""
+        context = self._previous if row.cited_at is None and row.ref is None else ""
+        shown_at = row.cited_at.isoformat() if row.cited_at else ""
+        labels = (f"{name}={value}" for name, value in sorted(row.labels.items()))
+        self._previous = digest(context, shown_at, row.ref or "", row.url, row.quote or "", *labels)[:32]
+        return self._previous
+
+
+def _spooled(row: LogRow, spool: _Spool, content_key: str, run_day: date) -> tuple[object, ...]:
+    cited_at = row.cited_at or datetime.combine(run_day, time(), UTC)
+    day = cited_at.date()
+    spool.rows += 1
+    spool.days.add(day)
+    spool.has_timeless_rows |= row.cited_at is None
+    return (
+        spool.rows,
+        digest(row.url, row.quote or "")[:32],
+        content_key,
+        citation_id(row.url, row.quote, day),
+        row.ref,
+        row.labels,
+        row.source,
+        row.line,
+        day,
+        row.kind.value,
+        row.url,
+        row.quote,
+        cited_at,
+        row.cited_at is not None,
+        host_of(row.url),
+        site_of(row.url),
+    )
+
+
+def _spooled_reject(reject: Reject, spool: _Spool) -> dict[str, object]:
+    spool.rejected += 1
+    if spool.rejected <= _REJECTS_SHOWN:
+        log.warning("Rejected %s", reject)
+    reject_id = digest(reject.source, str(reject.line), reject.row_sha256)
+    return {"reject_id": reject_id, "source": reject.source, "line": reject.line, "cause": reject.cause}

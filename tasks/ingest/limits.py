@@ -16,7 +16,7 @@ DOCUMENT_WITHOUT_URL = "it cites a document that has no URL"
 CUT_OFF = "the file ends in the middle of this row"
 
 
-class Broken(NamedTuple):
+class BrokenRecord(NamedTuple):
     """Stands in for a record that its format could not parse. Of `raw`, only a hash is kept."""
 
     cause: str

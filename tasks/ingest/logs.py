@@ -68,8 +68,8 @@ def _find(name: str) -> list[LogFile]:
 
 
 def read_log(log: Log) -> Iterator[LogRow | Reject | Hint]:
-    """One file. Raises `NoCitationsError` at its end if it gave no row."""
+    """Reads one file. Raises `NoCitationsError` at its end if it gave no row."""
     records = partial(read_records, log)
     reader = RowReader(log.name, log.settings, reread=records)
     yield from reader.read(records())
-    yield from reader.tally.remarks(log.name)
+    yield from reader.summary.final_hints(log.name)

@@ -1,6 +1,6 @@
-"""What logs usually call their fields, best first. Names are compared as `paths.plain_name` spells them."""
+"""What logs usually call their fields, best first. Names are compared as `values.plain_name` spells them."""
 
-from citewatch.tasks.ingest.paths import plain_name
+from citewatch.tasks.ingest.values import plain_name
 
 
 def _names(spelled: str) -> tuple[str, ...]:

@@ -23,12 +23,14 @@ def rows_of(value: object, settings: LogSettings) -> list[LogRow]:
     items = list(reader.read([(1, _plain(value, 0))]))
     for item in items:
         if isinstance(item, Reject) and item.cause != DOCUMENT_WITHOUT_URL:
-            raise BadInputError(f"This is no citation and no provider's response: {item.cause} ({reader.tally.seen}).")
+            raise BadInputError(
+                f"This is no citation and no provider's response: {item.cause} ({reader.summary.seen})."
+            )
     return [item for item in items if isinstance(item, LogRow)]
 
 
 def _plain(value: object, depth: int) -> object:
-    """SDK objects as the JSON that they came from."""
+    """Converts the objects of an SDK to plain JSON values."""
     if depth > MAX_NESTING:
         raise BadInputError(f"This response is {TOO_DEEP}.")
     if isinstance(value, Enum):

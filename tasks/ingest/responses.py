@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.ingest.answers import Answer, read_answer
+from citewatch.tasks.ingest.answers import AnswerText, read_answer
 from citewatch.tasks.ingest.cleaning import clean_label, clean_url
 from citewatch.tasks.ingest.fields import Citation, Context
 from citewatch.tasks.ingest.limits import MAX_QUOTE_CHARS
@@ -14,7 +14,7 @@ from citewatch.tasks.ingest.values import text
 
 
 class Part(NamedTuple):
-    """Where a logged value stands in its response."""
+    """Whether a logged value starts a response, ends it, or both."""
 
     starts: bool = False
     ends: bool = False
@@ -25,7 +25,7 @@ WHOLE = Part(starts=True, ends=True)
 UNKNOWN_DOCUMENT = object()  # in place of the URL of a document that has none
 
 
-class Document(NamedTuple):
+class OpenedPage(NamedTuple):
     """A page that the model fetched."""
 
     url: str
@@ -46,7 +46,7 @@ class Response:
     line_without_url: int = 0  # of the first citation that has none
     opened: set[str] = field(default_factory=set)  # as `page_key` spells them
     shows_all_opened: bool | None = None  # False for good once the model opened a page that the log does not name
-    documents: dict[str, Document] = field(default_factory=dict)  # by the id that the provider cites them with
+    documents: dict[str, OpenedPage] = field(default_factory=dict)  # by the id that the provider cites them with
     sources: dict[str, str] = field(default_factory=dict)  # marker → URL
     pieces: list[str] = field(default_factory=list)
     length: int = 0
@@ -79,13 +79,13 @@ class Response:
         self.block_start = self.length
 
     def anchor(self, url: object, *, after: str) -> None:
-        """Note that the URL is cited for this passage of the answer. Offsets differ by provider, and text does not."""
+        """Records that the URL is cited after this passage. It goes by text, as providers count offsets differently."""
         self.pieces = ["".join(self.pieces)]
         if after and text(url) and (start := self.pieces[0].find(after)) >= 0:
             self.anchors.append((start + len(after), text(url)))
 
     def saw_tools(self) -> None:
-        """The log shows the model's use of the web, so a page that it does not show as opened was not."""
+        """Notes that the log records the model's web tools, so that a page with no fetch in it counts as not opened."""
         if self.shows_all_opened is None:
             self.shows_all_opened = True
 
@@ -97,7 +97,7 @@ class Response:
 
 
 def page_key(url: str) -> str:
-    """What a cited URL shares with the one that was opened."""
+    """The URL without scheme, `www.`, fragment and tracking, to match a cited page with an opened one."""
     address, _, query = clean_url(url).partition("#")[0].partition("://")[2].partition("?")
     kept = [pair for pair in query.split("&") if pair and not pair.startswith("utm_")]
     return f"{address.removeprefix('www.').rstrip('/')}?{'&'.join(kept)}"
@@ -113,7 +113,7 @@ def citations_of(responses: list[Response], settings: LogSettings) -> Iterator[C
             found.setdefault(pair, (response, kind, line))
         reads_quotations = settings.quotes_in_answers or (response.is_bare_answer and not has_own_citations)
         if response.pieces and (reads_quotations or not has_own_citations):
-            urls, quotations = read_answer(Answer("".join(response.pieces), response.sources, response.anchors))
+            urls, quotations = read_answer(AnswerText("".join(response.pieces), response.sources, response.anchors))
             for pair in quotations if reads_quotations else ():
                 found.setdefault(pair, (response, Kind.QUOTE, response.line))
             for url in () if has_own_citations else urls:

@@ -1,4 +1,4 @@
-"""Turn a log's records into rows and rejects. All that leaves a log is made here."""
+"""Turn a log's records into rows and rejects. Nothing else is taken from a log."""
 
 import reprlib
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +11,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.log_rows import LogRow, Reject
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.ingest.advice import Tally
+from citewatch.tasks.ingest.advice import LogSummary
 from citewatch.tasks.ingest.cleaning import clean_label, clean_text, clean_url
 from citewatch.tasks.ingest.fields import Citation, Context, Fields
 from citewatch.tasks.ingest.formats.header import SheetRow
@@ -20,7 +20,7 @@ from citewatch.tasks.ingest.limits import (
     MAX_QUOTE_CHARS,
     MAX_URL_CHARS,
     NO_URL,
-    Broken,
+    BrokenRecord,
     UnreadableRowError,
 )
 from citewatch.tasks.ingest.responses import UNKNOWN_DOCUMENT, citations_of
@@ -43,14 +43,14 @@ class RowReader:
         self._streams = Streams()
         self._times = TimeReader(settings, self._survey_orders)
         self._is_survey = False
-        self.tally = Tally(self._fields.never_seen)
+        self.summary = LogSummary(self._fields.never_seen)
 
     def read(self, records: Records) -> Iterator[LogRow | Reject]:
-        streams, tally = self._streams, self.tally
+        streams, summary = self._streams, self.summary
         for line, record in records:
-            if not tally.kinds or tally.missing_fields:
-                tally.seen.note(record)
-            self._times.reads_serials = isinstance(record, SheetRow)
+            if not summary.kinds or summary.missing_fields:
+                summary.seen.note(record)
+            self._times.reads_serials |= isinstance(record, SheetRow)
             try:
                 citations = self._citations_in(record, line)
             except UnreadableRowError as error:
@@ -63,7 +63,7 @@ class RowReader:
 
     def _citations_in(self, record: object, line: int) -> list[Citation]:
         fields = self._fields
-        if isinstance(record, Broken):
+        if isinstance(record, BrokenRecord):
             raise UnreadableRowError(record.cause)
         # Most logs are plain tables, and need no search.
         if isinstance(record, dict) and not fields.has_paths:
@@ -74,18 +74,18 @@ class RowReader:
                 return found
         walk = Walk(self._settings, fields, self._streams, line)
         walk.record(record, Context())
-        self.tally.has_responses |= walk.known > walk.texts
-        self.tally.has_plain_rows |= bool(walk.citations)
-        self.tally.has_unread_answers |= walk.has_unread_answers
+        self.summary.has_responses |= walk.known > walk.texts
+        self.summary.has_plain_rows |= bool(walk.citations)
+        self.summary.has_unread_answers |= walk.has_unread_answers
         return walk.citations
 
     def _with_whole_answers(self, citations: list[Citation], *, at_end: bool = False) -> list[Citation]:
-        """A record's own citations, and those of the answers that it completes. It may list a link of theirs again."""
+        """A record's own citations and those of the answers that it completes, without repeats between the two."""
         of_answers: list[Citation] = []
         for responses in self._streams.take_answers(at_end=at_end):
             of_answers += citations_of(responses, self._settings)
             if not self._settings.quotes_in_answers:
-                self.tally.has_unread_answers |= any(each.pieces and not each.is_bare_answer for each in responses)
+                self.summary.has_unread_answers |= any(each.pieces and not each.is_bare_answer for each in responses)
         quoted = {(text(each.url), text(each.quote)) for each in citations if each.quote}
         quoted |= {(url, "") for url, _ in quoted}
         urls = {each.url for each in of_answers}
@@ -109,12 +109,12 @@ class RowReader:
         url, quote = _url_of(citation.url), _quote_of(citation.quote)
         cited_at = self._time_of(context.times, citation.line)
         kind = citation.kind if quote else Kind.LINK
-        self.tally.kinds.add(kind)
-        self.tally.has_times |= cited_at is not None
+        self.summary.kinds.add(kind)
+        self.summary.has_times |= cited_at is not None
         return LogRow(url, quote, kind, cited_at, self.source, citation.line, context.ref, context.labels)
 
     def _time_of(self, logged: tuple[object, ...], line: int) -> datetime | None:
-        """The first that can be read: a field called `time` may as well hold a duration."""
+        """The first of the logged values that is a time. A field called `time` may hold a duration instead."""
         failure = None
         for value in logged:
             try:
@@ -142,13 +142,13 @@ class RowReader:
 
     def _reject(self, line: int, cause: str, digest: str) -> Reject:
         reject = Reject(self.source, line, cause, digest)
-        self.tally.first_reject = self.tally.first_reject or reject
+        self.summary.first_reject = self.summary.first_reject or reject
         return reject
 
 
 def _digest(record: object) -> str:
     try:
-        content = orjson.dumps(record.raw if isinstance(record, Broken) else record, default=str)
+        content = orjson.dumps(record.raw if isinstance(record, BrokenRecord) else record, default=str)
     except TypeError:  # too deep, or not fit for UTF-8
         content = reprlib.repr(record).encode()
     return sha256(content).hexdigest()

@@ -35,7 +35,7 @@ class Streams:
                 self.finished.append(self._open.pop(next(iter(self._open))))
 
     def take_answers(self, *, at_end: bool = False) -> Iterator[list[Response]]:
-        """The answers that are whole by now, each as the responses that repeat it."""
+        """Removes and yields the complete answers. Each is a list, as a log may hold one answer several times."""
         if at_end:
             self.finished += self._open.values()
             self._open.clear()

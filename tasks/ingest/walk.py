@@ -8,17 +8,16 @@ from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest import names
 from citewatch.tasks.ingest.cleaning import clean_label, is_web_address
-from citewatch.tasks.ingest.envelopes import row_lists
-from citewatch.tasks.ingest.fields import Citation, Context, Fields, Layout
+from citewatch.tasks.ingest.fields import Citation, Context, FieldKeys, Fields
+from citewatch.tasks.ingest.formats.json_tables import row_lists
 from citewatch.tasks.ingest.formats.sse import DONE, events_in, holds_events
 from citewatch.tasks.ingest.limits import MAX_NESTING, TOO_DEEP, UnreadableRowError
-from citewatch.tasks.ingest.paths import values_at
 from citewatch.tasks.ingest.providers import PROVIDERS, Provider, messages
 from citewatch.tasks.ingest.responses import WHOLE, Part, Response
 from citewatch.tasks.ingest.streams import Streams
 from citewatch.tasks.ingest.traces import spans_of
-from citewatch.tasks.ingest.traces.span import Span
-from citewatch.tasks.ingest.values import Object, after_prefix, mapping, text, unpacked
+from citewatch.tasks.ingest.traces.span import TraceSpan
+from citewatch.tasks.ingest.values import Object, after_prefix, mapping, text, unpacked, values_at
 
 _NOT_THE_MODEL = frozenset({"user", "human", "system", "developer", "tool", "function", "tool_result"})
 _SEARCH_RESULTS = frozenset({"web_search_result", "web_fetch_result", "search_result"})
@@ -39,7 +38,7 @@ class Walk:
     has_unread_answers: bool = False
 
     def record(self, value: object, outer: Context, depth: int = 0) -> None:
-        """A row of the log, or a list of rows."""
+        """Searches a row of the log, or a list of rows."""
         value, before = unpacked(value), self._found
         if isinstance(value, list) and not messages.is_content(value):
             self.known += not value
@@ -65,7 +64,7 @@ class Walk:
     def _found(self) -> int:
         return self.known + len(self.citations)
 
-    def _named_answer(self, record: Object, layout: Layout, context: Context) -> None:
+    def _named_answer(self, record: Object, layout: FieldKeys, context: Context) -> None:
         answers = [answer for _, _, answer in values_at(record, self.settings.answer_field or "")]
         lists = {key: record[key] for name, key in layout.names.items() if name in names.CITATION_LISTS}
         for answer in answers:
@@ -73,7 +72,7 @@ class Walk:
             self._members(narrowed, self.fields.layout(narrowed), context, 1, is_answer=True)
 
     def _value(self, value: object, context: Context, depth: int, *, is_answer: bool) -> None:
-        """`is_answer` says that text here is what the model wrote."""
+        """Searches any value. `is_answer` says that text in it is what the model wrote."""
         if isinstance(value := unpacked(value), dict):
             layout = self.fields.layout(value)
             inner = self.fields.context(value, layout, context)
@@ -106,9 +105,9 @@ class Walk:
         return response
 
     def _object(
-        self, value: Object, layout: Layout, context: Context, depth: int, *, is_citation: bool, is_answer: bool
+        self, value: Object, layout: FieldKeys, context: Context, depth: int, *, is_citation: bool, is_answer: bool
     ) -> None:
-        """`is_citation` says that a URL is enough to make it one. Anywhere else it also needs a quote."""
+        """Searches an object. With `is_citation`, a URL makes it a citation; without, it also needs a quote."""
         has_quote = any(is_citation or kind is Kind.QUOTE for _, kind in layout.quotes)
         kind = text(value.get("type"))
         if has_quote and kind not in _SEARCH_RESULTS and self._own_citations(value, layout, context):
@@ -139,12 +138,12 @@ class Walk:
         if "customid" in layout.names and not layout.quotes:  # In a batch, a request that failed has no response.
             self.known += 1
 
-    def _own_citations(self, value: Object, layout: Layout, context: Context) -> bool:
+    def _own_citations(self, value: Object, layout: FieldKeys, context: Context) -> bool:
         found = self.fields.citations(value, layout, context, self.line)
         self.citations += found
         return bool(found)
 
-    def _members(self, value: Object, layout: Layout, context: Context, depth: int, *, is_answer: bool) -> None:
+    def _members(self, value: Object, layout: FieldKeys, context: Context, depth: int, *, is_answer: bool) -> None:
         before, responses, depth = self.known, self.responses, _deeper(depth)
         answers, lists = [], []
         for name, key in reversed(layout.names.items()):
@@ -173,7 +172,7 @@ class Walk:
             self._value(value[layout.names["messages"]], context, depth, is_answer=False)
 
     def _citation_list(self, items: object, context: Context, depth: int) -> dict[str, str]:
-        """Returns the URL of each item by its marker."""
+        """Collects the citations in a list, and returns their URLs by marker, such as the 1 of `[1]`."""
         if isinstance(items, str):
             items = re.findall(r"https?://[^\s|]*[^\s|,;]", items)
         if isinstance(items, dict) and not self.fields.layout(items).urls:
@@ -201,7 +200,7 @@ class Walk:
                 sources[own_number if own_number.isdecimal() else marker] = text(new[0].url)
         return sources
 
-    def _span(self, span: Span, outer: Context, depth: int) -> None:
+    def _span(self, span: TraceSpan, outer: Context, depth: int) -> None:
         own = self.fields.context(span.fields, self.fields.layout(span.fields), None)
         trace = clean_label(span.trace_id)
         context = Context((span.time, *outer.times), trace or outer.ref, outer.labels | own.labels, trace)

@@ -5,8 +5,8 @@ from importlib import import_module
 
 from citewatch.tasks.ingest.advice import NoCitationsError
 from citewatch.tasks.ingest.decoding import open_text
-from citewatch.tasks.ingest.formats import columns, delimited, json_document, json_lines, sse
-from citewatch.tasks.ingest.formats.log import Log, Record
+from citewatch.tasks.ingest.formats import delimited, json_document, json_lines, json_tables, sse
+from citewatch.tasks.ingest.formats.log import Log, NumberedRecord
 
 _MODULES = {
     "jsonl": "json_lines",
@@ -33,10 +33,10 @@ _NOT_LOGS = {
 _HEAD_CHARS = 256_000
 
 
-def read_records(log: Log) -> Iterator[Record]:
+def read_records(log: Log) -> Iterator[NumberedRecord]:
     name = log.settings.format or format_of(log)
-    records: Iterator[Record] = import_module(f"{__name__}.{_MODULES[name]}").records(log)
-    return columns.as_rows(records) if name in ("json", "jsonl") else records
+    records: Iterator[NumberedRecord] = import_module(f"{__name__}.{_MODULES[name]}").records(log)
+    return json_tables.as_rows(records) if name in ("json", "jsonl") else records
 
 
 def format_of(log: Log) -> str:

@@ -1,4 +1,7 @@
-"""CSV and TSV, with commas, semicolons, tabs or bars."""
+"""CSV and TSV, with commas, semicolons, tabs or bars.
+
+DuckDB's `read_csv` is not used: with it, one stray quotation mark corrupts or loses other rows.
+"""
 
 import csv
 import io
@@ -11,8 +14,8 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.tasks.ingest.cleaning import is_web_address
 from citewatch.tasks.ingest.formats.header import ROWS_TO_SEARCH, Cells, find_header, named_rows
-from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, Record
-from citewatch.tasks.ingest.limits import CUT_OFF, MAX_RECORD_CHARS, TOO_LONG, Broken
+from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, NumberedRecord
+from citewatch.tasks.ingest.limits import CUT_OFF, MAX_RECORD_CHARS, TOO_LONG, BrokenRecord
 
 _DELIMITERS = ",;\t|"
 _TABLE_FILE = re.compile(r"\.[ct]sv(\.\w+)?$", re.IGNORECASE)
@@ -32,7 +35,7 @@ def has_header(head: list[str], settings: LogSettings) -> bool:
 
 
 def looks_like_table(head: list[str], name: str) -> bool:
-    """For a table with none of the usual names, which must not be read as prose."""
+    """Whether this is a table with none of the usual column names, which must not be read as prose."""
     if _TABLE_FILE.search(name):
         return True
     for delimiter in ",;\t":
@@ -43,7 +46,7 @@ def looks_like_table(head: list[str], name: str) -> bool:
     return False
 
 
-def records(log: Log) -> Iterator[Record]:
+def records(log: Log) -> Iterator[NumberedRecord]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
     lines = ((number, line) for number, line in log.lines() if not line.startswith("```") or len(line) > 12)
     head = list(islice(lines, ROWS_TO_SEARCH))
@@ -56,7 +59,7 @@ def records(log: Log) -> Iterator[Record]:
 
 
 def _best_header(lines: list[str], settings: LogSettings) -> tuple[int, str, int]:
-    """Its score, delimiter and index."""
+    """The score, delimiter and index of the line that looks most like a header."""
     options = []
     for delimiter in "\t" if settings.format == "tsv" else _DELIMITERS:
         rows = _split(lines[:ROWS_TO_SEARCH], delimiter)
@@ -67,15 +70,15 @@ def _best_header(lines: list[str], settings: LogSettings) -> tuple[int, str, int
 
 
 def _split(lines: list[str], delimiter: str) -> list[list[str]]:
-    """Each line by itself."""
+    """Splits each line into cells, with no cell running on to the next line."""
     return [
         next(csv.reader([line[:_MAX_HEADER_CHARS].rstrip("\n")], delimiter=delimiter, skipinitialspace=True), [])
         for line in lines
     ]
 
 
-def _rows(lines: Iterator[tuple[int, str]], delimiter: str, log: Log) -> Iterator[tuple[int, Cells | Broken]]:
-    """A stray quotation mark costs its own line only: the lines that it swallowed are read again."""
+def _rows(lines: Iterator[tuple[int, str]], delimiter: str, log: Log) -> Iterator[tuple[int, Cells | BrokenRecord]]:
+    """The cells of each row. After a quotation mark that is never closed, reading resumes on the next line."""
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
     lines_read_again = 0
@@ -92,16 +95,16 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str, log: Log) -> Iterato
                 number, last = taken[0][0], taken[-1][1]
                 taken.clear()
                 if last is LONG_LINE:
-                    yield number, Broken(TOO_LONG, last)
+                    yield number, BrokenRecord(TOO_LONG, last)
                 elif log.may_grow and last[-1] != "\n":
-                    yield number, Broken(CUT_OFF, last)
+                    yield number, BrokenRecord(CUT_OFF, last)
                 else:
                     yield number, cells
             return
         except csv.Error as error:
             (number, line), text = taken[0], "".join(line for _, line in taken)
             if log.may_grow and "end of data" in str(error):
-                yield number, Broken(CUT_OFF, line)
+                yield number, BrokenRecord(CUT_OFF, line)
                 return
             lines_read_again += len(taken)
             if lines_read_again > _MAX_READINGS_OF_A_LINE * taken[-1][0]:
@@ -112,6 +115,6 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str, log: Log) -> Iterato
                 # Writers that quote nothing leave marks that belong to the text.
                 is_unquoted = line.count('"') % 2 == 0 and f'"{delimiter}' not in line.replace(f'""{delimiter}', "")
                 cells = line.rstrip("\n").split(delimiter)
-                yield number, cells if is_unquoted else Broken("a quotation mark is not closed", line)
+                yield number, cells if is_unquoted else BrokenRecord("a quotation mark is not closed", line)
                 again.extendleft(reversed(taken[1:]))
             taken.clear()

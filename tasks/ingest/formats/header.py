@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.tasks.ingest import names
 from citewatch.tasks.ingest.cleaning import is_web_address
-from citewatch.tasks.ingest.formats.log import Record
-from citewatch.tasks.ingest.limits import Broken
-from citewatch.tasks.ingest.paths import plain_name, steps_of
+from citewatch.tasks.ingest.formats.log import NumberedRecord
+from citewatch.tasks.ingest.limits import BrokenRecord
+from citewatch.tasks.ingest.values import plain_name, steps_of
 
 ROWS_TO_SEARCH = 50
 _MAX_NAME_CHARS = 80
@@ -45,7 +45,7 @@ def find_header(rows: Sequence[Cells], settings: LogSettings) -> tuple[int, int]
     return max(scores), scores.index(max(scores)) if any(scores) else filled.index(max(filled))
 
 
-def named_rows(header: Cells, rows: Iterable[tuple[int, Cells | Broken]]) -> Iterator[Record]:
+def named_rows(header: Cells, rows: Iterable[tuple[int, Cells | BrokenRecord]]) -> Iterator[NumberedRecord]:
     if any(map(is_web_address, header)):  # There is none, and the first row's content must not pass for names.
         header = [""] * len(header)
     keys: list[str] = []
@@ -54,14 +54,14 @@ def named_rows(header: Cells, rows: Iterable[tuple[int, Cells | Broken]]) -> Ite
         keys.append(name if name and name not in keys else f"column{position}")
     width = len(keys)
     for line, cells in rows:
-        if isinstance(cells, Broken):
+        if isinstance(cells, BrokenRecord):
             yield line, cells
         elif not any(map(_is_filled, cells)) or cells == header:  # Files that were joined repeat their header.
             continue
         elif len(cells) == width or (_fits(cells, width) and any(map(is_web_address, cells))):
             yield line, SheetRow(zip(keys, cells, strict=False))
         else:
-            yield line, Broken(f"it has {len(cells)} cells, and the header has {width}", repr(cells))
+            yield line, BrokenRecord(f"it has {len(cells)} cells, and the header has {width}", repr(cells))
 
 
 def _is_filled(cell: object) -> bool:
@@ -69,5 +69,5 @@ def _is_filled(cell: object) -> bool:
 
 
 def _fits(cells: Cells, width: int) -> bool:
-    """Writers leave out empty cells at the end, or add some."""
+    """Whether all cells past the header's width are empty."""
     return not any(map(_is_filled, cells[width:]))

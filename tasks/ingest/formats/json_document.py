@@ -1,4 +1,7 @@
-"""JSON documents, one or several in a file. A list of rows is read a row at a time, so it may be of any length."""
+"""JSON documents, one or several in a file. A list of rows is read a row at a time, so it may be of any length.
+
+ijson is not used: it gives no line numbers for rejects, and refuses the raw line breaks that loggers leave in strings.
+"""
 
 import json
 import re
@@ -7,9 +10,9 @@ from typing import IO
 
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.ingest.decoding import open_text
-from citewatch.tasks.ingest.envelopes import row_lists
-from citewatch.tasks.ingest.formats.log import Log, Record
-from citewatch.tasks.ingest.limits import CUT_OFF, MAX_RECORD_CHARS, TOO_DEEP, TOO_LONG, Broken
+from citewatch.tasks.ingest.formats.json_tables import row_lists
+from citewatch.tasks.ingest.formats.log import Log, NumberedRecord
+from citewatch.tasks.ingest.limits import CUT_OFF, MAX_RECORD_CHARS, TOO_DEEP, TOO_LONG, BrokenRecord
 from citewatch.tasks.ingest.values import Object, listed
 
 _START = re.compile(r"""\s*+(\{\s*+(["'}]|$)|\[\s*+([\[{"\]](?!\d)|$))""")
@@ -32,7 +35,7 @@ class _TooLongError(Exception):
 
 
 class _Scanner:
-    """A window on the text that moves along it, and knows its line."""
+    """Reads JSON values one at a time from a buffered stream, and counts lines."""
 
     def __init__(self, text: IO[str]) -> None:
         self.line = 1
@@ -42,7 +45,7 @@ class _Scanner:
         self._position = 0
 
     def peek(self) -> str:
-        """The next character that matters, or none at the end."""
+        """The next character that is no space, comma or comment. It is empty at the end of the file."""
         while True:
             gap = _GAP.match(self._window, self._position)
             if (gap and gap.end() + 3 < len(self._window)) or not self._extend():
@@ -81,7 +84,7 @@ class _Scanner:
         self._position = position
 
 
-def records(log: Log) -> Iterator[Record]:
+def records(log: Log) -> Iterator[NumberedRecord]:
     with open_text(log.open(), log.name) as text:
         scanner = _Scanner(text)
         try:
@@ -91,7 +94,7 @@ def records(log: Log) -> Iterator[Record]:
                 yield from _items(scanner) if opening == "[" else _object(scanner)
             return
         except _CutOffError:
-            yield scanner.line, Broken(CUT_OFF, "")
+            yield scanner.line, BrokenRecord(CUT_OFF, "")
             return
         except _TooLongError:
             cause = f"one value is {TOO_LONG}"
@@ -102,20 +105,20 @@ def records(log: Log) -> Iterator[Record]:
     raise BadInputError(f"{log.name}, line {scanner.line}: {cause}. The rest of the file cannot be read.")
 
 
-def _items(scanner: _Scanner) -> Iterator[Record]:
+def _items(scanner: _Scanner) -> Iterator[NumberedRecord]:
     scanner.skip()
     while scanner.peek() != "]":
         yield scanner.line, scanner.value()
     scanner.skip()
 
 
-def _object(scanner: _Scanner) -> Iterator[Record]:
+def _object(scanner: _Scanner) -> Iterator[NumberedRecord]:
     """The object as one record. If it is an envelope or too large, a copy for each item of its list."""
     line, start = scanner.line, scanner.offset
     members: Object = {}
     lines: dict[str, list[int]] = {}
 
-    def split_off(key: str) -> Iterator[Record]:
+    def split_off(key: str) -> Iterator[NumberedRecord]:
         plain = {name: value for name, value in members.items() if not isinstance(value, dict | list)}
         for item_line, item in zip(lines[key], listed(members[key]), strict=True):
             yield item_line, plain | {key: [item]}

@@ -8,8 +8,8 @@ from itertools import islice
 import orjson
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, Record
-from citewatch.tasks.ingest.limits import CUT_OFF, TOO_LONG, Broken, UnreadableRowError
+from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, NumberedRecord
+from citewatch.tasks.ingest.limits import CUT_OFF, TOO_LONG, BrokenRecord, UnreadableRowError
 from citewatch.tasks.ingest.values import after_prefix, parse_json, time_in
 
 _FILLER = re.compile(r"[\s\0\x1a\ufeff]*+($|//|```)")
@@ -17,7 +17,7 @@ _LINES_TO_JUDGE_BY = 20
 
 
 def is_filler(line: str) -> bool:
-    """Empty lines, comments, and the fence that comes along when a log is copied from a chat."""
+    """Whether the line is empty, a comment, or a code fence from a log that was copied out of a chat."""
     return _FILLER.match(line) is not None
 
 
@@ -36,14 +36,14 @@ def has_line_records(log: Log, head: list[str]) -> bool:
 
 
 def is_mostly_records(head: list[str]) -> bool:
-    """For a log that starts with a broken line, or has text before each value."""
+    """Whether this is JSON Lines that starts with a broken line, or has text before each value."""
     lines = head[: _LINES_TO_JUDGE_BY * 10]
     records = [line for line in lines if isinstance(_parse(line), dict)]
     is_logger = sum(bool(time_in(line[:40])) for line in lines) > len(lines) / 2
     return len(records) >= len(lines) / 2 or (is_logger and bool(records))
 
 
-def records(log: Log) -> Iterator[Record]:
+def records(log: Log) -> Iterator[NumberedRecord]:
     for number, line in log.lines():
         try:
             value = orjson.loads(line)
@@ -51,16 +51,16 @@ def records(log: Log) -> Iterator[Record]:
             if is_filler(line) or line.startswith("#"):
                 continue
             value = _parse(line)
-        yield number, value if isinstance(value, dict | list | Broken) else _scalar(value, line)
+        yield number, value if isinstance(value, dict | list | BrokenRecord) else _scalar(value, line)
 
 
 def _scalar(value: object, line: str) -> object:
-    return value if isinstance(value, str) and "http" in value else Broken("not a JSON object", line)
+    return value if isinstance(value, str) and "http" in value else BrokenRecord("not a JSON object", line)
 
 
 def _parse(line: str) -> object:
     if line is LONG_LINE:
-        return Broken(TOO_LONG, line)
+        return BrokenRecord(TOO_LONG, line)
     cause = "not JSON"
     try:
         try:
@@ -72,5 +72,5 @@ def _parse(line: str) -> object:
         if (value := after_prefix(line)) is not None:
             return value
     except UnreadableRowError as error:
-        return Broken(str(error), line)
-    return Broken(cause if line.endswith("\n") else CUT_OFF, line)
+        return BrokenRecord(str(error), line)
+    return BrokenRecord(cause if line.endswith("\n") else CUT_OFF, line)

@@ -1,4 +1,4 @@
-"""A file as the formats see it."""
+"""One open log, which every format reads from."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from citewatch.schemas.settings.logs import LogSettings
 from citewatch.tasks.ingest.decoding import open_text
 from citewatch.tasks.ingest.limits import MAX_RECORD_CHARS, TOO_LONG
 
-Record = tuple[int, object]  # with the line on which it starts
+NumberedRecord = tuple[int, object]  # with the line on which it starts
 
 LONG_LINE = "\0a line that is too long\n"
 _MAX_SKIPPED_PIECES = 8

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.ingest.advice import NoCitationsError
-from citewatch.tasks.ingest.answers import without_code
-from citewatch.tasks.ingest.data_in_text import is_mostly_data
+from citewatch.tasks.ingest.answers import is_mostly_data, without_code
 from citewatch.tasks.ingest.decoding import open_text
-from citewatch.tasks.ingest.formats.log import Log, Record
+from citewatch.tasks.ingest.formats.log import Log, NumberedRecord
 from citewatch.tasks.ingest.limits import MAX_RECORD_CHARS, TOO_LONG
 
 
-def records(log: Log) -> Iterator[Record]:
+def records(log: Log) -> Iterator[NumberedRecord]:
     with open_text(log.open(), log.name) as text:
         answer = text.read(MAX_RECORD_CHARS + 1)
     if len(answer) > MAX_RECORD_CHARS:

@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.tasks.ingest.formats.log import Log, Record
+from citewatch.tasks.ingest.formats.log import Log, NumberedRecord
 from citewatch.tasks.ingest.values import Object
 
 BATCH_ROWS = 1000
 
 
-def records(log: Log) -> Iterator[Record]:
+def records(log: Log) -> Iterator[NumberedRecord]:
     try:
         with log.open() as stream:
             file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
@@ -38,7 +38,7 @@ def _plain(column: Any) -> Any:
 
 
 def _in_microseconds(kind: Any) -> Any:
-    """Python has no nanoseconds."""
+    """The type with microseconds in place of nanoseconds, which Python cannot hold."""
     if pa.types.is_timestamp(kind):
         return pa.timestamp("us", kind.tz and "UTC")
     if getattr(kind, "unit", None) == "ns":

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, Record
-from citewatch.tasks.ingest.limits import CUT_OFF, MAX_RECORD_CHARS, TOO_LONG, Broken, UnreadableRowError
+from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, NumberedRecord
+from citewatch.tasks.ingest.limits import CUT_OFF, MAX_RECORD_CHARS, TOO_LONG, BrokenRecord, UnreadableRowError
 from citewatch.tasks.ingest.values import parse_json
 
 DONE = "[DONE]"
@@ -27,11 +27,11 @@ def holds_events(text: str) -> bool:
     return text.startswith(("event:", "data:", "id:", ":")) and is_event_stream(text[:1000].split("\n"))
 
 
-def records(log: Log) -> Iterator[Record]:
+def records(log: Log) -> Iterator[NumberedRecord]:
     return events_in(log.lines())
 
 
-def events_in(lines: Iterable[tuple[int, str]]) -> Iterator[Record]:
+def events_in(lines: Iterable[tuple[int, str]]) -> Iterator[NumberedRecord]:
     data: list[str] = []
     start = size = 0
     for number, line in chain(lines, [(0, "")]):
@@ -41,13 +41,13 @@ def events_in(lines: Iterable[tuple[int, str]]) -> Iterator[Record]:
             yield start, _event("".join(data), is_last=not line)
             data, size = [], 0
         if line is LONG_LINE:
-            yield number, Broken(TOO_LONG, line)
+            yield number, BrokenRecord(TOO_LONG, line)
         elif is_data and line[5:].strip():
             start = start if data else number
             data.append(line[5:])
             size += len(line)
         elif not _FIELD.match(line) and not line.startswith("```"):
-            yield number, Broken("not a server-sent event" if line.endswith("\n") else CUT_OFF, line)
+            yield number, BrokenRecord("not a server-sent event" if line.endswith("\n") else CUT_OFF, line)
 
 
 def _event(data: str, *, is_last: bool) -> object:
@@ -56,7 +56,11 @@ def _event(data: str, *, is_last: bool) -> object:
     try:
         event = parse_json(data)
     except UnreadableRowError as error:
-        return Broken(str(error), data)
+        return BrokenRecord(str(error), data)
     except ValueError:
         event = None
-    return event if isinstance(event, dict) else Broken(CUT_OFF if is_last else "the event is not a JSON object", data)
+    return (
+        event
+        if isinstance(event, dict)
+        else BrokenRecord(CUT_OFF if is_last else "the event is not a JSON object", data)
+    )

@@ -9,11 +9,11 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.ingest.formats.header import ROWS_TO_SEARCH, find_header, named_rows
-from citewatch.tasks.ingest.formats.log import Log, Record
+from citewatch.tasks.ingest.formats.log import Log, NumberedRecord
 from citewatch.tasks.ingest.limits import MAX_WORKBOOK_BYTES
 
 
-def records(log: Log) -> Iterator[Record]:
+def records(log: Log) -> Iterator[NumberedRecord]:
     try:
         with log.open() as stream:
             _check_size(stream, log.name)

@@ -1,7 +1,7 @@
 """Anthropic's Messages. `cited_text` is a real quote."""
 
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.ingest.responses import WHOLE, Document, Part, Response
+from citewatch.tasks.ingest.responses import WHOLE, OpenedPage, Part, Response
 from citewatch.tasks.ingest.values import Object, first, mapping, mappings, text
 
 _EVENTS = {
@@ -81,13 +81,13 @@ def _read_fetch(result: Object, response: Response) -> None:
         document = mapping(result.get("content"))
         source = mapping(document.get("source"))
         page_text = text(source.get("data")) if source.get("type") == "text" else ""
-        response.documents[str(len(response.documents))] = Document(url, text(document.get("title")), page_text)
+        response.documents[str(len(response.documents))] = OpenedPage(url, text(document.get("title")), page_text)
         response.open(url)
         response.describe(time=result.get("retrieved_at"))
 
 
 def _document_url(citation: Object, response: Response) -> str:
-    """The index also counts the request's documents, which the log may not show. So title and text come first."""
+    """The URL of the cited document, by its text or title. Its index may count documents that the log omits."""
     title, quote = text(citation.get("document_title")), text(citation.get("cited_text")).strip()
     indexed = response.documents.get(str(citation.get("document_index")))
     documents = [document for document in (indexed, *response.documents.values()) if document]

@@ -1,7 +1,7 @@
 """Cohere's Chat, versions 1 and 2. `citations[].text` is the model's claim, so it cites links only."""
 
 from citewatch.tasks.ingest.cleaning import is_web_address
-from citewatch.tasks.ingest.responses import WHOLE, Document, Part, Response
+from citewatch.tasks.ingest.responses import WHOLE, OpenedPage, Part, Response
 from citewatch.tasks.ingest.values import Object, first, listed, mapping, mappings, text, unpacked
 
 _FIRST_EVENTS = ("message-start", "stream-start")
@@ -31,7 +31,7 @@ def read(value: Object, response: Response) -> None:
     for block in mappings(message.get("content")):
         response.write(block.get("text"))
     for document in mappings(message.get("documents")):
-        response.documents[text(document.get("id"))] = Document(_url_in(document), "", "")
+        response.documents[text(document.get("id"))] = OpenedPage(_url_in(document), "", "")
     read_citations(message.get("citations"), response)
 
 
@@ -51,7 +51,7 @@ def read_citations(citations: object, response: Response) -> None:
 
 
 def _url_in(document: Object) -> str:
-    """A document's fields are the application's own, and a tool's output may be JSON in a string."""
+    """The URL in a document, whose field names the application chose, or in a tool's JSON output."""
     for fields in (document, mapping(unpacked(first(document, "data", "content")))):
         for key in ("url", "source_url", "link", "uri", "source", "id"):
             if is_web_address(fields.get(key)):

@@ -23,7 +23,7 @@ def secret_names(source: SourceSettings) -> list[str]:
 
 
 def without_secrets(message: str, source: SourceSettings) -> str:
-    """Drivers and servers repeat what they were sent."""
+    """Masks the source's secrets in a message, since drivers and servers may quote them."""
     values = [value for name in secret_names(source) if (value := os.environ.get(name, "").strip())]
     in_urls = [part for value in values for part in re.findall(r"(?<=://)[^/@:]*:(.+)@|[?&][^=&]+=([^&]{8,})", value)]
     for value in filter(None, [*values, *("".join(part) for part in in_urls)]):

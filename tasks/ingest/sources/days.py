@@ -27,7 +27,7 @@ def pull_by_day(
     records_of: Callable[[date], Records],
     is_bounded: bool,
 ) -> Iterator[LogItem]:
-    """A source that takes no bounds is read whole, once a run."""
+    """Yields the rows of each day that is due, then the cursor. A source without bounds is read whole, once."""
     position = orjson.loads(cursor) if cursor else {}
     look_back_day = run_day - timedelta(days=source.lookback_days)
     next_day = date.fromisoformat(position["from"]) if "from" in position else source.first_day or look_back_day
@@ -56,7 +56,7 @@ def pull_by_day(
                     rejects.add(key := f"{item.source.removeprefix(source.name)}:{item.row_sha256[:_HASH_CHARS]}")
                     if key not in old_rejects:
                         yield item
-            yield from reader.tally.remarks(reader.source)
+            yield from reader.summary.final_hints(reader.source)
         except (EmptyLogError, CitesNothingError):
             pass
         except NoCitationsError as error:
@@ -66,6 +66,6 @@ def pull_by_day(
             unfinished.append(day)
             yield new_cursor()
             raise
-    if any(reader.tally.kinds for reader in readers):  # The settings fit, so those days had only bad rows.
+    if any(reader.summary.kinds for reader in readers):  # The settings fit, so those days had only bad rows.
         unfinished.clear()
     yield new_cursor()

@@ -19,11 +19,10 @@ from citewatch.tasks.ingest.files import unpacked_view
 from citewatch.tasks.ingest.formats import format_of, read_records
 from citewatch.tasks.ingest.formats.log import Log
 from citewatch.tasks.ingest.limits import MAX_RECORD_CHARS
-from citewatch.tasks.ingest.paths import plain_name, value_at, values_at
 from citewatch.tasks.ingest.sources.credentials import secret
 from citewatch.tasks.ingest.sources.days import ONE_DAY, pull_by_day
-from citewatch.tasks.ingest.sources.http_client import Client
-from citewatch.tasks.ingest.values import Object, mapping, parse_json
+from citewatch.tasks.ingest.sources.http_client import EndpointClient
+from citewatch.tasks.ingest.values import Object, mapping, parse_json, plain_name, value_at, values_at
 
 _BOUND = re.compile(r"\{(start|end|day)\}")
 _NEXT_LINK = re.compile(r"""<([^<>]+)>[^,<]*\brel=["']?next\b""", re.IGNORECASE)
@@ -33,13 +32,13 @@ _PAGING_PLACES = ("", "meta.", "links.", "paging.", "pagination.", "response_met
 
 def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day: date) -> Iterator[LogItem]:
     def records_of(day: date) -> Iterator[tuple[int, object]]:
-        return enumerate(_rows_of(Client(source), source, settings, day), 1)
+        return enumerate(_rows_of(EndpointClient(source), source, settings, day), 1)
 
     is_bounded = bool(_BOUND.search(source.url or secret(source.url_env) or ""))
     return pull_by_day(source, settings, cursor, day, records_of=records_of, is_bounded=is_bounded)
 
 
-def _rows_of(client: Client, source: SourceSettings, settings: LogSettings, day: date) -> Iterator[object]:
+def _rows_of(client: EndpointClient, source: SourceSettings, settings: LogSettings, day: date) -> Iterator[object]:
     bounds = {"start": f"{day}T00:00:00Z", "end": f"{day + ONE_DAY}T00:00:00Z", "day": str(day)}
     url: str | None = _BOUND.sub(lambda match: bounds[match[1]], client.url)
     if url and source.page_param:
@@ -74,7 +73,7 @@ def _digest(log: Log) -> bytes:
 
 
 def _page(log: Log, headers: Message, source: SourceSettings) -> tuple[Object, Iterator[object]]:
-    """What the reply says beside its rows, and the rows. It may be in any format of a file."""
+    """The reply's JSON envelope, which is empty in other formats, and its rows."""
     with log.open() as stream:
         content = stream.read(MAX_RECORD_CHARS + 1)
     if len(content) > MAX_RECORD_CHARS and format_of(log) == "json" and content.lstrip().startswith(b"{"):

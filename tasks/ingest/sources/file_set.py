@@ -24,7 +24,7 @@ _HEAD_BYTES = 4096
 _HASH_CHARS = 20
 
 
-class Mark(NamedTuple):
+class Checkpoint(NamedTuple):
     """How much of a file has been read."""
 
     stamp: str
@@ -35,16 +35,16 @@ class Mark(NamedTuple):
     is_whole: bool = False  # If not, it is read again even if it stays the same.
 
 
-class _Marks:
-    """The marks of the last run, by what a file must start with to go on from one."""
+class _Checkpoints:
+    """The checkpoints of the last run, found by content so that a renamed file keeps its own."""
 
-    def __init__(self, marks: Iterable[Mark]) -> None:
-        self._by_head: dict[str, dict[int, dict[str, Mark]]] = defaultdict(lambda: defaultdict(dict))
-        for mark in marks:
-            self._by_head[mark.head_digest][mark.size_bytes][mark.digest] = mark
+    def __init__(self, checkpoints: Iterable[Checkpoint]) -> None:
+        self._by_head: dict[str, dict[int, dict[str, Checkpoint]]] = defaultdict(lambda: defaultdict(dict))
+        for checkpoint in checkpoints:
+            self._by_head[checkpoint.head_digest][checkpoint.size_bytes][checkpoint.digest] = checkpoint
 
-    def measure(self, content: IO[bytes], stamp: str) -> tuple[Mark, Mark | None]:
-        """A mark for all of this content, and the longest earlier mark that it starts with."""
+    def measure(self, content: IO[bytes], stamp: str) -> tuple[Checkpoint, Checkpoint | None]:
+        """A checkpoint for all of this content, and the longest earlier checkpoint that it starts with."""
         head = content.read(_HEAD_BYTES)
         head_digest = hashlib.sha256(head).hexdigest()[:_HASH_CHARS] if len(head) == _HEAD_BYTES else ""
         content.seek(0)
@@ -57,41 +57,44 @@ class _Marks:
             if size < stop:
                 break
             earlier = candidates[stop].get(digest.hexdigest()[:_HASH_CHARS], earlier)
-        return Mark(stamp, size, digest.hexdigest()[:_HASH_CHARS], head_digest), earlier
+        return Checkpoint(stamp, size, digest.hexdigest()[:_HASH_CHARS], head_digest), earlier
 
 
 def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day: date) -> Iterator[LogItem]:
-    old = {name: Mark(*mark) for name, mark in (json.loads(cursor) if cursor else {}).get("files", {}).items()}
+    old = {
+        name: Checkpoint(*checkpoint)
+        for name, checkpoint in (json.loads(cursor) if cursor else {}).get("files", {}).items()
+    }
     listed = {file.name: file for file in find_files(source.path or "", _storage_options(source))}
     if not listed:
         _check_place(source)
         yield Hint(f"The source {source.name} has no files: nothing matches {source.path}.")
     files = {file.name: file for file in _rotated_away(old, listed)} | listed
-    earlier_marks = _Marks(old.values())
-    marks: dict[str, Mark] = {}
+    earlier_checkpoints = _Checkpoints(old.values())
+    checkpoints: dict[str, Checkpoint] = {}
     failures: list[Exception] = []
     for name, file in files.items():
         if name in old and old[name].stamp == file.stamp and old[name].is_whole:
-            marks[name] = old[name]
+            checkpoints[name] = old[name]
             continue
         try:
-            marks[name] = yield from _pull_file(file, settings, earlier_marks)
+            checkpoints[name] = yield from _pull_file(file, settings, earlier_checkpoints)
         except NoCitationsError as error:  # It is read again once the settings are mended.
             yield error.hint
         except (CitewatchError, OSError) as error:
             failures.append(error)
     # While a mount is missing or a file cannot be read, what is known of it must not be forgotten.
-    marks = {name: mark for name, mark in old.items() if name in files or not listed} | marks
-    yield Cursor(source.name, json.dumps({"files": marks}, separators=(",", ":")))
+    checkpoints = {name: checkpoint for name, checkpoint in old.items() if name in files or not listed} | checkpoints
+    yield Cursor(source.name, json.dumps({"files": checkpoints}, separators=(",", ":")))
     if failures:
         raise failures[0]
 
 
-def _pull_file(file: LogFile, settings: LogSettings, marks: _Marks) -> Generator[LogItem, None, Mark]:
+def _pull_file(file: LogFile, settings: LogSettings, checkpoints: _Checkpoints) -> Generator[LogItem, None, Checkpoint]:
     with on_disk(file) as open_content:
         with open_content() as content:
-            mark, earlier = marks.measure(content, file.stamp)
-        is_unchanged = earlier is not None and earlier.size_bytes == mark.size_bytes
+            checkpoint, earlier = checkpoints.measure(content, file.stamp)
+        is_unchanged = earlier is not None and earlier.size_bytes == checkpoint.size_bytes
         if earlier and is_unchanged and earlier.is_whole:
             return earlier._replace(stamp=file.stamp)
         # A half-written row waits for its end, or else for a run that finds the file as it was. Objects come whole.
@@ -125,21 +128,21 @@ def _pull_file(file: LogFile, settings: LogSettings, marks: _Marks) -> Generator
             if is_whole:
                 raise
             last_line = read_up_to
-    return mark._replace(last_line=last_line, is_whole=is_whole)
+    return checkpoint._replace(last_line=last_line, is_whole=is_whole)
 
 
-def _rotated_away(old: dict[str, Mark], listed: dict[str, LogFile]) -> Iterator[LogFile]:
+def _rotated_away(old: dict[str, Checkpoint], listed: dict[str, LogFile]) -> Iterator[LogFile]:
     """Files such as `app.log.1`, which the pattern misses but which got rows after the last run."""
-    for name, mark in old.items():
-        if "://" not in name and (name not in listed or listed[name].stamp != mark.stamp):
-            modified_ns = int(mark.stamp.partition(":")[2])
+    for name, checkpoint in old.items():
+        if "://" not in name and (name not in listed or listed[name].stamp != checkpoint.stamp):
+            modified_ns = int(checkpoint.stamp.partition(":")[2])
             for path in sorted(Path(name).parent.glob(f"{glob.escape(Path(name).name)}[._-][0-9]*")):
                 if path.is_file() and path.stat().st_mtime_ns >= modified_ns:
                     yield local_file(path)
 
 
 def _check_place(source: SourceSettings) -> None:
-    """No file yet is a quiet night, but no folder or bucket for one is a mistake."""
+    """Raises if the source's folder or bucket does not exist. An empty one is only a quiet night."""
     import fsspec
 
     filesystem, path = fsspec.url_to_fs(source.path, **_storage_options(source))

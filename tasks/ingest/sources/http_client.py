@@ -1,4 +1,8 @@
-"""Ask one endpoint for pages, with its credentials, which go to no other origin."""
+"""Downloads the pages of one HTTP endpoint. Its credentials go to no other origin.
+
+This uses urllib, because httpx sends a custom token header along with a redirect to another host, and logs each URL,
+which may hold a secret.
+"""
 
 import base64
 import tempfile
@@ -32,14 +36,14 @@ class _Redirects(HTTPRedirectHandler):
     def redirect_request(
         self, req: Request, fp: IO[bytes], code: int, msg: str, headers: HTTPMessage, newurl: str
     ) -> Request | None:
-        """An export often redirects to a bucket, which must not see the token."""
+        """Drops the headers on a redirect to another origin, such as a bucket, which must not see the token."""
         request = super().redirect_request(req, fp, code, msg, headers, newurl)
         if request and origin_of(newurl) != origin_of(req.full_url):
             request.headers.clear()
         return request
 
 
-class Client:
+class EndpointClient:
     def __init__(self, source: SourceSettings) -> None:
         url = source.url or secret(source.url_env) or ""
         if not url.startswith(("http://", "https://")):

@@ -1,6 +1,6 @@
 """Langfuse: a downloaded trace, the API's traces and observations, exports of either, and ingestion events."""
 
-from citewatch.tasks.ingest.traces.span import Span
+from citewatch.tasks.ingest.traces.span import TraceSpan
 from citewatch.tasks.ingest.values import Object, first, mapping, mappings, text
 
 _MAY_HOLD_ANSWERS = frozenset({"GENERATION", "SPAN", "AGENT", "CHAIN"})
@@ -8,7 +8,7 @@ _OBSERVATIONS = _MAY_HOLD_ANSWERS | {"TOOL", "RETRIEVER", "EVENT", "EMBEDDING", 
 _TRACE_KEYS = frozenset({"htmlPath", "html_path", "bookmarked", "observations"})
 
 
-def spans_of(value: Object) -> list[Span] | None:
+def spans_of(value: Object) -> list[TraceSpan] | None:
     kind, _, action = text(value.get("type")).upper().partition("-")
     if action in ("CREATE", "UPDATE") and (body := mapping(value.get("body"))):
         body = {"timestamp": value.get("timestamp"), "type": kind} | body
@@ -23,20 +23,20 @@ def spans_of(value: Object) -> list[Span] | None:
     return None
 
 
-def _of_trace(trace: Object) -> list[Span]:
-    spans = [Span(trace.get("id"), trace.get("timestamp"), trace.get("output"), trace)]
+def _of_trace(trace: Object) -> list[TraceSpan]:
+    spans = [TraceSpan(trace.get("id"), trace.get("timestamp"), trace.get("output"), trace)]
     for observation in mappings(trace.get("observations")):
         spans += _of_observation({"traceId": trace.get("id"), "timestamp": trace.get("timestamp")} | observation)
     return spans
 
 
-def _of_observation(observation: Object) -> list[Span]:
+def _of_observation(observation: Object) -> list[TraceSpan]:
     kind = text(observation.get("type")).upper()
     if kind not in _MAY_HOLD_ANSWERS:
         return []
     model = first(observation, "model", "providedModelName", "provided_model_name")
     return [
-        Span(
+        TraceSpan(
             trace_id=first(observation, "traceId", "trace_id"),
             time=first(observation, "startTime", "start_time", "timestamp"),
             output=observation.get("output"),

@@ -3,7 +3,7 @@
 import re
 
 from citewatch.tasks.ingest.limits import MAX_NESTING, TOO_DEEP, UnreadableRowError
-from citewatch.tasks.ingest.traces.span import Span
+from citewatch.tasks.ingest.traces.span import TraceSpan
 from citewatch.tasks.ingest.values import Object, first, mapping, mappings, text, unpacked
 
 _OUTPUT = re.compile(
@@ -18,7 +18,7 @@ _LEVELS = (
 )
 
 
-def spans_of(value: Object) -> list[Span] | None:
+def spans_of(value: Object) -> list[TraceSpan] | None:
     for depth, keys in enumerate(_LEVELS[:2]):
         if not value.keys().isdisjoint(keys):
             items = [value]
@@ -37,7 +37,7 @@ def _is_gen_ai(span: Object) -> bool:
     return any(key.startswith("gen_ai.") for key in _attributes(span))
 
 
-def _of_span(span: Object) -> list[Span]:
+def _of_span(span: Object) -> list[TraceSpan]:
     attributes = _attributes(span)
     kind = attributes.get("openinference.span.kind")
     if attributes.get("gen_ai.operation.name") in ("execute_tool", "retrieval") or kind in ("TOOL", "RETRIEVER"):
@@ -61,8 +61,8 @@ def _of_span(span: Object) -> list[Span]:
     times = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "timeUnixNano", "timestamp")
     time = first(span, *times, "observedTimeUnixNano")
     if not outputs and (body := _plain(span.get("body"))) and not _is_gen_ai(span):  # an application's own log line
-        return [Span(trace_id, time, body, fields, is_answer=False)]
-    return [Span(trace_id, time, output, fields) for output in outputs if output]
+        return [TraceSpan(trace_id, time, body, fields, is_answer=False)]
+    return [TraceSpan(trace_id, time, output, fields) for output in outputs if output]
 
 
 def _attributes(holder: Object) -> Object:

@@ -1,11 +1,11 @@
-"""What all kinds of trace have in common."""
+"""One span of a trace, in the shape that every kind of trace is read into."""
 
 from typing import NamedTuple
 
 from citewatch.tasks.ingest.values import Object
 
 
-class Span(NamedTuple):
+class TraceSpan(NamedTuple):
     trace_id: object
     time: object
     output: object

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from citewatch.tasks.ingest.answers import Answer, read_answer
+from citewatch.tasks.ingest.answers import AnswerText, read_answer
 from tests.support.logs import CLAIM, OTHER_QUOTE, QUOTE, A, B, C, pairs, read
 
 Q, R = f'"{QUOTE}"', f"“{OTHER_QUOTE}”"
@@ -55,14 +55,14 @@ FIRST, SECOND = (A, QUOTE), (B, OTHER_QUOTE)
     ],
 )
 def test_quotation_is_tied_to_its_own_source(answer, expected):
-    assert read_answer(Answer(answer))[1] == expected
+    assert read_answer(AnswerText(answer))[1] == expected
 
 
 @pytest.mark.parametrize("wrapping", ["{}", "```json\n{}\n```"])
 def test_answer_written_as_json_gives_only_its_quote_fields_and_quotations(wrapping):
     findings = [{"claim": CLAIM, "url": C}, {"claim": CLAIM, "quote": QUOTE, "source": A}]
     answer = json.dumps({"summary": f"It says {R} ({B}).", "findings": findings}, indent=1)
-    assert read_answer(Answer(wrapping.format(answer))) == ([B, C, A], [FIRST, SECOND])
+    assert read_answer(AnswerText(wrapping.format(answer))) == ([B, C, A], [FIRST, SECOND])
 
 
 def test_answer_file_may_show_data_as_code(tmp_path):
@@ -71,7 +71,7 @@ def test_answer_file_may_show_data_as_code(tmp_path):
 
 
 def test_links_leave_out_images_and_punctuation():
-    assert read_answer(Answer(f"![chart](https://x.example/a.png) See **{A}**, <{B}> and ({C})."))[0] == [A, B, C]
+    assert read_answer(AnswerText(f"![chart](https://x.example/a.png) See **{A}**, <{B}> and ({C})."))[0] == [A, B, C]
 
 
 def test_answer_file_gives_quotations_and_the_links_that_have_none(tmp_path):
