@@ -11,9 +11,9 @@ from statistics import median
 import numpy as np
 import pyarrow as pa
 
-from citewatch.schemas.drift import AgeTrend, Paired
+from citewatch.schemas.drift import AgeTrend, PairedDrift
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.analysis.drift.inference import ONE_SIDED_LEVEL, age_trend, paired_result
+from citewatch.tasks.analysis.drift import ONE_SIDED_LEVEL, age_trend, paired_result
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Views
 
@@ -44,7 +44,7 @@ WORLDS = {
 }
 
 
-def trial(views: Views, world: World, chance: np.random.Generator) -> tuple[Paired, AgeTrend]:
+def trial(views: Views, world: World, chance: np.random.Generator) -> tuple[PairedDrift, AgeTrend]:
     pages = world.pairs // world.quotes_per_page
     popularity = 1 / (np.arange(world.sites) + 4)
     page = np.repeat(np.arange(pages), world.quotes_per_page)

@@ -10,8 +10,7 @@ from citewatch.flows.runtime import settings_of_run
 from citewatch.schemas.drift import DriftReport, Rechecked, RecheckResult
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.analysis.archives import remember_figures
-from citewatch.tasks.analysis.drift.report import drift_report
-from citewatch.tasks.analysis.drift.wording import drift_lines, round_lines
+from citewatch.tasks.analysis.drift import drift_lines, drift_report, round_lines
 from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.publish.dashboard import publish_dashboard
 from citewatch.warehouse.locks import BusyError

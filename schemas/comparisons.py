@@ -35,7 +35,7 @@ class RejudgeResult:
         return 4 if self.missing else 3 if self.stopped else 0
 
 
-class Check(StrEnum):
+class PageChoice(StrEnum):
     """Which of a citation's pages is meant."""
 
     FIRST = "first"
@@ -62,7 +62,7 @@ class Difference:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class VerdictChange:
     """A citation whose verdict differs between the two sides."""
 
     citation_id: str
@@ -78,15 +78,15 @@ class Change:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Paired:
-    """A page that could not be read neither confirms nor refutes, so such a change is neither a gain nor a loss."""
+class PairedChanges:
+    """How the same citations fared on the two sides. A change to or from `unreadable` is no gain and no loss."""
 
     pairs: int  # citations with `on_page` or `not_on_page` on both sides
-    gains: list[Change] = field(repr=False)  # from `not_on_page` to `on_page`
-    losses: list[Change] = field(repr=False)  # from `on_page` to `not_on_page`
+    gains: list[VerdictChange] = field(repr=False)  # from `not_on_page` to `on_page`
+    losses: list[VerdictChange] = field(repr=False)  # from `on_page` to `not_on_page`
     net: Difference | None  # (gains - losses) / pairs
-    no_longer_judged: list[Change] = field(repr=False)  # now `unreadable` or `refused`
-    newly_judged: list[Change] = field(repr=False)
+    no_longer_judged: list[VerdictChange] = field(repr=False)  # now `unreadable` or `refused`
+    newly_judged: list[VerdictChange] = field(repr=False)
     other_outcomes: int  # any other change of outcome, as from `verbatim` to `split`
 
 
@@ -96,5 +96,5 @@ class Comparison:
     kind: Kind
     sides: list[Side]  # two, unless there is nothing to compare
     difference: Difference | None = None  # without pairs: the second not-on-page rate less the first
-    paired: Paired | None = None
+    paired: PairedChanges | None = None
     warnings: list[str] = field(default_factory=list)

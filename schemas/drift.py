@@ -8,7 +8,7 @@ from citewatch.schemas.summaries import AgeBucket, Rate
 from citewatch.schemas.verdicts import Kind
 
 
-class History(StrEnum):
+class QuoteHistory(StrEnum):
     """What the readable pages of a citation say, over time."""
 
     HELD = "held"
@@ -41,7 +41,7 @@ class AgeTrend:
 
 
 @dataclass(frozen=True, slots=True)
-class Paired:
+class PairedDrift:
     """The citations whose page was readable at its first fetch and at a re-check, under the same judge."""
 
     pairs: int = 0
@@ -81,7 +81,7 @@ class DriftReport:
     conclusion: str
     kind: Kind
     by_age: AgeTrend
-    paired: Paired
+    paired: PairedDrift
     link_rot: LinkRot
     histories: dict[str, int]
     removed: list[RemovedQuote]  # the latest first

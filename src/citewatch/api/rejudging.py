@@ -5,11 +5,11 @@ from enum import StrEnum
 from typing import Any, TypeVar
 
 from citewatch.api.arguments import Config, Day, day_of
-from citewatch.schemas.comparisons import Check, Comparison, RejudgeResult
+from citewatch.schemas.comparisons import Comparison, PageChoice, RejudgeResult
 from citewatch.schemas.days import days_between
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.analysis.compare import comparison, questions
+from citewatch.tasks.analysis import comparison, comparison_plans
 from citewatch.tasks.configuration import load_settings
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
@@ -70,22 +70,24 @@ def compare(
     given: list[Sequence[object]] = [pair for pair in (judges, checks, periods, samples, models) if pair]
     if len(given) > 1 or any(isinstance(pair, str) or len(pair) != 2 for pair in given):
         raise BadInputError("Give one of --judges, --checks, --periods, --samples and --models, with two values.")
-    check = _one_of(Check, on or Check.FIRST)
-    question = None
+    check = _one_of(PageChoice, on or PageChoice.FIRST)
+    plan = None
     if judges:
-        question = questions.judges(str(judges[0]), str(judges[1]), check)
+        plan = comparison_plans.judges(str(judges[0]), str(judges[1]), check)
     elif checks:
-        question = questions.checks(_one_of(Check, checks[0]), _one_of(Check, checks[1]))
+        plan = comparison_plans.checks(_one_of(PageChoice, checks[0]), _one_of(PageChoice, checks[1]))
     elif periods:
-        question = questions.periods(questions.period_of(periods[0]), questions.period_of(periods[1]), check)
+        plan = comparison_plans.periods(
+            comparison_plans.period_of(periods[0]), comparison_plans.period_of(periods[1]), check
+        )
     elif samples:
-        question = questions.samples(*samples, check)
+        plan = comparison_plans.samples(*samples, check)
     elif models:
-        question = questions.labels(label, *models, check)
+        plan = comparison_plans.labels(label, *models, check)
     days = days_between(*(day_of(each) if each else None for each in (first_day, last_day)))
     store = Store.existing(load_settings(config, **settings).store)
     return comparison.compare(
-        store, question, on=check if on else None, kind=_one_of(Kind, kind) if kind else None, days=days
+        store, plan, on=check if on else None, kind=_one_of(Kind, kind) if kind else None, days=days
     )
 
 
@@ -93,6 +95,5 @@ def _one_of(choices: type[Choice], name: str) -> Choice:
     try:
         return choices(name)
     except ValueError:
-        raise BadInputError(
-            f"{name!r} is not a {choices.__name__.lower()}. Name one of: {', '.join(choices)}."
-        ) from None
+        noun = "kind" if choices is Kind else "check"
+        raise BadInputError(f"{name!r} is not a {noun}. Name one of: {', '.join(choices)}.") from None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from citewatch.cli.terminal import coloured, inert, one_line
-from citewatch.schemas.comparisons import Change, Comparison, Difference, Paired, RejudgeResult
+from citewatch.schemas.comparisons import VerdictChange, Comparison, Difference, PairedChanges, RejudgeResult
 from citewatch.schemas.verdicts import Kind
 from citewatch.schemas.wording import counted, percent, rate_in_words
 
@@ -56,7 +56,7 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield from (coloured(f"Warning: {inert(warning)}", "yellow") for warning in comparison.warnings)
 
 
-def _paired(paired: Paired) -> Iterator[str]:
+def _paired(paired: PairedChanges) -> Iterator[str]:
     yield f"{counted(paired.pairs, 'citation')} could be judged on both sides."
     yield f"  gains   {len(paired.gains):>7,}  not on the page, then on it"
     yield f"  losses  {len(paired.losses):>7,}  on the page, then not"
@@ -69,7 +69,7 @@ def _paired(paired: Paired) -> Iterator[str]:
     yield from _listed("Newly judged, which is neither a gain nor a loss", paired.newly_judged, _MOST_LISTED)
 
 
-def _listed(heading: str, changes: list[Change], most: int | None = None) -> Iterator[str]:
+def _listed(heading: str, changes: list[VerdictChange], most: int | None = None) -> Iterator[str]:
     if not changes:
         return
     yield from ("", coloured(f"{heading}: {len(changes):,}", bold=True))

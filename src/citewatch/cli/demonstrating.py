@@ -33,7 +33,7 @@ def demo(store: str, as_json: bool) -> int:
     from citewatch.cli.rechecking import report_lines
     from citewatch.cli.running import result_lines
     from citewatch.schemas.settings import Settings
-    from citewatch.tasks.analysis.drift.report import drift_report
+    from citewatch.tasks.analysis.drift import drift_report
     from citewatch.tasks.publish.json_lines import to_json
     from citewatch.warehouse.store import Store
 

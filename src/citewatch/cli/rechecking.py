@@ -34,7 +34,7 @@ def recheck(as_json: bool, **given: Any) -> int:
       citewatch recheck --store citewatch-store
       citewatch recheck --all --json
     """
-    from citewatch.tasks.analysis.drift.wording import round_lines
+    from citewatch.tasks.analysis.drift import round_lines
     from citewatch.tasks.publish.json_lines import to_json
 
     result = citewatch.recheck(**given)
@@ -46,7 +46,7 @@ def recheck(as_json: bool, **given: Any) -> int:
 
 
 def report_lines(report: "DriftReport", removed_shown: int = _REMOVED_SHOWN) -> Iterator[str]:
-    from citewatch.tasks.analysis.drift.wording import drift_lines
+    from citewatch.tasks.analysis.drift import drift_lines
 
     yield coloured("Did the pages change?", bold=True)
     yield from (f"  {line}" for line in drift_lines(report))

@@ -10,7 +10,7 @@ from citewatch.schemas.drift import DriftReport
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.summaries import Rate, Summary
 from citewatch.tasks.analysis.archives import unreadable_live
-from citewatch.tasks.analysis.drift.report import drift_report
+from citewatch.tasks.analysis.drift import drift_report
 from citewatch.tasks.analysis.standing import standing_of
 from citewatch.tasks.analysis.summary import summarise, with_rates
 from citewatch.warehouse.store import Store

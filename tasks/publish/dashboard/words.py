@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from citewatch.schemas.alerts import Standing
-from citewatch.schemas.drift import History
+from citewatch.schemas.drift import QuoteHistory
 from citewatch.schemas.summaries import AgeBucket, Summary
 from citewatch.schemas.verdicts import Outcome
 from citewatch.schemas.wording import counted, percent
@@ -33,11 +33,11 @@ MEANINGS: dict[str, str] = {
     Outcome.MISSING: "nothing matches",
     Outcome.NETWORK: "no connection",
     Outcome.SOFT_404: "says that the page is gone",
-    History.HELD: "on every readable copy",
-    History.REMOVED: "once there, and now gone",
-    History.APPEARED: "there now, and once not",
-    History.NEVER_THERE: "not there, even at the time",
-    History.UNKNOWN: "no readable copy from the time",
+    QuoteHistory.HELD: "on every readable copy",
+    QuoteHistory.REMOVED: "once there, and now gone",
+    QuoteHistory.APPEARED: "there now, and once not",
+    QuoteHistory.NEVER_THERE: "not there, even at the time",
+    QuoteHistory.UNKNOWN: "no readable copy from the time",
     "http_401": "wants a login",
     "http_402": "wants payment",
     "http_403": "the site refused us",

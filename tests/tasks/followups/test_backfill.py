@@ -2,8 +2,7 @@ from datetime import timedelta
 
 from citewatch.demo.web import Resource
 from citewatch.tasks.analysis import archives as findings
-from citewatch.tasks.analysis.drift.report import drift_report
-from citewatch.tasks.analysis.drift.wording import drift_lines
+from citewatch.tasks.analysis.drift import drift_lines, drift_report
 from citewatch.tasks.fetch.archives.archive_client import archive_base
 from citewatch.tasks.followups.backfill import backfill_from_archive, backfill_from_warcs, fetch_live, freeze_old_logs
 from citewatch.tasks.ingest.freeze import freeze

@@ -4,7 +4,7 @@ import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from citewatch.schemas.summaries import Rate
-from citewatch.tasks.analysis.compare.intervals import difference, net_change
+from citewatch.tasks.analysis.comparison import difference, net_change
 
 
 def rate(count, of):

@@ -4,10 +4,9 @@ import pytest
 from statsmodels.stats.contingency_tables import Table, mcnemar
 
 from benchmarks.drift_simulation import WORLDS, simulate, trial, with_stated_drift
-from citewatch.schemas.drift import AgeTrend, Paired
+from citewatch.schemas.drift import AgeTrend, PairedDrift
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.analysis.drift.conclusion import conclusion
-from citewatch.tasks.analysis.drift.inference import age_trend, paired_result
+from citewatch.tasks.analysis.drift import age_trend, conclusion, paired_result
 
 ON, OFF = "on_page", "not_on_page"
 
@@ -58,7 +57,7 @@ def test_the_audits_ages_give_the_cochran_armitage_test_and_no_claim(store):
         trend = age_trend(views, Kind.QUOTE)
     reference = Table([found, np.subtract(judged, found)]).test_ordinal_association()
     assert trend.p_value == pytest.approx(reference.pvalue, abs=0.005)
-    assert conclusion(Paired(), trend, Kind.QUOTE) == (
+    assert conclusion(PairedDrift(), trend, Kind.QUOTE) == (
         "Drift is unknown until pages are re-checked: older quotes are not shown to be on the page less often, "
         "and the smallest fall that could show is 10.9 points."
     )
@@ -74,7 +73,7 @@ def test_a_product_that_improved_falls_with_age_and_is_not_called_drift(store):
         results = [trial(views, WORLDS["the product improved"], chance) for _ in range(20)]
     assert sum(trend.fall > 0 and trend.p_value < 0.05 for _, trend in results) >= 8
     assert sum(paired.is_drift for paired, _ in results) <= 1
-    assert all(conclusion(Paired(), trend, Kind.QUOTE).startswith("Drift is unknown") for _, trend in results)
+    assert all(conclusion(PairedDrift(), trend, Kind.QUOTE).startswith("Drift is unknown") for _, trend in results)
 
 
 def test_the_smallest_drift_that_is_stated_is_mostly_found():

@@ -1,4 +1,4 @@
-"""What can be compared. Each question names the SQL that puts judgements on its two sides."""
+"""What can be compared. Each plan names the SQL that puts judgements on its two sides."""
 
 import calendar
 import re
@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from citewatch.schemas.comparisons import Check
+from citewatch.schemas.comparisons import PageChoice
 from citewatch.schemas.days import Days, days_between
 from citewatch.schemas.errors import BadInputError
 from citewatch.warehouse.views import Views
 
-_CHECK_NAMES = {Check.FIRST: "first fetch", Check.LATEST: "latest re-check", Check.ARCHIVE: "nearest capture"}
+_CHECK_NAMES = {
+    PageChoice.FIRST: "first fetch",
+    PageChoice.LATEST: "latest re-check",
+    PageChoice.ARCHIVE: "nearest capture",
+}
 
 
 @dataclass(frozen=True)
-class Question:
+class ComparisonPlan:
     what: str
     names: tuple[str, str] | None  # None: each side is named for its judge
     statement: str
@@ -23,41 +27,43 @@ class Question:
     is_paired: bool = False
 
 
-def judges(first: str, second: str, on: Check) -> Question:
-    return Question("judges", None, "sides_of_judges", _two(first, second) | {"on": on.value}, is_paired=True)
+def judges(first: str, second: str, on: PageChoice) -> ComparisonPlan:
+    return ComparisonPlan("judges", None, "sides_of_judges", _two(first, second) | {"on": on.value}, is_paired=True)
 
 
-def checks(first: Check, second: Check) -> Question:
+def checks(first: PageChoice, second: PageChoice) -> ComparisonPlan:
     names = (_CHECK_NAMES[first], _CHECK_NAMES[second])
-    return Question("checks", names, "sides_of_checks", _two(first.value, second.value), is_paired=True)
+    return ComparisonPlan("checks", names, "sides_of_checks", _two(first.value, second.value), is_paired=True)
 
 
-def periods(first: Days, second: Days, on: Check) -> Question:
+def periods(first: Days, second: Days, on: PageChoice) -> ComparisonPlan:
     if first[0] <= second[1] and second[0] <= first[1]:
         raise BadInputError("The two periods overlap. Name periods that have no day in common.")
     names = (_period_name(*first), _period_name(*second))
-    return Question("periods", names, "sides_of_periods", _two(list(first), list(second)) | {"on": on.value})
+    return ComparisonPlan("periods", names, "sides_of_periods", _two(list(first), list(second)) | {"on": on.value})
 
 
-def samples(first: int, second: int, on: Check) -> Question:
+def samples(first: int, second: int, on: PageChoice) -> ComparisonPlan:
     names = (f"sample {first}", f"sample {second}")
-    return Question("samples", names, "sides_of_samples", _two(first, second) | {"on": on.value})
+    return ComparisonPlan("samples", names, "sides_of_samples", _two(first, second) | {"on": on.value})
 
 
-def labels(label: str, first: str, second: str, on: Check) -> Question:
-    return Question(label, (first, second), "sides_of_labels", _two(first, second) | {"on": on.value, "label": label})
+def labels(label: str, first: str, second: str, on: PageChoice) -> ComparisonPlan:
+    return ComparisonPlan(
+        label, (first, second), "sides_of_labels", _two(first, second) | {"on": on.value, "label": label}
+    )
 
 
-def obvious(views: Views, on: Check | None) -> Iterator[Question]:
-    """What a user who names nothing most likely wants. The first that has judgements on both sides is meant."""
-    for check in [on] if on else [Check.FIRST, Check.ARCHIVE]:
-        yield Question("judges", None, "sides_of_last_rejudge", {"on": check.value}, is_paired=True)
-    yield checks(Check.FIRST, Check.LATEST)
-    yield checks(Check.ARCHIVE, Check.FIRST)
-    yield checks(Check.ARCHIVE, Check.LATEST)
+def default_plans(views: Views, on: PageChoice | None) -> Iterator[ComparisonPlan]:
+    """The comparisons to try, in order, when the user names none."""
+    for check in [on] if on else [PageChoice.FIRST, PageChoice.ARCHIVE]:
+        yield ComparisonPlan("judges", None, "sides_of_last_rejudge", {"on": check.value}, is_paired=True)
+    yield checks(PageChoice.FIRST, PageChoice.LATEST)
+    yield checks(PageChoice.ARCHIVE, PageChoice.FIRST)
+    yield checks(PageChoice.ARCHIVE, PageChoice.LATEST)
     newest = [row["sample"] for row in views.rows("reports/compare/newest_samples")]
     if len(newest) == 2:
-        yield samples(newest[1], newest[0], on or Check.FIRST)
+        yield samples(newest[1], newest[0], on or PageChoice.FIRST)
 
 
 def period_of(text: str) -> Days:

@@ -4,7 +4,7 @@ import pytest
 
 from citewatch.demo.articles import article
 from citewatch.schemas.replies import Purpose
-from citewatch.tasks.analysis.drift.report import drift_report
+from citewatch.tasks.analysis.drift import drift_report
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.warehouse.store import Store
 from tests.support.pasts import QUOTE, WITH_QUOTE, WITHOUT_QUOTE, job, noon, past_night, reply
