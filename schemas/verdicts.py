@@ -43,6 +43,7 @@ class Outcome(StrEnum):
     CUT_OFF = "cut_off"
     BAD_ENCODING = "bad_encoding"
     OWN_OUTAGE = "own_outage"
+    INTERNAL_ERROR = "internal_error"
     NO_CAPTURE = "no_capture"
     OFF_SITE = "off_site"
 

@@ -18,10 +18,10 @@ SameRequests = list[Request]  # they differ in the fragment at most, and share o
 
 
 class Batch:
-    """A site worker makes one site's requests in turn. Workers are started while there are spare connections.
+    """A site worker makes one site's requests in turn. Workers start while there are spare connections.
 
-    The task that starts them queues for a connection like any request. So sites under way are served before many new ones are
-    begun, and their connections are reused; and slow sites, however many, cannot shut the others out.
+    The task that starts them queues for a connection like any request. So sites under way are served before many new
+    ones are begun, and their connections are reused; and slow sites, however many, cannot shut the others out.
     """
 
     def __init__(self, fetch: Fetch, connections: asyncio.Semaphore, per_site: int) -> None:
@@ -106,7 +106,7 @@ class Batch:
 
 
 def _turns(queues: list[deque[SameRequests]], per_site: int) -> Iterator[tuple[deque[SameRequests], int]]:
-    """Each queue, with the workers to start for it. Connecting is costly, so a small site gets its second worker last."""
+    """Each queue, with how many workers to start. Connecting is costly, so a small site gets its second one last."""
     small = [queue for queue in queues if len(queue) <= _FEW_FETCHES]
     yield from [(queue, per_site) for queue in queues if len(queue) > _FEW_FETCHES]
     yield from ((queue, 1) for queue in small)

@@ -36,7 +36,7 @@ class OutageWatch:
         self._reachable.pop(site, None)
         self._reachable[site] = url
         if len(self._reachable) > _REACHABLE_SITES_KEPT:
-            del self._reachable[next(iter(self._witnesses))]
+            del self._reachable[next(iter(self._reachable))]
 
     def note_reached(self, url: URL) -> None:
         self._note_network_works()

@@ -94,7 +94,7 @@ class CapturePlan:
             raise error.exceptions[0] if isinstance(error, ExceptionGroup) else error from None
         await self._found.put(None)
 
-    async def _ask_each(self, by_url: Iterable[list[Row]], *, may_postponed: bool) -> None:
+    async def _ask_each(self, by_url: Iterable[list[Row]], *, may_postpone: bool) -> None:
         for rows in by_url:
             if self._most_failures and self._failures_in_a_row >= self._most_failures:
                 return
