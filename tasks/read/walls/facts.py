@@ -96,11 +96,15 @@ class PageFacts:
         return [n for n in whole.prose if whole.lines[n] in paragraphs and Sign.MEMBER not in whole.signs.get(n, ())]
 
     @cached_property
-    def main_chars(self) -> int:
-        """The length of the article, or of the longest run of paragraphs if that is more."""
+    def article_chars(self) -> int:
         article = self.article
         lengths = (weighted_chars(line) for n, line in enumerate(article.lines) if not article.is_boilerplate(n))
-        return max(self.own.longest_run_chars, sum(chars for chars in lengths if chars >= _MIN_ARTICLE_LINE_CHARS))
+        return sum(chars for chars in lengths if chars >= _MIN_ARTICLE_LINE_CHARS)
+
+    @property
+    def main_chars(self) -> int:
+        """The length of the article, or of the longest run of paragraphs if that is more."""
+        return max(self.own.longest_run_chars, self.article_chars)
 
     @cached_property
     def headings(self) -> dict[str, dict[Sign, int]]:
@@ -128,6 +132,12 @@ class PageFacts:
         if not self.may_be_under(chars, _LONG_BANNER_CHARS):
             return False
         return self.chars < chars or (self.own.longest_run_chars < chars and self.main_chars < chars)
+
+    def article_under(self, chars: int) -> bool:
+        """Whether the article is shorter than `chars`, even if comments or other stories beside it are not."""
+        return self.main_under(chars) or (
+            self.may_be_under(chars, _LONG_BANNER_CHARS) and 0 < self.article_chars < chars
+        )
 
     def prose_under(self, chars: int) -> bool:
         """Like `main_under`, and there is little other prose: readability finds only one item of a thread or list."""

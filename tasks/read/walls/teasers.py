@@ -74,7 +74,9 @@ def declared_teaser(page: PageFacts) -> str | None:
         limit = LONG_TEASER
     else:
         limit = SHORT_ARTICLE
-    return f"declared as paid for, with {page.main_chars:,} characters of prose" if page.main_under(limit) else None
+    if page.article_under(limit):
+        return f"declared as paid for, with {page.article_chars:,} characters of prose"
+    return None
 
 
 def scrambled_text(page: PageFacts) -> str | None:

@@ -9,31 +9,33 @@ FRENCH = "Les poires ont été cueillies avant le gel — “déjà mûres”."
 POLISH = "Gruszki zebrano przed mrozem i zawieziono wozem do tłoczni, gdzie leżą już w skrzyniach."
 
 
-@pytest.mark.parametrize(
-    ("text", "actual", "header", "meta"),
-    [
-        (RUSSIAN, "cp1251", "windows-1251", None),
-        (RUSSIAN, "koi8-r", None, "koi8-r"),
-        (RUSSIAN, "mac-cyrillic", None, "x-mac-cyrillic"),
-        (RUSSIAN, "cp1251", None, None),
-        (RUSSIAN, "utf-8", None, None),
-        (RUSSIAN, "utf-8", "utf-8", "windows-1251"),
-        (RUSSIAN, "utf-8-sig", "iso-8859-1", None),
-        (RUSSIAN, "utf-16", "utf-8", None),
-        (JAPANESE, "shift_jis", None, None),
-        (JAPANESE, "iso-2022-jp", None, "iso-2022-jp"),
-        (CHINESE + "镕", "gb18030", "gb2312", None),
-        (FRENCH, "cp1252", "latin1", None),
-        (FRENCH, "cp1252", "no-such-charset", None),
-        (FRENCH, "utf-8", None, "utf-16"),
-        (POLISH, "iso-8859-2", None, "iso-8859-2"),
-    ],
-    ids=lambda value: str(value)[:12],
-)
-def test_page_is_decoded_as_a_browser_would(text, actual, header, meta):
+DECLARED = [
+    (RUSSIAN, "cp1251", "windows-1251", None),
+    (RUSSIAN, "koi8-r", None, "koi8-r"),
+    (RUSSIAN, "mac-cyrillic", None, "x-mac-cyrillic"),
+    (RUSSIAN, "cp1251", None, None),
+    (RUSSIAN, "utf-8", None, None),
+    (RUSSIAN, "utf-8", "utf-8", "windows-1251"),
+    (RUSSIAN, "utf-8-sig", "iso-8859-1", None),
+    (RUSSIAN, "utf-16", "utf-8", None),
+    (JAPANESE, "shift_jis", None, None),
+    (JAPANESE, "iso-2022-jp", None, "iso-2022-jp"),
+    (CHINESE + "镕", "gb18030", "gb2312", None),
+    (FRENCH, "cp1252", "latin1", None),
+    (FRENCH, "cp1252", "no-such-charset", None),
+    (FRENCH, "utf-8", None, "utf-16"),
+    (POLISH, "iso-8859-2", None, "iso-8859-2"),
+]
+
+
+def encoded(text, actual, header, meta):
     html = f"<html><head>{f'<meta charset={meta}>' if meta else ''}</head><p>{text}</p>"
-    page = read(html.encode(actual), f"text/html; charset={header}" if header else "text/html")
-    assert page.visible.text == text.strip()
+    return html.encode(actual), f"text/html; charset={header}" if header else "text/html"
+
+
+@pytest.mark.parametrize(("text", "actual", "header", "meta"), DECLARED, ids=lambda value: str(value)[:12])
+def test_page_is_decoded_as_a_browser_would(text, actual, header, meta):
+    assert read(*encoded(text, actual, header, meta)).visible.text == text.strip()
 
 
 @pytest.mark.parametrize(("header", "meta"), [("; charset=gb2312", ""), ("", "<meta charset=gb2312>")])

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from citewatch.tasks.read.html_text import parse_html, visible_text
+from citewatch.tasks.read.walls import facts
 from citewatch.tasks.read.walls.rules import RULES
 from tests.support.reading import paragraphs, read, sentence, site_page
 
@@ -23,6 +25,9 @@ COOKIE_TEXT = "<p>We and our partners use cookies to measure visits and to choos
 LONG_FOOTER = f"<footer>{paragraphs(9, 100)}</footer>"
 WHOLE = article(paragraphs(20))
 SHORT = article(paragraphs(8))
+TEASER_WITH_COMMENTS = site_page(article(paragraphs(4)), head=PAID, after=f"<div id=comments>{paragraphs(9, 50)}</div>")
+CAPTIONS = "<figure><figcaption>The press</figcaption><small>Photo: Orchard Post</small></figure>"
+PAID_WITH_PICTURES = site_page(article(CAPTIONS.join(paragraphs(3, 3 * n) for n in range(4))), head=PAID)
 
 # Each case is a rule, the page, and the redirects that led to it.
 WALLS = [
@@ -70,6 +75,7 @@ WALLS = [
     ("journal_preview", site_page(WHOLE + "<a href=/buy>Purchase PDF</a>", head="<meta name=citation_doi content=1>")),
     ("declared_teaser", site_page(article(paragraphs(4)), head=PAID)),
     ("declared_teaser", site_page(article(paragraphs(12) + "<div class=rest></div>"), head=PAID_PART)),
+    ("declared_teaser", TEASER_WITH_COMMENTS),
     ("declared_teaser", site_page(WHOLE, head=declared(isAccessibleForFree=False, wordCount=3000))),
     (
         "scrambled_text",
@@ -123,6 +129,7 @@ DOCUMENTS = {
     "a script notice over an article": (site_page(f"<noscript>Please enable JavaScript.</noscript>{SHORT}"),),
     "a forum in noscript": (f"<noscript><p>Please enable JavaScript.</p>{paragraphs(12)}</noscript>",),
     "a paid article sent whole": (site_page(WHOLE, head=PAID),),
+    "a paid article broken up by pictures": (PAID_WITH_PICTURES,),
     "a paid part sent whole": (
         site_page(
             article(f"<div class=rest>{paragraphs(9)}</div>") + "<b>Subscribe to keep reading</b>", head=PAID_PART
@@ -174,6 +181,20 @@ def test_every_rule_has_a_case_and_is_documented():
 @pytest.mark.parametrize("cited", ["https://short.test/x7Yz", "https://orchard.test/index.html", "http://orchard.test"])
 def test_front_page_is_read_when_it_was_the_page_meant(cited):
     assert read(site_page(SHORT), url=cited, redirects=("https://orchard.test/",)).unreadable is None
+
+
+@pytest.mark.parametrize(
+    ("html", "stub"),
+    [
+        (TEASER_WITH_COMMENTS, lambda html: visible_text(parse_html(html)).text),
+        (PAID_WITH_PICTURES, lambda html: ""),
+    ],
+    ids=["everything is article", "nothing is article"],
+)
+def test_readability_tells_teaser_from_article(monkeypatch, html, stub):
+    is_read = read(html).unreadable is None
+    monkeypatch.setattr(facts, "article_text", stub)
+    assert (read(html).unreadable is None) is not is_read
 
 
 def test_teaser_keeps_its_text():
