@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # Where Python may not write bytecode by itself, each process would compile the source again.
 COMPILE := $(BIN)/python -m compileall -q src/citewatch flows tasks warehouse schemas
 
-.PHONY: demo install test test-slow lint docs constraints
+.PHONY: demo install test test-slow lint docs golden constraints
 
 demo: install
 	$(BIN)/citewatch demo
@@ -26,6 +26,10 @@ lint: .venv/has-dev
 
 docs: install
 	$(BIN)/python scripts/write_reference.py
+
+# Records what this JUDGE_VERSION finds.
+golden: .venv/has-test
+	$(BIN)/python -m tests.tasks.checks.test_golden
 
 # Needs uv. Run it after a change to the dependencies in pyproject.toml.
 constraints:
