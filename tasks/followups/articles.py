@@ -10,7 +10,7 @@ from citewatch.tasks.checks.quote.forms import strict_form
 from citewatch.tasks.fetch.stored import stored_replies
 from citewatch.tasks.reader_process import ReaderProcess
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.views import Row
+from citewatch.warehouse.views import Row, Views
 
 
 def stored_articles(store: Store, settings: Settings, fetches: Sequence[Row]) -> Iterator[tuple[Row, str]]:
@@ -25,14 +25,13 @@ def stored_articles(store: Store, settings: Settings, fetches: Sequence[Row]) ->
                 yield fetch, article
 
 
-def compare_articles(store: Store, settings: Settings, samples: Sequence[int]) -> None:
-    """Records `article_changed` for each removal in these samples that does not have it yet."""
-    with store.views((min(samples), max(samples))) as views:
-        removals = views.rows("steps/recheck/unread_removals", samples=list(samples))
-        if not removals:
-            return
-        hashes = [body_sha256 for removal in removals for body_sha256 in removal.values()]
-        fetches = views.rows("steps/recheck/fetches_of_bodies", hashes=hashes)
+def compare_articles(store: Store, settings: Settings, views: Views) -> None:
+    """Records `article_changed` for each removal in these views that does not have it yet."""
+    removals = views.rows("steps/recheck/unread_removals")
+    if not removals:
+        return
+    hashes = [body_sha256 for removal in removals for body_sha256 in removal.values()]
+    fetches = views.rows("steps/recheck/fetches_of_bodies", hashes=hashes)
     digests = {
         fetch["body_sha256"]: sha256(strict_form(article).encode()).digest()
         for fetch, article in stored_articles(store, settings, fetches)

@@ -26,6 +26,7 @@ from citewatch.tasks.fetch.archives.memento import MementoArchive
 from citewatch.tasks.fetch.archives.warc_archive import open_warcs
 from citewatch.tasks.fetch.archives.warc_files import find_warcs
 from citewatch.tasks.fetch.origins import UrlPlan
+from citewatch.tasks.followups.articles import compare_articles
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.ingest.logs import find_logs, read_logs
 from citewatch.tasks.jobs import citations_in
@@ -53,6 +54,8 @@ def backfill_from_warcs(store: Store, settings: Settings, paths: Sequence[Path],
     ):
         plan = CapturePlan(archive, nullcontext(), settings, questions, at_once=1, most_failures=None)
         collect(store, settings, plan)
+    with store.views(days=days) as views:
+        compare_articles(store, settings, views)
     plan.search.damaged_records, plan.search.damage = archive.damaged_records, tuple(archive.damage)
     return plan.search
 
@@ -66,6 +69,8 @@ def backfill_from_archive(
     with _questions(store, settings, days, str(base), again=again) as questions:
         plan = CapturePlan(MementoArchive(client), client, settings, questions, *limits)
         collect(store, settings, plan)
+    with store.views(days=days) as views:
+        compare_articles(store, settings, views)
     return plan.search
 
 

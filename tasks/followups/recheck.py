@@ -83,7 +83,8 @@ def _one_round(
         rounds = views.batches("steps/recheck/round", day=day, now=clock(), unfetched=unfetched)
         store.commit("recheck", [store.write(RECHECK_ROUNDS, rounds)])
     if urls > not_modified:
-        compare_articles(store, settings, drawn["samples"])
+        with store.views((min(drawn["samples"]), max(drawn["samples"]))) as views:
+            compare_articles(store, settings, views)
     return Rechecked(urls, citations, not_modified, len(unfetched), drawn["more_is_due"] or bool(unfetched))
 
 

@@ -57,4 +57,5 @@ SELECT
     site
 FROM citations
 LEFT JOIN courses USING (sample, citation_id)
-LEFT JOIN article_changes USING (before_sha256, after_sha256);
+-- A re-check and a backfill that run at once may each compare the same two bodies.
+LEFT JOIN (SELECT DISTINCT ON (before_sha256, after_sha256) * FROM article_changes) USING (before_sha256, after_sha256);
