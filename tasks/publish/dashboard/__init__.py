@@ -51,7 +51,7 @@ def _write_all_but_index(store: Store, settings: Settings, destination: Destinat
     closed = [row for row in samples if row["tallied_on"]]
     listed = [row["sample"] for row in closed[: settings.dashboard.evidence_samples]]
     with ThreadPoolExecutor(1) as meanwhile:
-        listings = meanwhile.submit(publish_evidence, store, destination, listed, settings.dashboard)
+        listings = meanwhile.submit(publish_evidence, store, destination, listed, settings)
         figures = gather_figures(store, settings, closed, meanwhile) if closed else None
     index = render_page(
         destination,

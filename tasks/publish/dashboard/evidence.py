@@ -4,7 +4,7 @@ A sample's files are named for a fingerprint of what they are made from. So a ni
 the others as they are unless something about them has changed.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,8 +12,9 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from citewatch.schemas.settings import DashboardSettings
+from citewatch.schemas.settings import DashboardSettings, Settings
 from citewatch.schemas.tables import PAGES
+from citewatch.tasks.followups.articles import stored_articles
 from citewatch.tasks.publish.dashboard.destination import Destination, family_of
 from citewatch.warehouse.statements import statement
 from citewatch.warehouse.store import Store
@@ -21,10 +22,11 @@ from citewatch.warehouse.views import Row, Views
 
 _PART_FAILURES = 1000
 _PART_TEXT_CHARS = 2_000_000
+_READER_VIEWS = 100  # for each sample; readability takes some 30 times as long as a parse
 _PAGES_AT_ONCE = 128
 _READ_BYTES = 1 << 20
 _PAGE_KEY = ["fetch_id", "judge_version"]
-_QUERIES = ("list_failures", "failures", "public_failures", "listed_pages")
+_QUERIES = ("list_failures", "failures", "public_failures", "listed_pages", "fetches_for_reader_views")
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,13 @@ class EvidenceFiles:
 
 
 def publish_evidence(
-    store: Store, destination: Destination, samples: Sequence[int], settings: DashboardSettings
+    store: Store, destination: Destination, samples: Sequence[int], settings: Settings
 ) -> list[EvidenceFiles]:
     if not samples:
         return []
     with store.views((min(samples), max(samples))) as views:
         fingerprints = {row["sample"]: row for row in views.rows("reports/dashboard/fingerprints")}
-    listings = [_listing(fingerprints[sample], settings) for sample in samples]
+    listings = [_listing(fingerprints[sample], settings.dashboard) for sample in samples]
     for listing in listings:
         has_failures = destination.keep(listing.failures)
         has_pages = listing.pages is None or destination.keep(listing.pages)
@@ -52,10 +54,11 @@ def publish_evidence(
         with store.views(listing.sample) as views:
             views.execute("reports/dashboard/list_failures")
             if not has_failures:
-                _write_failures(views, destination, listing.failures, settings)
+                _write_failures(views, destination, listing.failures, settings.dashboard)
             if listing.pages and not has_pages:
-                pages = _listed_pages(store, views, listing.sample, settings)
-                _write_pages(pages, destination, listing.pages, settings)
+                articles = _reader_views(store, views, settings)
+                pages = _listed_pages(store, views, listing.sample, settings.dashboard)
+                _write_pages(pages, articles, destination, listing.pages, settings.dashboard)
     return listings
 
 
@@ -88,6 +91,13 @@ def _write_failures(views: Views, destination: Destination, family: str, setting
     _write(destination, family, orjson.dumps({"parts": parts, "omitted": omitted}))
 
 
+def _reader_views(store: Store, views: Views, settings: Settings) -> dict[str, str]:
+    """The articles of the first listed pages, by fetch id."""
+    most = settings.dashboard.max_failures
+    fetches = views.rows("reports/dashboard/fetches_for_reader_views", most=most, pages=_READER_VIEWS)
+    return {fetch["fetch_id"]: article for fetch, article in stored_articles(store, settings, fetches)}
+
+
 def _listed_pages(store: Store, views: Views, sample: int, settings: DashboardSettings) -> Iterator[Row]:
     """DuckDB reads 2,048 texts at a time however long they are, so they are read without it."""
     wanted = set(views.execute("reports/dashboard/listed_pages", most=settings.max_failures).fetchall())
@@ -108,21 +118,32 @@ def _keys(pages: pa.Table | pa.RecordBatch) -> Iterator[tuple[str, ...]]:
     return zip(*(pages[name].to_pylist() for name in _PAGE_KEY), strict=True)
 
 
-def _write_pages(pages: Iterable[Row], destination: Destination, family: str, settings: DashboardSettings) -> None:
+def _write_pages(
+    pages: Iterable[Row],
+    articles: Mapping[str, str],
+    destination: Destination,
+    family: str,
+    settings: DashboardSettings,
+) -> None:
     part_of: dict[str, int] = {}
-    for number, part in enumerate(_in_parts(pages, settings.max_page_chars)):
+    for number, part in enumerate(_in_parts(pages, articles, settings.max_page_chars)):
         _write(destination, f"{family}-text-{number}", orjson.dumps(part))
         part_of |= dict.fromkeys(part, number)
     _write(destination, family, orjson.dumps(part_of))
 
 
-def _in_parts(pages: Iterable[Row], most_chars: int) -> Iterator[dict[str, Row]]:
+def _in_parts(pages: Iterable[Row], articles: Mapping[str, str], most_chars: int) -> Iterator[dict[str, Row]]:
     part: dict[str, Row] = {}
     chars = 0
     for page in pages:
-        text = page["text"][:most_chars]
-        part[page["fetch_id"]] = {"title": page["title"], "text": text, "is_cut": len(page["text"]) > most_chars}
-        chars += len(text)
+        text, article = page["text"][:most_chars], articles.get(page["fetch_id"], "")[:most_chars]
+        part[page["fetch_id"]] = {
+            "title": page["title"],
+            "text": text,
+            "article": article,
+            "is_cut": len(page["text"]) > most_chars,
+        }
+        chars += len(text) + len(article)
         if chars >= _PART_TEXT_CHARS:
             yield part
             part, chars = {}, 0

@@ -79,11 +79,20 @@ citewatch.showEvidence = (() => {
     const part = (await load(sample.pages))[evidence.fetch_id];
     const page = part !== undefined && (await load(`${sample.pages}-text-${part}`))[evidence.fetch_id];
     if (!page?.text) return place.append(faint("The store holds no text of this page."));
-    const text = make("div", { class: "archived", tabindex: 0 }, withPassageMarked(page.text, evidence.passage));
     const size = page.is_cut
       ? `The start of ${number(evidence.page_chars)} characters (dashboard.max_page_chars).`
       : `All ${number(evidence.page_chars)} characters that a reader could see.`;
-    place.append(text, make("p", { class: "faint" }, page.title && [make("bdi", {}, page.title), " · "], size));
+    showText(place, page.text, evidence.passage, [page.title && [make("bdi", {}, page.title), " · "], size].flat());
+    if (page.article) {
+      const reader = section("Reader view");
+      place.before(reader);
+      showText(reader, page.article, evidence.passage, "The article alone. The quote was sought in the whole text below.");
+    }
+  }
+
+  function showText(place, words, passage, caption) {
+    const text = make("div", { class: "archived", tabindex: 0 }, withPassageMarked(words, passage));
+    place.append(text, faint(caption));
     text.scrollTop = (text.querySelector("mark")?.offsetTop ?? 0) - 60;
   }
 

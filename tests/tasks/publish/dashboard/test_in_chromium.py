@@ -117,7 +117,8 @@ def test_evidence_opens_by_keyboard_and_by_its_link(visit, index):
     evidence = page.locator("#evidence")
     expect(evidence.locator("blockquote del")).to_have_text("4.2")
     expect(evidence.locator("blockquote ins")).to_have_text("42")
-    expect(evidence.locator(".archived mark")).to_contain_text("4.2 million lorries")
+    expect(evidence.locator("h3", has_text="Reader view")).to_be_visible()
+    expect(evidence.locator(".archived mark")).to_contain_text(["4.2 million lorries"] * 2)
     for words in ("Shown 2 times", "private-ref-5", "private-ref-6", "Never there", "first check"):
         expect(evidence).to_contain_text(words)
     assert evidence.locator("a").first.get_attribute("href") == "http://bad.test/private-path/altered"
@@ -130,7 +131,7 @@ def test_text_from_logs_and_pages_stays_text(visit, index):
     page = visit(index)
     evidence = open_evidence(page, "markup")
     expect(evidence.locator("blockquote").first).to_have_text(MARKUP)
-    expect(evidence.locator(".archived")).to_contain_text("<script>window.ran = 1</script>")
+    expect(evidence.locator(".archived")).to_contain_text(["<script>window.ran = 1</script>"] * 2)
     assert page.locator("main img, main script").count() == 0
     page.click("#close")
     page.select_option("select[name=list]", "unreadable")

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 from datetime import timedelta
@@ -6,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.tasks.publish.dashboard import post_notice, publish_dashboard
+from citewatch.tasks.publish.dashboard import evidence, post_notice, publish_dashboard
 from citewatch.warehouse.prune import erase, expire
 from citewatch.warehouse.storage import Folder
-from tests.support.published import NEXT_DAY, SECOND_NIGHT, TRUE, add_night, texts
+from tests.support.published import INVENTED, NEXT_DAY, SECOND_NIGHT, TRUE, add_night, texts
 from tests.support.stores import files_with, log_row, settings_for
 
 pytestmark = pytest.mark.slow
@@ -125,6 +126,28 @@ def test_erased_urls_and_expired_pages_vanish(two_nights):
     expire(two_nights, -100_000, dry_run=False)
     publish(two_nights)
     assert files_with(PAGE_WORDS, folder) == []
+
+
+def reader_views(index):
+    parts = (path.read_text(encoding="utf-8") for path in index.parent.rglob("pages-*-text-*.js"))
+    pages = [page for part in parts for page in json.loads(part[part.index("{") : part.rindex(")")]).values()]
+    return [page for page in pages if page["article"]]
+
+
+def test_failures_have_a_reader_view_without_the_menu_until_they_are_erased(store):
+    rows = [log_row(f"http://{site}.test/", INVENTED) for site in "ab"]
+    add_night(store, rows)
+    pages = reader_views(publish(store))
+    assert len(pages) == 2
+    assert all(PAGE_WORDS in page["article"] and len(page["article"]) < len(page["text"]) for page in pages)
+    erase(store, url=rows[0].url, dry_run=False)
+    assert len(reader_views(publish(store))) == 1
+    assert reader_views(publish(store, public=True)) == []
+
+
+def test_reader_views_are_limited_for_each_sample(two_nights, monkeypatch):
+    monkeypatch.setattr(evidence, "_READER_VIEWS", 2)
+    assert len(reader_views(publish(two_nights, evidence_samples=1))) == 2
 
 
 def test_it_publishes_to_s3(two_nights):
