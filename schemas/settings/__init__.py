@@ -7,7 +7,17 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from citewatch.schemas.settings.base import Section
 from citewatch.schemas.settings.fetch import FetchSettings
 from citewatch.schemas.settings.logs import LogSettings, SourceSettings
-from citewatch.schemas.settings.read import ReadSettings
+
+
+class ReadSettings(Section):
+    """Settings of the page reader."""
+
+    min_page_chars: NonNegativeInt = 900
+    """A page with less text is unreadable. A Chinese, Japanese or Korean character counts as two and a half."""
+    deadline_s: PositiveFloat = 30
+    """A document that takes longer to read and judge is unreadable."""
+    processes: PositiveInt | None = None
+    """How many processes read pages. The default is one a core."""
 
 
 class ArchiveSettings(Section):

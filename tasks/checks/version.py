@@ -1,6 +1,6 @@
 """The version that judgements are keyed by."""
 
-from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.settings import ReadSettings
 
 JUDGE_VERSION: int = 4
 """Raise it with any change to the reader or the judge that can change a finding."""

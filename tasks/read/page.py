@@ -9,8 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from citewatch.schemas.pages import Format, Page, Unreadable, VisibleText
 from citewatch.schemas.replies import Reply
-from citewatch.schemas.settings import Settings
-from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.settings import ReadSettings, Settings
 from citewatch.schemas.verdicts import Outcome, http_outcome
 from citewatch.tasks.read.article import article_text
 from citewatch.tasks.read.formats import media_type, sniff_format

@@ -5,7 +5,7 @@ from random import Random
 
 from citewatch.demo.audit import fetch_settings, generate_audit
 from citewatch.demo.stories import verbatim_quote, write_story
-from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.settings import ReadSettings
 from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
 from citewatch.tasks.read.page import read_page
 from citewatch.tasks.sites import site_of

@@ -1,6 +1,6 @@
 from citewatch.demo.articles import article
 from citewatch.demo.web import Resource
-from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.settings import ReadSettings
 from citewatch.tasks.read.page import read_page
 from tests.support.fetching import fetch_many, fetch_one
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from citewatch.schemas.replies import Reply
-from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.settings import ReadSettings
 from citewatch.tasks.read.page import read_page
 
 URL = "https://orchard.test/news/2024/pear-harvest"

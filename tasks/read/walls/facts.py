@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewatch.schemas.pages import VisibleText
 from citewatch.schemas.replies import Reply
-from citewatch.schemas.settings.read import ReadSettings
+from citewatch.schemas.settings import ReadSettings
 from citewatch.tasks.read.article import OwnPart, article_text, own_part_of, shown_text
 from citewatch.tasks.read.head import Head
 from citewatch.tasks.read.language import weighted_chars
