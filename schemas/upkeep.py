@@ -18,7 +18,7 @@ class Verification:
 
 @dataclass(frozen=True)
 class Pruned:
-    """With `dry_run`, what would be done."""
+    """What `prune` did or, with `dry_run`, would do."""
 
     dry_run: bool
     bodies_expired: int

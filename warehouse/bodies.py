@@ -1,7 +1,11 @@
-"""Reads archived bodies, and says which ones the archive holds."""
+"""Reads archived bodies, and says which ones the archive holds.
+
+An index lists the bodies of each data file, so that a night need not open years of them. Those files never change, so
+an entry is never wrong: the commit log says which entries count, and the files that have none yet are read.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from hashlib import md5
 
 import pyarrow as pa
@@ -9,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.progress import log
 from citewatch.schemas.tables import BODIES
 from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.data_files import row_groups
@@ -22,20 +27,24 @@ _KEY = pa.binary(16)  # half the size of a sha256, so that years of them fit in 
 
 
 class ArchivedBodies:
-    """The bodies that were committed when this was made."""
+    """Which bodies the archive held when this object was made."""
 
     def __init__(self, store: Store) -> None:
         folder = store.folder
         with reading(folder):
             files = store.snapshot().files_of(BODIES.name)
             indexed = _read_index(folder)
-            keys = {file.path: indexed.get(file.path) or _keys_in(folder, file) for file in files}
+            keys = {}
+            for file in files:
+                with _unless_damaged(folder, file):
+                    keys[file.path] = indexed.get(file.path) or _keys_in(folder, file)
         if len(keys.keys() ^ indexed.keys()) >= _FILES_WORTH_A_REWRITE:
             with suppress(CitewatchError):  # it only saves time
                 _write_index(folder, keys)
         self._keys = pa.chunked_array(map(_as_array, keys.values()), _KEY)
 
     def lacking(self, hashes: Sequence[str]) -> list[str]:
+        """Those of the hashes whose body is not archived."""
         offered = {_key(body_sha256): body_sha256 for body_sha256 in hashes}
         held = self._keys.filter(pc.is_in(self._keys, pa.array(offered, _KEY)))
         return sorted(offered[key] for key in offered.keys() - held.to_pylist())
@@ -50,14 +59,18 @@ def _as_array(keys: bytes) -> pa.Array:
 
 
 def _keys_in(folder: Folder, data_file: DataFile) -> bytes:
+    groups = row_groups(folder, data_file, ["body_sha256"])
+    return b"".join(_key(body_sha256) for group in groups for body_sha256 in group["body_sha256"].to_pylist())
+
+
+@contextmanager
+def _unless_damaged(folder: Folder, data_file: DataFile) -> Iterator[None]:
+    """Warns of a file that cannot be read, and goes on as if its bodies were not archived."""
     try:
-        groups = row_groups(folder, data_file, ["body_sha256"])
-        return b"".join(_key(body_sha256) for group in groups for body_sha256 in group["body_sha256"].to_pylist())
-    except (OSError, KeyError, pa.ArrowException) as error:
-        raise CitewatchError(
-            f"Cannot read {folder.url(data_file.path)}: {error}\n"
-            f"Check the store with: citewatch verify --store {folder.location}"
-        ) from error
+        yield
+    except (OSError, pa.ArrowException) as error:
+        advice = f"Check the store with: citewatch verify --store {folder.location}"
+        log.warning("Cannot read the bodies in %s: %s. %s", folder.url(data_file.path), error, advice)
 
 
 def _read_index(folder: Folder) -> dict[str, bytes]:
@@ -88,7 +101,7 @@ def _bodies_among(store: Store, wanted: set[str]) -> Iterator[tuple[str, bytes]]
     for data_file in reversed(store.snapshot().files_of(BODIES.name)):
         if not wanted:
             return
-        with store.folder.open(data_file.path) as file:
+        with _unless_damaged(store.folder, data_file), store.folder.open(data_file.path) as file:
             parquet = pq.ParquetFile(file)
             for group in range(parquet.num_row_groups):
                 held = parquet.read_row_group(group, ["body_sha256"])["body_sha256"].to_pylist()

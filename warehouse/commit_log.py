@@ -29,7 +29,7 @@ class DataFile:
     rows: int
     size_bytes: int
     sha256: str
-    ranges: Mapping[str, list[Any]]  # the least and greatest `sample` and `day`, so that queries can pass it by
+    ranges: Mapping[str, list[Any]]  # the least and greatest `sample` and `day`, so that queries can skip it
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class _HashingFile:
 
 
 def write_data_file(folder: Folder, table: Table, batches: Iterable[pa.RecordBatch]) -> DataFile | None:
-    """Each batch becomes a row group. The file counts only once it is committed. No rows, no file."""
+    """Writes each batch as a row group, or returns None if there are no rows. The file counts once it is committed."""
     filled = (batch for batch in batches if batch.num_rows)
     batch = next(filled, None)
     if batch is None:

@@ -15,6 +15,7 @@ from citewatch.schemas.errors import CitewatchError
 from citewatch.warehouse.storage import Folder
 
 LEASE_S = 300
+_own_leases: list[tuple[str, str, str]] = []  # those that this process holds: the store's URL, the flow, the lease
 
 
 class BusyError(CitewatchError):
@@ -23,8 +24,18 @@ class BusyError(CitewatchError):
 
 
 def only_run(folder: Folder, flow: str) -> AbstractContextManager[None]:
-    """Raises BusyError while another holds the same name. A killed holder does not block the next."""
+    """Locks the store for one run of the flow, or raises BusyError. A killed run does not block the next."""
     return _file_lock(folder, flow) if folder.is_local else _lease(folder, flow)
+
+
+def check_leases(folder: Folder) -> None:
+    """Raises an error if a lease of this process ran out, and another run has taken over."""
+    for url, flow, own in tuple(_own_leases):
+        if url == folder.url("") and max(folder.names_in(f"locks/{flow}"), default=own) != own:
+            raise CitewatchError(
+                f"Another {flow} run took over {folder.location} while this one was stalled or cut off from it. "
+                "This one stops. What it committed is whole."
+            )
 
 
 @contextmanager
@@ -50,7 +61,7 @@ def readers_have_left(folder: Folder, wait_s: float) -> bool:
 
 @contextmanager
 def _log_folder(folder: Folder) -> Iterator[int | None]:
-    """The lock is on a folder, because a reader may have no right to make a file."""
+    """Opens the log's folder, if it is on a disk. Readers lock that, as they may have no right to make a file."""
     if not (folder.is_local and os.access(folder.path("log"), os.R_OK)):
         yield None
         return
@@ -83,7 +94,7 @@ def _file_lock(folder: Folder, flow: str) -> Iterator[None]:
 
 @contextmanager
 def _lease(folder: Folder, flow: str) -> Iterator[None]:
-    """The holder is whoever created the highest-numbered lease, for as long as it keeps renewing it."""
+    """A lock on an object store. Whoever created the highest-numbered lease holds it, while they keep renewing it."""
     place = f"locks/{flow}"
     earlier = folder.names_in(place)
     if earlier and _is_held(folder, f"{place}/{earlier[-1]}"):
@@ -95,20 +106,25 @@ def _lease(folder: Folder, flow: str) -> Iterator[None]:
         folder.delete(f"{place}/{name}")
     released = threading.Event()
 
+    def extend(seconds: float) -> None:
+        # Each kind of storage has errors of its own. A failed renewal is repeated, and a lease runs out by itself.
+        with suppress(Exception):
+            folder.replace(f"{place}/{own}", _lease_for(seconds))
+
     def renew() -> None:
         while not released.wait(LEASE_S / 10):
-            with suppress(CitewatchError):
-                folder.replace(f"{place}/{own}", _lease_for(LEASE_S))
+            extend(LEASE_S)
 
     renewing = threading.Thread(target=renew, name="citewatch-lease", daemon=True)
     renewing.start()
+    _own_leases.append(held := (folder.url(""), flow, own))
     try:
         yield
     finally:
+        _own_leases.remove(held)
         released.set()
         renewing.join()
-        with suppress(CitewatchError):  # then it runs out by itself
-            folder.replace(f"{place}/{own}", _lease_for(-LEASE_S))
+        extend(-LEASE_S)
 
 
 def _lease_for(seconds: float) -> bytes:

@@ -23,64 +23,69 @@ class Removed:
 
 
 @dataclass(frozen=True)
-class _Cut:
+class _Removal:
+    """What to remove from one table, in the rows whose `key` is that of a chosen fetch."""
+
     table: Table
     key: str
     blanked: tuple[str, ...] = ()  # with none, the rows go whole
 
 
-_EXPIRY = (_Cut(BODIES, "body_sha256"), _Cut(PAGES, "fetch_id"))
+_EXPIRY = (_Removal(BODIES, "body_sha256"), _Removal(PAGES, "fetch_id"))
 _ERASURE = (
     *_EXPIRY,
-    _Cut(FETCHES, "fetch_id", ("headers",)),
-    _Cut(ALL_JUDGEMENTS, "fetch_id", ("passage", "passage_link", "diff", "note")),
+    _Removal(FETCHES, "fetch_id", ("headers",)),
+    _Removal(ALL_JUDGEMENTS, "fetch_id", ("passage", "passage_link", "diff", "note")),
 )
 
 
 def expire(store: Store, keep_days: int, *, dry_run: bool) -> Removed:
-    with store.views() as views:
+    """Removes the bodies, and their page texts, that were last fetched more than `keep_days` ago."""
+    with store.views(as_of=None if dry_run else store.migrate()) as views:
         views.execute("steps/prune/expired_fetches", cutoff=datetime.now(UTC) - timedelta(days=keep_days))
-        removed = Removed(**views.row("steps/prune/doomed"))
+        removed = Removed(**views.row("steps/prune/counts"))
         if removed.bodies and not dry_run:
-            _commit_cuts(store, views, "retention", _EXPIRY, None)
+            _commit_removals(store, views, "retention", _EXPIRY, None)
     return removed
 
 
 def erase(store: Store, *, url: str | None = None, host: str | None = None, dry_run: bool) -> Removed:
-    """The citations and their verdicts stay, so that no hash or rate changes."""
-    with store.views() as views:
+    """Removes all that came from a URL or a host. Citations and verdicts stay, so that no hash or rate changes."""
+    with store.views(as_of=None if dry_run else store.migrate()) as views:
         views.execute("steps/prune/erased_fetches", url=url, host=host)
-        removed = Removed(**views.row("steps/prune/doomed"))
+        removed = Removed(**views.row("steps/prune/counts"))
         if removed.fetches and not dry_run:
             request = views.row("steps/prune/erasure", now=datetime.now(UTC), url=url, host=host, bodies=removed.bodies)
-            _commit_cuts(store, views, "erasure", _ERASURE, store.write_rows(ERASURES, [request]))
+            _commit_removals(store, views, "erasure", _ERASURE, store.write_rows(ERASURES, [request]))
     return removed
 
 
-def _commit_cuts(store: Store, views: Views, reason: str, cuts: tuple[_Cut, ...], record: DataFile | None) -> None:
+def _commit_removals(
+    store: Store, views: Views, reason: str, removals: tuple[_Removal, ...], record: DataFile | None
+) -> None:
     tombstones = views.batches("steps/prune/tombstones", now=datetime.now(UTC), reason=reason)
     added, dropped = [record, store.write(ALL_TOMBSTONES, tombstones)], []
-    doomed = views.batches("steps/prune/doomed_ids").read_all()
-    for cut in cuts:
-        keys = set(doomed[cut.key].to_pylist())
-        for file in views.snapshot.files_of(cut.table.name):
-            groups = row_groups(store.folder, file, [cut.key])
-            hits = [key in keys for group in groups for key in group[cut.key].to_pylist()]
+    ids = views.batches("steps/prune/ids").read_all()
+    for removal in removals:
+        keys = set(ids[removal.key].to_pylist())
+        for file in views.snapshot.files_of(removal.table.name):
+            groups = row_groups(store.folder, file, [removal.key])
+            hits = [key in keys for group in groups for key in group[removal.key].to_pylist()]
             if any(hits):
                 dropped.append(file.path)
-                if cut.blanked or not all(hits):
-                    added.append(store.write(cut.table, regrouped(_cut_groups(store, file, cut, keys))))
+                if removal.blanked or not all(hits):
+                    added.append(store.write(removal.table, regrouped(_rows_left(store, file, removal, keys))))
     store.commit(reason, added, remove=dropped)
 
 
-def _cut_groups(store: Store, file: DataFile, cut: _Cut, keys: set[str]) -> Iterator[pa.Table]:
+def _rows_left(store: Store, file: DataFile, removal: _Removal, keys: set[str]) -> Iterator[pa.Table]:
     for group in row_groups(store.folder, file):
-        hit = pa.array([key in keys for key in group[cut.key].to_pylist()], pa.bool_())
-        for name in cut.blanked:
+        hit = pa.array([key in keys for key in group[removal.key].to_pylist()], pa.bool_())
+        for name in removal.blanked:
             field = group.schema.field(name)
             blanked = pc.if_else(hit, pa.scalar([] if pa.types.is_list(field.type) else None, field.type), group[name])
             group = group.set_column(group.schema.get_field_index(name), field, blanked)
-        yield group if cut.blanked else group.filter(pc.invert(hit))
+        yield group if removal.blanked else group.filter(pc.invert(hit))
 
 
 _SMALL_BYTES = 8 << 20
@@ -88,10 +93,10 @@ _MERGED_BYTES = 32 << 20
 
 
 def compact(store: Store, *, dry_run: bool) -> int:
-    """How many files were merged. Each merge is a commit of its own, so a kill loses only the one under way."""
-    merged = 0
+    """Merges small files, and returns how many. Each merge is one commit, so a kill loses only the one under way."""
+    merged, snapshot = 0, store.snapshot() if dry_run else store.migrate()
     for table in TABLES:
-        for files in _runs_to_merge(store.snapshot().files_of(table.name)):
+        for files in _groups_to_merge(snapshot.files_of(table.name)):
             merged += len(files)
             if not dry_run:
                 groups = chain.from_iterable(row_groups(store.folder, file) for file in files)
@@ -99,8 +104,8 @@ def compact(store: Store, *, dry_run: bool) -> int:
     return merged
 
 
-def _runs_to_merge(files: list[DataFile]) -> Iterator[list[DataFile]]:
-    """Neighbours by sample, so that a query about one night still passes by most files."""
+def _groups_to_merge(files: list[DataFile]) -> Iterator[list[DataFile]]:
+    """Groups the small files by neighbouring samples, so that a query about one night still skips most files."""
     small = [file for file in files if file.size_bytes < _SMALL_BYTES]
     runs: list[list[DataFile]] = [[]]
     size_bytes = 0
@@ -126,6 +131,7 @@ class Swept:
 
 
 def sweep(store: Store, grace_s: float, *, dry_run: bool, writers_stopped: bool) -> Swept:
+    """Deletes the files that a commit dropped, once nobody reads them, and those that a killed writer left."""
     folder, now = store.folder, datetime.now(UTC)
     present = {
         path.removeprefix(f"{folder.root}/"): info["size"]
@@ -133,22 +139,22 @@ def sweep(store: Store, grace_s: float, *, dry_run: bool, writers_stopped: bool)
         if path.endswith(".parquet")
     }
     snapshot = store.snapshot()
-    strays = present.keys() - snapshot.files.keys()
-    dropped_at = _times_of_dropping(store, snapshot.number, strays)
+    uncounted = present.keys() - snapshot.files.keys()
+    dropped_at = _times_of_dropping(store, snapshot.number, uncounted)
     if folder.is_local:
         unread = set(dropped_at) if dropped_at and readers_have_left(folder, _WAIT_FOR_READERS_S) else set()
     else:
         unread = {path for path, time in dropped_at.items() if grace_s == 0 or (now - time).total_seconds() > grace_s}
     abandoned = {
         path
-        for path in strays - dropped_at.keys()
+        for path in uncounted - dropped_at.keys()
         if (writers_stopped and path.startswith(_PAGE_CONTENT)) or _age(store, path, now) > _ABANDONED_AFTER
     }
-    doomed = unread | abandoned
+    to_delete = unread | abandoned
     if not dry_run:
-        for path in doomed:
+        for path in to_delete:
             folder.delete(path)
-    return Swept(len(doomed), sum(present[path] for path in doomed), len(dropped_at) - len(unread))
+    return Swept(len(to_delete), sum(present[path] for path in to_delete), len(dropped_at) - len(unread))
 
 
 def _times_of_dropping(store: Store, newest: int, paths: set[str]) -> dict[str, datetime]:

@@ -44,7 +44,7 @@ class Folder:
         return f"{self.root}/{name}"
 
     def url(self, name: str) -> str:
-        """A name as other programs take it: an absolute path, or a URL."""
+        """The file's absolute path, or its URL, for other programs."""
         return self.path(name) if self.is_local else str(self.fs.unstrip_protocol(self.path(name)))
 
     def names_in(self, subfolder: str) -> list[str]:
@@ -56,7 +56,7 @@ class Folder:
             raise CitewatchError(f"Cannot read {self.location}: {error}") from error
 
     def has(self, name: str) -> bool:
-        """Unlike fsspec's `exists`, it takes no failure for a no."""
+        """Whether the file exists. Unlike fsspec's `exists`, it raises an error when it cannot tell."""
         try:
             self.fs.info(self.path(name))
         except (FileNotFoundError, NotADirectoryError):
@@ -96,7 +96,7 @@ class Folder:
                 raise
 
     def replace(self, name: str, content: bytes) -> None:
-        """Readers see the old file or the new one, never a part."""
+        """Writes a whole file at once. Readers see the old file or the new one, never a part."""
         with self.explaining_write_errors():
             if not self.is_local:
                 self.fs.pipe_file(self.path(name), content)

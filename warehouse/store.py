@@ -13,6 +13,7 @@ from citewatch.schemas.tables import TABLES, Table
 from citewatch.warehouse import commit_log
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import write_data_file
+from citewatch.warehouse.locks import check_leases
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.views import Database, Row, Spans, Views
 
@@ -22,7 +23,7 @@ class ConflictError(CitewatchError):
 
 
 class Store:
-    """Any number of threads and processes may read and commit at once."""
+    """A store at one location. Any number of threads and processes may read and commit at once."""
 
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.folder = Folder(location)
@@ -90,6 +91,7 @@ class Store:
             moved = {name: position for name, position in (cursors or {}).items() if now.cursors.get(name) != position}
             if not (added or remove or moved):
                 return
+            check_leases(self.folder)
             now = self.migrate() if now.format < commit_log.FORMAT else now
             if _has_changed(now, unless_changed) or any(path not in now.files for path in remove):
                 self._discard(added)

@@ -2,10 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.tables import BODIES
 from citewatch.warehouse import bodies
-from citewatch.warehouse.bodies import INDEX, ArchivedBodies
+from citewatch.warehouse.bodies import INDEX, ArchivedBodies, read_bodies
+from tests.support.pages import mixed_pairs
+from tests.support.stores import log_row, night, query, settings_for
 
 
 @pytest.fixture(autouse=True)
@@ -64,8 +65,23 @@ def test_an_index_that_cannot_be_written_stops_nothing(store):
     assert lacking(store) == ["b", "c"]
 
 
-def test_a_damaged_data_file_is_named(store):
-    file = archive(store, "a")
-    Path(store.folder.path(file.path)).write_text("cut off")
-    with pytest.raises(CitewatchError, match=rf"(?s){file.path}.*citewatch verify"):
-        lacking(store)
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text("cut off")])
+def test_a_lost_data_file_is_named_and_passed_over_until_it_is_restored(store, caplog, damage):
+    archive(store, "a")
+    path = Path(store.folder.path(archive(store, "b").path))
+    sound = path.read_bytes()
+    damage(path)
+    assert lacking(store) == ["b", "c"]
+    assert str(path) in caplog.text
+    assert dict(read_bodies(store, ["a", "b"])) == {"a": b"page"}
+    path.write_bytes(sound)
+    assert lacking(store) == ["c"]
+
+
+def test_a_lost_data_file_does_not_stop_later_nights(store, web, monkeypatch):
+    monkeypatch.setattr(bodies, "_FILES_WORTH_A_REWRITE", 32)
+    night(store, settings_for(store, web), [log_row(*pair) for pair in mixed_pairs(web, "first")])
+    for file in store.snapshot().files_of(BODIES.name):
+        store.folder.delete(file.path)
+    night(store, settings_for(store, web), [log_row(*pair) for pair in mixed_pairs(web, "second")])
+    assert query(store, "SELECT sum(citations) FROM tallies WHERE sample = 2") == [(4,)]

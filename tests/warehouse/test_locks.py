@@ -2,13 +2,17 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
 import uuid
 
 import pytest
 
+from citewatch.schemas.errors import CitewatchError
+from citewatch.warehouse import locks
 from citewatch.warehouse.locks import BusyError, only_run
 from citewatch.warehouse.storage import Folder
+from citewatch.warehouse.store import Store
 
 
 @pytest.fixture(params=["disk", "object store"])
@@ -45,3 +49,29 @@ def test_a_lease_is_taken_over_only_from_a_holder_that_is_gone(host, remaining_s
     except BusyError:
         got_it = False
     assert got_it == taken_over
+
+
+def test_a_lease_is_still_renewed_after_an_error_of_the_storage_client(monkeypatch):
+    folder, failures, renewed = Folder(f"memory://{uuid.uuid4().hex}"), [RuntimeError("no route")], threading.Event()
+
+    def replace(_name, _content):
+        if failures:
+            raise failures.pop()
+        renewed.set()
+
+    monkeypatch.setattr(locks, "LEASE_S", 0.1)
+    monkeypatch.setattr(folder, "replace", replace)
+    with only_run(folder, "nightly"):
+        assert renewed.wait(30)
+
+
+def test_a_run_that_lost_its_lease_commits_no_more():
+    location = f"memory://{uuid.uuid4().hex}"
+    store = Store(location)
+    with only_run(Folder(location), "nightly"):
+        store.commit("test", cursors={"source": "1"})
+        store.folder.create("locks/nightly/0000000002", b"of a run on another host")
+        with pytest.raises(CitewatchError, match="Another nightly run took over"):
+            store.commit("test", cursors={"source": "2"})
+        Store(f"{location}-other").commit("test", cursors={"source": "1"})
+    assert store.snapshot().cursors == {"source": "1"}

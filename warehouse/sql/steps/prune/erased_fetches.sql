@@ -1,5 +1,5 @@
 -- The fetches of a URL or a site, those that were redirected there, and all others that got the same body.
-CREATE TEMP TABLE doomed_fetches AS
+CREATE TEMP TABLE fetches_to_clear AS
 WITH named AS (
     SELECT fetch_id, body_sha256
     FROM fetches

@@ -6,4 +6,4 @@ SELECT
     (SELECT max(sample) FROM samples) AS newest_sample,
     count(*) AS fetches,
     $bodies AS bodies
-FROM fetches SEMI JOIN doomed_fetches USING (fetch_id);
+FROM fetches SEMI JOIN fetches_to_clear USING (fetch_id);

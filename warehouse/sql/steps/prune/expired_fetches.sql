@@ -1,6 +1,6 @@
 -- The fetches of each body that was last needed before the cut-off. A capture's time is the archive's, so it counts
 -- from when it was first judged. Nothing that an open sample needs expires.
-CREATE TEMP TABLE doomed_fetches AS
+CREATE TEMP TABLE fetches_to_clear AS
 WITH captures AS (
     SELECT fetch_id, min(judged_at) AS taken_at FROM all_judgements WHERE purpose = 'backfill' GROUP BY fetch_id
 ),

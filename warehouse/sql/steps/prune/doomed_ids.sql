@@ -1,1 +1,0 @@
-SELECT fetch_id, body_sha256 FROM doomed_fetches;

@@ -1,0 +1,1 @@
+SELECT fetch_id, body_sha256 FROM fetches_to_clear;
