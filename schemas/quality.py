@@ -1,6 +1,6 @@
 """What the quality gate found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,3 +9,4 @@ class GateResult:
     hard: bool  # a hard expectation that fails stops publication; a soft one warns
     passed: bool
     message: str  # what was expected and what was seen
+    observed: dict[str, float | None] = field(default_factory=dict)  # what each of its tests saw

@@ -242,6 +242,7 @@ ALL_GATE_RESULTS = table(
     column("hard", FLAG, "A hard expectation that fails stops publication; a soft one warns."),
     column("passed", FLAG, "Whether the expectation held."),
     column("message", TEXT, "What was expected and what was seen."),
+    column("observed", TEXT, "JSON: the value that Great Expectations observed in each of the expectation's tests."),
 )
 
 ALL_ALERTS = table(

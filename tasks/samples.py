@@ -4,6 +4,7 @@ from datetime import date
 
 from citewatch.schemas.errors import BadInputError
 from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Views
 
 
 def open_samples(store: Store) -> list[int]:
@@ -42,3 +43,9 @@ def closed_samples(store: Store, only: int | None = None) -> list[int]:
     if only is not None and only not in closed:
         raise BadInputError(f"{location} has no published sample {only}. The newest is {closed[-1]}.")
     return closed if only is None else [only]
+
+
+def load_counts(views: Views, sample: int, *, anew: bool = False) -> None:
+    """Fills the temporary table `sample_counts`: with the published tallies, or else by counting the judgements."""
+    if anew or not views.row("steps/samples/load_published_counts", sample=sample)["Count"]:
+        views.execute("steps/samples/load_current_counts", sample=sample)

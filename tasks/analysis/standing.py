@@ -19,6 +19,7 @@ from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Verdict
 from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange, key_of
 from citewatch.tasks.analysis.summary import with_rates
+from citewatch.tasks.samples import load_counts
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Views
 
@@ -86,6 +87,7 @@ def night_of(store: Store, settings: AlertSettings, earlier: Sequence[int], samp
     samples = [*(each for each in earlier if each < sample), sample][-reach:]
     with store.views((samples[0], sample)) as views:
         kind = views.row("reports/alerts/headline_kind", sample=sample)["kind"]
+        load_counts(views, sample)
         views.execute("reports/alerts/count_sites", sample=sample, kind=kind)
         yield Night(views, samples, kind)
 

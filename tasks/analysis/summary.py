@@ -8,12 +8,14 @@ from typing import Any
 from citewatch.schemas.identities import sample_sha256
 from citewatch.schemas.summaries import AgeBucket, KindRates, OpenedRates, Rate, Summary
 from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.tasks.samples import load_counts
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row
 
 
 def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summary:
     with store.views(sample) as views:
+        load_counts(views, sample)
         outcomes = views.rows("reports/summary/outcomes")
         rates = {row.pop("kind"): KindRates(**with_rates(row)) for row in views.rows("reports/summary/rates")}
         kind = Kind.SNIPPET if set(rates) == {Kind.SNIPPET} else Kind.QUOTE

@@ -32,7 +32,10 @@ def lost_bodies(store: Store, hashes: Collection[str]) -> tuple[set[str], list[s
 
 
 def _held(folder: Folder, data_file: DataFile, wanted: set[str]) -> list[str]:
-    """Only a file that serves this sample alone is read to its last byte, so the cost is that of the night."""
+    """The wanted bodies in this file. If it holds no others, its checksum is verified too.
+
+    Files shared with older samples are not read whole, so that the cost does not grow with the store.
+    """
     with folder.open(data_file.path) as file:
         column = pq.ParquetFile(file).read(["body_sha256"])["body_sha256"]
         held: list[str] = column.filter(pc.is_in(column, pa.array(wanted, pa.string()))).to_pylist()

@@ -3,29 +3,39 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
+from operator import itemgetter
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from citewatch.schemas.comparisons import Restatement
+from citewatch.schemas.identities import sample_sha256
 from citewatch.schemas.quality import GateResult
-from citewatch.schemas.settings import Settings
+from citewatch.schemas.settings import QualitySettings, Settings
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.tables import ALL_GATE_RESULTS, ALL_TALLIES
-from citewatch.tasks.quality.engine import evaluate, preload
-from citewatch.tasks.quality.hard import hard_expectations
-from citewatch.tasks.quality.soft import soft_expectations
+from citewatch.tasks.quality.archive import lost_bodies
+from citewatch.tasks.samples import load_counts
 from citewatch.warehouse.store import Store
-
-__all__ = ["hard_results", "preload", "restate_counts", "validate_and_publish"]
+from citewatch.warehouse.views import Row, Views
 
 
 def validate_and_publish(store: Store, settings: Settings, sample: int) -> list[GateResult]:
-    """Checks a live sample, and publishes its counts if every hard expectation holds. A repeat commits nothing."""
-    results = hard_results(store, sample) + evaluate(soft_expectations(store, settings.quality, sample))
+    """Checks a live sample, and publishes its counts if every hard expectation holds. A repeat commits nothing.
+
+    The counts are made anew for a sample that is open, or was judged again. Otherwise the published ones are checked.
+    """
+    usual = _usual(store, settings.quality.recent_nights, sample)
     now, files = datetime.now(UTC), []
     with store.views(sample) as views:
-        if set(results) != {GateResult(**row) for row in views.rows("steps/quality/recorded")}:
-            rows = [{"sample": sample, "checked_at": now} | asdict(each) for each in results]
-            files.append(store.write_rows(ALL_GATE_RESULTS, rows))
-        is_due = views.rows("steps/samples/open") or views.rows("steps/rejudge/outdated_samples")
+        is_due = bool(views.rows("steps/samples/open") or views.rows("steps/rejudge/outdated_samples"))
+        load_counts(views, sample, anew=is_due)
+        results = _validate(store, views, usual, settings.quality)
+        rows = [asdict(each) | {"observed": orjson.dumps(each.observed).decode()} for each in results]
+        if sorted(rows, key=itemgetter("expectation")) != views.rows("steps/quality/recorded"):
+            check = {"sample": sample, "checked_at": now}
+            files.append(store.write_rows(ALL_GATE_RESULTS, [check | row for row in rows]))
         if is_due and all(each.passed for each in results if each.hard):
             files.append(store.write(ALL_TALLIES, views.batches("steps/samples/new_tallies", now=now)))
     store.commit("validate", files)
@@ -48,6 +58,35 @@ def _published_rate(store: Store, sample: int) -> Rate:
         return Rate(**views.row("steps/rejudge/published_rate")["rate"])
 
 
-def hard_results(store: Store, sample: int) -> list[GateResult]:
-    """Checks a live sample against the hard expectations, and records nothing."""
-    return evaluate(hard_expectations(store, sample))
+def preload() -> None:
+    """Imports Great Expectations, which takes seconds."""
+    import citewatch.tasks.quality.expectations  # noqa: F401
+
+
+def _usual(store: Store, nights: int, sample: int) -> Row:
+    with store.views((0, sample - 1)) as views:
+        recent = [row["sample"] for row in views.rows("steps/samples/live")][-nights:]
+    with store.views(set(recent)) as views:
+        return views.row("steps/quality/usual")
+
+
+def _validate(store: Store, views: Views, usual: Row, bounds: QualitySettings) -> list[GateResult]:
+    from citewatch.tasks.quality.expectations import Frame, evaluate, hard_expectations, soft_expectations
+
+    judgements = views.batches("steps/quality/judgement_rows").read_all()
+    pages = judgements["page"]
+    lost, damaged = lost_bodies(store, set(pages.unique().to_pylist()) - {None, ""})
+    is_lost = pc.is_in(pages, pa.array(["", *lost], pa.string()))
+    sample = views.row("reports/summary/sample")
+    sample |= {
+        "sha256_now": sample_sha256(row["citation_id"] for row in views.stream("steps/quality/citation_ids")),
+        "rated": sum(row["not_on_page"]["of"] for row in views.rows("reports/summary/rates")),
+        "rejected_share": sample["rejected"] / (sample["citations"] + sample["duplicates"] + sample["rejected"]),
+    }
+    frames: dict[Frame, pa.Table] = {
+        "judgements": judgements.drop_columns("page").append_column("page_is_lost", is_lost),
+        "tallies": views.batches("steps/quality/tally_rows").read_all(),
+        "sample": pa.Table.from_pylist([sample]),
+    }
+    hard = hard_expectations(frames, damaged if lost else [])
+    return evaluate(frames, [*hard, *soft_expectations(frames, usual, bounds)])

@@ -15,6 +15,7 @@ from citewatch.tasks.examine import examine
 from citewatch.tasks.followups.first_fetch import fetch_and_judge
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.recorder import Recorder
+from citewatch.tasks.samples import load_counts
 
 DAY = date(2026, 8, 1)
 
@@ -46,6 +47,7 @@ def night(store, settings, rows, day=DAY):
 def close_sample(store, sample):
     """Writes a sample's tallies without the quality gate, for tests that only need a closed sample."""
     with store.views(sample) as views:
+        load_counts(views, sample, anew=True)
         tallies = store.write(ALL_TALLIES, views.batches("steps/samples/new_tallies", now=datetime.now(UTC)))
     store.commit("tally", [tallies])
 

@@ -1,17 +1,13 @@
-import subprocess
-import sys
+import json
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from citewatch.schemas.log_rows import Reject
-from citewatch.schemas.settings import QualitySettings
-from citewatch.schemas.tables import ALL_TOMBSTONES, CITATIONS
-from citewatch.tasks.quality.engine import Expectation, evaluate
-from citewatch.tasks.quality.gate import hard_results, validate_and_publish
-from citewatch.tasks.quality.soft import soft_expectations
-from citewatch.warehouse.store import Store
+from citewatch.schemas.tables import ALL_TALLIES, ALL_TOMBSTONES, CITATIONS
+from citewatch.tasks.quality.gate import validate_and_publish
+from citewatch.tasks.samples import open_samples
 from tests.support.monitoring import cited, judged, published
 from tests.support.stores import query, settings_for
 
@@ -20,6 +16,10 @@ USUAL = cited(verbatim=30, missing=2, http_403=6, too_short=2)
 
 def failures(results):
     return {result.expectation for result in results if not result.passed}
+
+
+def hard_results(store, sample):
+    return [result for result in validate_and_publish(store, settings_for(store), sample) if result.hard]
 
 
 def body_file(store, position=-1):
@@ -48,7 +48,7 @@ def test_sound_sample_passes_in_silence_and_is_recorded_only_when_the_results_ch
     ("tamper", "failed"),
     [
         (lambda rows: rows.pop(), {"classes_add_up", "one_judgement_each"}),
-        (lambda rows: rows.clear(), {"classes_add_up", "one_judgement_each", "valid_classes"}),
+        (lambda rows: rows.clear(), {"classes_add_up", "one_judgement_each"}),
         (lambda rows: rows[0].update(rows[1]), {"one_judgement_each"}),
         (lambda rows: rows[0].update(outcome="missing"), {"valid_classes"}),
         (lambda rows: rows[0].update(verdict=None), {"valid_classes"}),
@@ -64,7 +64,7 @@ def test_faulty_judgements_fail_their_hard_expectations(store, tamper, failed):
 @pytest.mark.parametrize(
     ("change", "failed"),
     [
-        (lambda rows: rows.pop(), {"sample_hash", "classes_add_up"}),
+        (lambda rows: rows.pop(), {"sample_hash", "classes_add_up", "one_judgement_each"}),
         (lambda rows: rows[0].update(quote="Another quote."), {"sample_hash"}),
     ],
 )
@@ -95,28 +95,51 @@ def test_body_with_a_tombstone_is_accepted(store):
     assert not failures(hard_results(store, sample))
 
 
-@pytest.mark.parametrize(("rows", "holds"), [([{"n": 1}], True), ([], False), ([{"n": 1}, {"n": None}], False)])
-def test_no_expectation_holds_on_nothing_or_on_nulls(rows, holds):
-    test = "ExpectColumnValuesToBeInSet", {"column": "n", "value_set": [1]}
-    assert evaluate([Expectation("ones", True, rows, [test], "")])[0].passed == holds
+@pytest.mark.parametrize(
+    ("change", "failed"),
+    [
+        ({"citations": 99}, {"classes_add_up"}),
+        ({"outcome": "verbatim"}, {"valid_classes"}),
+        ({"outcome": None}, {"valid_classes"}),
+        ({"verdict": "not_on_page", "outcome": "missing"}, {"only_readable_in_rate"}),
+    ],
+)
+def test_faulty_tallies_fail_though_the_judgements_are_sound(store, change, failed):
+    sample = published(store, USUAL)
+    with store.views() as views:
+        rows = views.connection.table("all_tallies").to_arrow_table().to_pylist()
+    next(row for row in rows if row["verdict"] == "unreadable").update(change)
+    old = [file.path for file in store.snapshot().files_of("all_tallies")]
+    store.commit("tamper", [store.write_rows(ALL_TALLIES, rows)], remove=old)
+    assert failures(hard_results(store, sample)) == failed
 
 
-@pytest.mark.parametrize("rows", [[], [{"n": None}]])
-def test_no_bound_holds_on_a_missing_count(rows):
-    test = "ExpectColumnMaxToBeBetween", {"column": "n", "max_value": 0}
-    assert not evaluate([Expectation("none", True, rows, [test], "")])[0].passed
+def test_only_a_sample_that_passes_is_published(store):
+    faulty, sound = judged(store, USUAL, archive=False), judged(store, USUAL)
+    hard_results(store, faulty), hard_results(store, sound)
+    assert query(store, "SELECT sample, sum(citations) FROM tallies GROUP BY ALL") == [(sound, 40)]
+
+
+def test_values_that_great_expectations_observed_are_stored(store):
+    """Only Great Expectations counts these rows, so this fails if it is replaced by a stub."""
+
+    def spoil(rows):
+        rows.pop()
+        rows[0].update(page_unreadable="paywall")
+        for row in rows[1:4]:
+            row.update(outcome="missing")
+
+    hard_results(store, judged(store, USUAL, tamper=spoil))
+    observed = {name: json.loads(seen) for name, seen in query(store, "SELECT expectation, observed FROM gate_results")}
+    assert observed["classes_add_up"] == {"tallied": 39}
+    assert observed["one_judgement_each"] == {"judgements": 39, "repeated": 0}
+    assert observed["valid_classes"] == {"unknown": 3, "null": 0, "unknown_tallies": 3, "null_tallies": 0}
+    assert observed["only_readable_in_rate"] == {"unreadable_in_rate": 1, "in_rate": 32}
+    assert observed["one_site"] == {"share": pytest.approx(1 / 39, abs=1e-6)}
 
 
 REJECTS = [Reject("log.jsonl", line, "not JSON", f"{line:064}") for line in range(5)]
 ONE_SITE = cited("big.example", verbatim=30) + cited(missing=2, http_403=6, too_short=2)
-
-
-@pytest.fixture(scope="module")
-def usual_store(tmp_path_factory):
-    """Samples that are judged here and never published leave the recent nights as they are."""
-    store = Store(tmp_path_factory.mktemp("usual"))
-    published(store, USUAL)
-    return store
 
 
 @pytest.mark.parametrize(
@@ -134,31 +157,15 @@ def usual_store(tmp_path_factory):
         ),
     ],
 )
-def test_unusual_night_warns_within_bounds_that_are_settings(usual_store, citations, rejects, warned, wider_bounds):
-    sample = judged(usual_store, citations, extra_items=rejects)
-    results = evaluate(soft_expectations(usual_store, QualitySettings(), sample))
-    assert failures(results) == warned
-    assert not any(result.hard for result in results)
-    assert not failures(evaluate(soft_expectations(usual_store, QualitySettings(**wider_bounds), sample)))
+def test_unusual_night_warns_within_bounds_that_are_settings(store, citations, rejects, warned, wider_bounds):
+    published(store, USUAL)
+    sample = judged(store, citations, extra_items=rejects)
+    assert failures(validate_and_publish(store, settings_for(store), sample)) == warned
+    assert open_samples(store) == []
+    assert not failures(validate_and_publish(store, settings_for(store, quality=wider_bounds), sample))
 
 
 def test_site_that_always_dominates_stops_warning(store):
-    first, second = published(store, ONE_SITE), judged(store, ONE_SITE)
-    assert failures(evaluate(soft_expectations(store, QualitySettings(), first))) == {"one_site"}
-    assert not failures(evaluate(soft_expectations(store, QualitySettings(), second)))
-
-
-USING_SCIPY_AFTERWARDS = """
-import sys
-from citewatch.tasks.quality.engine import preload
-preload()
-print("scipy.stats" in sys.modules)
-import scipy
-from great_expectations.expectations.core.expect_column_kl_divergence_to_be_less_than import stats
-print(stats.entropy([1, 0]), scipy.stats is sys.modules["scipy.stats"])
-"""
-
-
-@pytest.mark.slow
-def test_scipy_stats_is_put_off_and_still_works_for_whoever_needs_it():
-    assert subprocess.check_output([sys.executable, "-c", USING_SCIPY_AFTERWARDS], text=True) == "False\n0.0 True\n"
+    first, second = judged(store, ONE_SITE), judged(store, ONE_SITE)
+    assert failures(validate_and_publish(store, settings_for(store), first)) == {"one_site"}
+    assert not failures(validate_and_publish(store, settings_for(store), second))

@@ -1,8 +1,7 @@
 -- The rules' input: for each night, measure, subject and site, the hits among the trials.
--- $sample is read as it stands, and the earlier live samples as they were published.
 CREATE TEMP TABLE night_counts AS
 WITH counted AS (
-    SELECT sample, kind, site, verdict, citations FROM counts WHERE sample = $sample
+    SELECT sample, kind, site, verdict, citations FROM sample_counts
     UNION ALL
     SELECT sample, kind, site, verdict, citations FROM tallies WHERE sample < $sample
 ),

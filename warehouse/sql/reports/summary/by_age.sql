@@ -6,7 +6,7 @@ WITH sites AS (
         site,
         sum(if(verdict = 'on_page', citations, 0)) AS found,
         sum(citations) AS judged
-    FROM counts
+    FROM sample_counts
     WHERE kind = $kind AND verdict IN ('on_page', 'not_on_page') AND age_days IS NOT NULL
     GROUP BY ALL
 )

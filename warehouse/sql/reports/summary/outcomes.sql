@@ -1,4 +1,4 @@
 SELECT verdict, outcome, sum(citations)::BIGINT AS citations
-FROM counts
+FROM sample_counts
 GROUP BY verdict, outcome
 ORDER BY citations DESC, outcome;

@@ -6,7 +6,7 @@ WITH sites AS (
         sum(if(verdict = 'not_on_page' AND NOT artefact, citations, 0)) AS failed_without_artefacts,
         sum(if(verdict IN ('on_page', 'not_on_page'), citations, 0)) AS judged,
         sum(if(verdict = 'unreadable', citations, 0)) AS unreadable
-    FROM counts
+    FROM sample_counts
     WHERE kind <> 'link'
     GROUP BY kind, site
 )

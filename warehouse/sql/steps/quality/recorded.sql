@@ -1,1 +1,1 @@
-SELECT expectation, hard, passed, message FROM gate_results;
+SELECT expectation, hard, passed, message, observed FROM gate_results ORDER BY expectation;

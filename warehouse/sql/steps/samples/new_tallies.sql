@@ -1,1 +1,1 @@
-SELECT $now AS tallied_at, * FROM counts ORDER BY ALL;
+SELECT $now AS tallied_at, * FROM sample_counts ORDER BY ALL;

@@ -1,0 +1,1 @@
+CREATE TEMP TABLE sample_counts AS SELECT * EXCLUDE (tallied_at) FROM tallies WHERE sample = $sample;
