@@ -32,6 +32,7 @@ MEANINGS: dict[str, str] = {
     Outcome.MOSTLY_MISSING: "under half matches",
     Outcome.MISSING: "nothing matches",
     Outcome.NETWORK: "no connection",
+    Outcome.INTERNAL_ERROR: "a fault in citewatch, not in the site",
     Outcome.SOFT_404: "says that the page is gone",
     QuoteHistory.HELD: "on every readable copy",
     QuoteHistory.REMOVED: "once there, and now gone",
