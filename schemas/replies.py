@@ -11,7 +11,7 @@ Headers = tuple[tuple[str, str], ...]  # names are in lower case
 LIVE = "live"
 
 _PASSING_FAILURES = frozenset(
-    {Outcome.TIMEOUT, Outcome.NETWORK, Outcome.CUT_OFF, Outcome.OWN_OUTAGE}
+    {Outcome.TIMEOUT, Outcome.NETWORK, Outcome.CUT_OFF, Outcome.OWN_OUTAGE, Outcome.INTERNAL_ERROR}
     | {http_outcome(status) for status in (408, 429, *range(500, 600))}
 )
 

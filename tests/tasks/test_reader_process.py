@@ -1,6 +1,7 @@
 from contextlib import closing
 from datetime import UTC, datetime
 
+import psutil
 import pytest
 
 from citewatch.demo.articles import article
@@ -8,6 +9,7 @@ from citewatch.schemas.replies import Purpose, Reply
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.jobs import Cited, Job
 from citewatch.tasks.reader_process import ReaderProcess
+from tests.support.commands import is_alive, wait_until
 from tests.support.pages import TRUE
 
 # No known document does this to the parsers, so the reader's process is given faults of each kind.
@@ -44,3 +46,13 @@ def test_a_document_that_breaks_the_reader_costs_that_page_only(tmp_path, monkey
         rows = [examined.rows["quote"][0] for examined in reader.examine([good, job(body), good])]
     assert [row["outcome"] for row in rows] == ["verbatim", "reader_failed", "verbatim"]
     assert seen in rows[1]["note"]
+
+
+def test_a_reader_that_died_while_it_waited_costs_no_page():
+    others = set(psutil.Process().children())
+    with closing(ReaderProcess(Settings())) as reader:
+        (waiting,) = set(psutil.Process().children()) - others
+        waiting.kill()
+        wait_until(lambda: not is_alive(waiting))
+        (examined,) = reader.examine([job(article(TRUE).encode())])
+    assert examined.rows["quote"][0]["outcome"] == "verbatim"

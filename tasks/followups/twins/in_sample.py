@@ -1,8 +1,8 @@
-"""Looks for missed quotes in the other pages of their sample. Anchors propose a page, and the judge confirms it."""
+"""Looks for missed quotes in the other pages of their sample. The judge confirms each page that is proposed."""
 
 import json
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from citewatch.schemas.judgements import Finding
@@ -14,36 +14,36 @@ from citewatch.tasks.checks.quote.forms import loose_form, squeezed
 from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
 from citewatch.tasks.examine import read
 from citewatch.tasks.fetch.stored import stored_replies
-from citewatch.tasks.followups.twins.anchors import propose
-from citewatch.tasks.followups.twins.records import Miss, Twin
-from citewatch.tasks.followups.twins.skeletons import lines_about
+from citewatch.tasks.followups.twins.candidates import lines_about, propose
 from citewatch.tasks.jobs import Job
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
 
-_HOW = "sample"
 _PAGES_AT_ONCE = 32
 
 Quotes = Mapping[str, list[str]]  # by the fetch of the page to try them on
 
 
-def twins_in_sample(store: Store, views: Views, misses: Sequence[Miss], settings: Settings) -> dict[str, Twin]:
-    """By citation."""
-    found = {row["quote"]: Twin(**row["twin"], how=_HOW) for row in views.stream("steps/twins/judged_elsewhere")}
+def twins_in_sample(store: Store, views: Views, misses: Sequence[Row], settings: Settings) -> dict[str, Row]:
+    """The twin of each miss that has one, by citation."""
+    found = {row["quote"]: row["twin"] for row in views.stream("steps/twins/judged_elsewhere")}
     missed_on: defaultdict[str, set[str]] = defaultdict(set)
     for miss in misses:
-        if miss.quote not in found:
-            missed_on[miss.fetch_id].add(miss.quote)
+        if miss["quote"] not in found:
+            missed_on[miss["fetch_id"]].add(miss["quote"])
     if missed_on:
         pages = {row["fetch_id"]: row for row in views.stream("steps/twins/readable_pages")}
         candidates = propose(missed_on, _texts(views, pages))
         doubtful = _confirm_on_texts(views, pages, candidates, found)
         _confirm_on_bodies(store, views, doubtful, found, settings)
-    return {miss.citation_id: found[miss.quote] for miss in misses if miss.quote in found}
+    return {miss["citation_id"]: found[miss["quote"]] | {"how": "sample"} for miss in misses if miss["quote"] in found}
 
 
-def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes, found: dict[str, Twin]) -> Quotes:
-    """Adds to `found`. The cached text does not mark a page's inserts, so it returns the misses that may be one."""
+def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes, found: dict[str, Row]) -> Quotes:
+    """Judges the candidates on their cached text, and adds the hits to `found`.
+
+    That text does not mark inserts such as footnote markers, so this returns the misses that an insert might explain.
+    """
     doubtful: defaultdict[str, list[str]] = defaultdict(list)
     texts = _texts(views, candidates)
     while batch := list(islice(texts, _PAGES_AT_ONCE)):
@@ -55,15 +55,13 @@ def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes
         for (fetch_id, case), findings in zip(cases.items(), judge_pages(list(cases.values())), strict=True):
             for quote, finding in zip(filter(None, case.quotes), findings, strict=True):
                 if finding.verdict == Verdict.ON_PAGE:
-                    found.setdefault(quote, Twin(case.url, fetch_id, finding.outcome, _HOW))
+                    found.setdefault(quote, _twin(case.url, fetch_id, finding.outcome))
                 elif _page_only_adds(finding):
                     doubtful[fetch_id].append(quote)
     return doubtful
 
 
-def _confirm_on_bodies(
-    store: Store, views: Views, doubtful: Quotes, found: dict[str, Twin], settings: Settings
-) -> None:
+def _confirm_on_bodies(store: Store, views: Views, doubtful: Quotes, found: dict[str, Row], settings: Settings) -> None:
     for fetch, reply in stored_replies(store, views.stream("steps/twins/fetches", fetch_ids=list(doubtful))):
         quotes = [quote for quote in doubtful[fetch["fetch_id"]] if quote not in found]
         if reply and quotes:
@@ -71,10 +69,15 @@ def _confirm_on_bodies(
             (findings,) = judge_pages([QuotedPage(reply.url, page, quotes)])
             for quote, finding in zip(quotes, findings, strict=True):
                 if finding.verdict == Verdict.ON_PAGE:
-                    found[quote] = Twin(reply.url, fetch["fetch_id"], finding.outcome, _HOW)
+                    found[quote] = _twin(reply.url, fetch["fetch_id"], finding.outcome)
+
+
+def _twin(url: str, fetch_id: str, outcome: str) -> Row:
+    return {"found_at": url, "fetch_id": fetch_id, "outcome": outcome}
 
 
 def _page_only_adds(finding: Finding) -> bool:
+    """Whether the page has the whole quote, with more letters in between."""
     return finding.outcome == Outcome.ALTERED and all(
         _is_within(squeezed(loose_form(in_quote)), squeezed(loose_form(on_page)))
         for on_page, in_quote in json.loads(finding.diff or "[]")
@@ -83,17 +86,17 @@ def _page_only_adds(finding: Finding) -> bool:
 
 
 def _is_within(letters: str, others: str) -> bool:
-    """In order, though perhaps not side by side."""
+    """Whether `others` has all the letters in order, though perhaps not side by side."""
     remaining = iter(others)
     return all(letter in remaining for letter in letters)
 
 
 def _page(text: bytes, row: Row, quotes: list[str]) -> Page:
-    """Only as much of it as the judge needs."""
+    """A page of only the lines around the quotes, which is quicker to judge."""
     return Page(VisibleText(lines_about(text, quotes).decode()), format=row["format"] and Format(row["format"]))
 
 
-def _texts(views: Views, wanted: Container[str]) -> Iterator[tuple[str, bytes]]:
+def _texts(views: Views, wanted: Collection[str]) -> Iterator[tuple[str, bytes]]:
     for batch in views.batches("steps/twins/texts", rows_at_once=_PAGES_AT_ONCE) if wanted else ():
         for fetch_id, text in zip(batch["fetch_id"].to_pylist(), batch["text"], strict=True):
             if fetch_id in wanted:
