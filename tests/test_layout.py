@@ -7,6 +7,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 LAYERS = ["cli", "api", "setup", "demo", "flows", "tasks", "warehouse", "schemas"]
+TASKS = [
+    *("clock", "event_loop", "sites", "jobs", "samples"),
+    *("ingest", "configuration", "fetch", "read", "checks"),
+    *("examine", "reader_process", "recorder", "collect", "inline"),
+    *("followups", "quality", "analysis", "alerts", "publish"),
+]
 FOLDERS = {layer: ROOT / layer if (ROOT / layer).is_dir() else ROOT / "src/citewatch" / layer for layer in LAYERS}
 
 
@@ -36,6 +42,17 @@ def test_imports_go_one_way():
         if name[0] == "citewatch" and LAYERS.index(layer_of(name)) < LAYERS.index(layer)
     ]
     assert upwards == []
+
+
+def test_each_part_of_tasks_imports_only_earlier_parts():
+    backwards = [
+        (path, name)
+        for layer, path, name in imports_by_file()
+        if layer == "tasks"
+        and name[:2] == ["citewatch", "tasks"]
+        and TASKS.index(name[2]) > TASKS.index(path.relative_to(FOLDERS["tasks"]).parts[0].removesuffix(".py"))
+    ]
+    assert backwards == []
 
 
 def test_only_flows_import_prefect():

@@ -20,7 +20,7 @@ from citewatch.tasks.fetch.failures import Failure, FetchError, internal_error, 
 from citewatch.tasks.fetch.outage import OutageWatch
 from citewatch.tasks.fetch.politeness import REST_S, Host, Recent, Site, is_transient, rest_s
 from citewatch.tasks.fetch.refresh import refresh_target
-from citewatch.tasks.fetch.transport import Answer, Transport
+from citewatch.tasks.fetch.transport import HopReply, Transport
 from citewatch.tasks.fetch.urls import is_provider_redirect, target_of
 from citewatch.tasks.sites import site_of
 
@@ -87,7 +87,7 @@ class Fetcher:
             attempts=1 + chain.retries,
         )
 
-    async def _follow(self, chain: Chain) -> Answer:
+    async def _follow(self, chain: Chain) -> HopReply:
         """The answer at the end of the redirects."""
         try:
             url = target_of(chain.request.url)
@@ -99,11 +99,11 @@ class Fetcher:
                 chain.redirect(url, answer.headers, onward)
                 url = onward
         except FetchError as error:
-            return Answer(failure=error.failure)
+            return HopReply(failure=error.failure)
         except Exception as error:  # a bug in our code or a parser must not end the run, nor be blamed on the site
-            return Answer(failure=internal_error(error))
+            return HopReply(failure=internal_error(error))
 
-    async def _visit(self, url: URL, chain: Chain) -> Answer:
+    async def _visit(self, url: URL, chain: Chain) -> HopReply:
         if self._same_site_only and chain.is_page and (site := site_of(str(url))) != site_of(chain.request.url):
             raise FetchError(Outcome.OFF_SITE, f"redirected to {site}; the setting twins.other_sites would follow it")
         if is_provider_redirect(url) and not self._settings.follow_provider_redirects:
@@ -114,20 +114,20 @@ class Fetcher:
         if chain.is_page and self._settings.robots:
             rules = self._robots.get(origin) or await self._fetch_robots(origin, host, chain.for_robots(origin))
             if refusal := rules.refusal(url, self._token):
-                return Answer(failure=refusal)
+                return HopReply(failure=refusal)
             host.crawl_delay_s = min(rules.crawl_delay_s(self._token), self._settings.max_crawl_delay_s)
         return await self._ask(url, host, chain)
 
-    async def _ask(self, url: URL, host: Host, chain: Chain) -> Answer:
+    async def _ask(self, url: URL, host: Host, chain: Chain) -> HopReply:
         """One hop, with its retries."""
         if chain.time_left_s <= 0:
             detail = f"the redirects took over {self._settings.total_timeout_s:g} s in all"
-            return Answer(failure=Failure(Outcome.TIMEOUT, detail))
+            return HopReply(failure=Failure(Outcome.TIMEOUT, detail))
         answer = None
         while True:
             async with host.turn(self._connections) as rest:
                 if rest:
-                    return answer if answer and answer.status else Answer(failure=rest)
+                    return answer if answer and answer.status else HopReply(failure=rest)
                 chain.retries += answer is not None
                 limit_s = min(self._settings.timeout_s, chain.time_left_s)
                 answer = await self._transport.get(url, chain.headers_for(url), limit_s, chain.max_size_bytes)
@@ -157,7 +157,7 @@ class Fetcher:
             return rules
 
 
-def _onward(answer: Answer, url: URL, chain: Chain) -> URL | None:
+def _onward(answer: HopReply, url: URL, chain: Chain) -> URL | None:
     if answer.failure:
         return None
     if answer.location is not None:

@@ -15,7 +15,7 @@ from cachetools import LRUCache
 from citewatch.schemas.settings.fetch import FetchSettings
 from citewatch.schemas.verdicts import Outcome, http_outcome
 from citewatch.tasks.fetch.failures import Failure
-from citewatch.tasks.fetch.transport import Answer
+from citewatch.tasks.fetch.transport import HopReply
 
 Item = TypeVar("Item")
 
@@ -93,7 +93,7 @@ class Host:
                             return
         yield rest
 
-    def wait_before_retry_s(self, answer: Answer, retries_made: int) -> float | None:
+    def wait_before_retry_s(self, answer: HopReply, retries_made: int) -> float | None:
         """How long to wait before a retry, or None for no retry. A request to slow down holds up the whole host."""
         if not is_transient(answer):
             return None
@@ -109,7 +109,7 @@ class Host:
             return None
         return wait_s
 
-    def note_result(self, answer: Answer) -> None:
+    def note_result(self, answer: HopReply) -> None:
         """Call it after a URL's last attempt. A host whose pages keep failing is not asked for a while."""
         failure = answer.failure
         if not is_transient(answer) and not (failure and failure.outcome == Outcome.TIMEOUT):
@@ -139,7 +139,7 @@ class Host:
         return max(self._site.next_start_at, self._last_start_at + self.crawl_delay_s) - time.monotonic()
 
 
-def is_transient(answer: Answer) -> bool:
+def is_transient(answer: HopReply) -> bool:
     return answer.failure.transient if answer.failure else answer.status in _TRANSIENT_STATUSES
 
 

@@ -7,7 +7,7 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 from yarl import URL
 
 from citewatch.tasks.fetch.failures import FetchError
-from citewatch.tasks.fetch.transport import Answer
+from citewatch.tasks.fetch.transport import HopReply
 from citewatch.tasks.fetch.urls import target_of
 
 _LONGEST_WAIT_S = 1
@@ -28,7 +28,7 @@ _NEVER_ACTIVE = re.compile(
 )
 
 
-def refresh_target(answer: Answer, url: URL) -> URL | None:
+def refresh_target(answer: HopReply, url: URL) -> URL | None:
     """Where a meta refresh or a Refresh header leads, if it counts as a redirect."""
     if answer.status != 200 or len(answer.body) > _LARGEST_PAGE_BYTES:
         return None

@@ -10,7 +10,7 @@ from yarl import URL
 
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch.failures import Failure
-from citewatch.tasks.fetch.transport import Answer
+from citewatch.tasks.fetch.transport import HopReply
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -53,7 +53,7 @@ class Robots:
         return delay_s if delay_s and delay_s > 0 else 0.0  # "nan" is a number too
 
 
-def read_robots(answer: Answer, token: str) -> Robots:
+def read_robots(answer: HopReply, token: str) -> Robots:
     body, failure = answer.body, answer.failure
     if failure and failure.outcome == Outcome.TOO_LARGE:
         body = body[: max(body.rfind(b"\n"), body.rfind(b"\r"), 0)]  # half a rule would cover too much

@@ -34,7 +34,7 @@ _INSIDE_SUFFIXES = (".localhost", ".local", ".internal", ".home.arpa")
 
 
 @dataclass(slots=True)
-class Answer:
+class HopReply:
     """The reply to a single request. A redirect has not been followed yet."""
 
     status: int | None = None
@@ -73,9 +73,9 @@ class Transport:
         await self._session.close()
         await self._unpooled.close()
 
-    async def get(self, url: URL, headers: Mapping[str, str], limit_s: float, max_size_bytes: int) -> Answer:
+    async def get(self, url: URL, headers: Mapping[str, str], limit_s: float, max_size_bytes: int) -> HopReply:
         """Never raises. After a failure, the body holds no more than its start."""
-        answer, proxy, began = Answer(), self._proxy_for(url), time.monotonic()
+        answer, proxy, began = HopReply(), self._proxy_for(url), time.monotonic()
 
         def on_connected(is_new: bool) -> None:
             deadline.limit_s = limit_s
@@ -99,7 +99,7 @@ class Transport:
         answer.elapsed_s = deadline.counted_s(time.monotonic() - began)
 
         if proxy and answer.status == 407:
-            return Answer(failure=PROXY_LOGIN_REFUSED)
+            return HopReply(failure=PROXY_LOGIN_REFUSED)
         if answer.status is not None and answer.status >= 400:
             answer.failure = None  # the status says it all, whatever became of the body
         if answer.status is not None and answer.failure is None and not (proxy and answer.status >= 500):
@@ -143,7 +143,7 @@ class Transport:
                 raise FetchError(refusal.outcome, refusal.detail)
 
     async def _read_body(
-        self, response: aiohttp.ClientResponse, answer: Answer, deadline: Deadline, max_size_bytes: int
+        self, response: aiohttp.ClientResponse, answer: HopReply, deadline: Deadline, max_size_bytes: int
     ) -> None:
         if response.status in (204, 304):
             return

@@ -11,6 +11,7 @@ from citewatch.tasks.fetch.stored import StoredPlan
 from citewatch.tasks.followups.first_fetch import fetch_and_judge
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.jobs import Cited
+from citewatch.warehouse.views import rows_of
 from tests.support.pages import TRUE, story
 from tests.support.stores import DAY, log_row, query, settings_for
 
@@ -91,7 +92,7 @@ def test_pages_can_be_stored_unchecked_and_one_check_run_on_them_later(store, we
     collect(store, settings, UrlPlan("Fetched", Purpose.FIRST, {story(web, "http://a.test/"): [cited]}), checks=[])
     add_file(NEW_CHECK)
     with store.views() as views:
-        (fetch,) = views.ask("FROM fetches").to_arrow_table().to_pylist()
+        (fetch,) = rows_of(views.ask("FROM fetches"))
     collect(store, settings, StoredPlan("Checked", [fetch | {"citations": [cited._asdict()]}], 1), checks=["words"])
     assert counted_words(store) == (True, None)
     assert query(store, "SELECT (SELECT count(*) FROM fetches), (SELECT count(*) FROM all_judgements)") == [(1, 0)]

@@ -17,7 +17,7 @@ from citewatch.tasks.fetch.archives.captures import ArchiveError, url_or_none
 from citewatch.tasks.fetch.chain import Chain
 from citewatch.tasks.fetch.failures import one_line
 from citewatch.tasks.fetch.politeness import is_transient, retry_after_s
-from citewatch.tasks.fetch.transport import Answer, Transport
+from citewatch.tasks.fetch.transport import HopReply, Transport
 
 WAYBACK = URL("https://web.archive.org/web")
 
@@ -66,7 +66,7 @@ class ArchiveClient:
         is_upgrade = self.base.explicit_port is None and url.scheme == "https"
         return url.raw_authority == self.base.raw_authority and (url.scheme == self.base.scheme or is_upgrade)
 
-    async def get(self, url: URL, headers: dict[str, str] | None = None, *, is_search: bool = False) -> Answer:
+    async def get(self, url: URL, headers: dict[str, str] | None = None, *, is_search: bool = False) -> HopReply:
         """Tries again after the archive's own passing trouble, but not after an archived site's."""
         if not self.is_own(url):
             raise ArchiveError(f"the archive sent us away to {one_line(str(url))}, which was not asked")
@@ -95,7 +95,7 @@ class ArchiveClient:
             await asyncio.sleep(wait_s)
         raise ArchiveError(self._left_alone)
 
-    def _slow_down(self, answer: Answer) -> None:
+    def _slow_down(self, answer: HopReply) -> None:
         pause_s = retry_after_s(answer.header("retry-after"), answer.header("date"))
         if pause_s is None and answer.status == _TOO_MANY_REQUESTS:
             pause_s = self._settings.backfill.pause_s
@@ -108,7 +108,7 @@ class ArchiveClient:
         self._requests.next_at = max(self._requests.next_at, time.monotonic() + pause_s)
 
 
-def failure_of(answer: Answer) -> ArchiveError:
+def failure_of(answer: HopReply) -> ArchiveError:
     return ArchiveError(
         one_line(answer.failure.detail) if answer.failure else f"the archive answered HTTP {answer.status}"
     )

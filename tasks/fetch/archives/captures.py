@@ -14,7 +14,7 @@ from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch.chain import Chain
 from citewatch.tasks.fetch.failures import Failure, FetchError, one_line
 from citewatch.tasks.fetch.refresh import refresh_target
-from citewatch.tasks.fetch.transport import Answer
+from citewatch.tasks.fetch.transport import HopReply
 from citewatch.tasks.fetch.urls import target_of
 
 NOT_MODIFIED = 304  # a crawler's own conditional request, whose record holds no page
@@ -33,7 +33,7 @@ class UnprovenArchiveError(ArchiveError):
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class RecordPlace:
     """Where a record lies: `skip` bytes into the gzip member, or the plain record, at `start`."""
 
     volume: int
@@ -47,14 +47,14 @@ class Listing:
 
     url: URL
     at: datetime
-    place: Place | None = None
+    place: RecordPlace | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Capture:
     captured_at: datetime
     origin: str
-    answer: Answer
+    answer: HopReply
 
 
 class Archive(Protocol):
@@ -141,7 +141,7 @@ class CaptureFinder:
         return Reply(self._cited_url, self._started_at, failure=outcome, detail=detail, origin=self._archive.origin)
 
 
-def _onward(answer: Answer, url: URL) -> URL | None:
+def _onward(answer: HopReply, url: URL) -> URL | None:
     if answer.location is not None:
         return target_of(answer.location, url)
     return None if answer.failure else refresh_target(answer, url)

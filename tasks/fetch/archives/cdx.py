@@ -8,7 +8,7 @@ from yarl import URL
 
 from citewatch.tasks.fetch.archives.archive_client import WAYBACK, ArchiveClient, failure_of
 from citewatch.tasks.fetch.archives.captures import NOT_MODIFIED, ArchiveError, Listing, page_key, url_or_none
-from citewatch.tasks.fetch.transport import Answer
+from citewatch.tasks.fetch.transport import HopReply
 
 _NO_SUCH_API = (400, 404, 405, 410, 501)
 _MOST_PAGES = 200
@@ -61,7 +61,7 @@ async def search(
     raise ArchiveError("the index's list of captures does not end")
 
 
-def _rows_in(answer: Answer, index: Index) -> tuple[list[dict[str, str]], str | None]:
+def _rows_in(answer: HopReply, index: Index) -> tuple[list[dict[str, str]], str | None]:
     """The rows, and the key of the next page."""
     if answer.location is not None or answer.status in index.absent_statuses or answer.header("memento-datetime"):
         raise NoIndexError(f"the index answered HTTP {answer.status}")

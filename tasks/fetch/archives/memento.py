@@ -14,7 +14,7 @@ from citewatch.tasks.fetch.archives import cdx
 from citewatch.tasks.fetch.archives.archive_client import WAYBACK, ArchiveClient, failure_of
 from citewatch.tasks.fetch.archives.captures import ArchiveError, Capture, Listing, UnprovenArchiveError
 from citewatch.tasks.fetch.failures import Failure, FetchError
-from citewatch.tasks.fetch.transport import Answer
+from citewatch.tasks.fetch.transport import HopReply
 from citewatch.tasks.fetch.urls import target_of
 
 _MOST_OWN_REDIRECTS = 10
@@ -68,7 +68,7 @@ class MementoArchive:
         await self._prove_archive(by_front_page=self._client.base.raw_path != "/")  # every site has one at its root
         return None
 
-    async def _follow(self, base: str, listing: Listing, *, by_timestamp: bool) -> Answer:
+    async def _follow(self, base: str, listing: Listing, *, by_timestamp: bool) -> HopReply:
         """Follows the archive's own redirects. `id_` asks for the bytes as they were captured."""
         when = f"{cdx.timestamp(listing.at)}id_/" if by_timestamp else ""
         url = URL(f"{base}/{when}{listing.url}", encoded=True)
@@ -94,7 +94,7 @@ class MementoArchive:
         if not self._is_proven:
             raise UnprovenArchiveError(f"no archive answers at {self.origin}. Is that the collection's base URL?")
 
-    def _capture(self, answer: Answer) -> Capture:
+    def _capture(self, answer: HopReply) -> Capture:
         """Without a Memento-Datetime, whatever came is the archive's own, not the site's."""
         if not answer.header("memento-datetime") and answer.status == 200 and not answer.failure:
             raise ArchiveError("the archive answered with a page of its own, which has no Memento-Datetime")

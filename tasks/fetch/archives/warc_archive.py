@@ -19,7 +19,7 @@ from citewatch.tasks.fetch.archives.captures import (
     Capture,
     DamagedCaptureError,
     Listing,
-    Place,
+    RecordPlace,
     page_key,
     url_or_none,
 )
@@ -27,7 +27,7 @@ from citewatch.tasks.fetch.archives.warc_files import Volume, volumes_in
 from citewatch.tasks.fetch.archives.warc_http import read_answer, read_head, status_in
 from citewatch.tasks.fetch.archives.warc_records import BadRecord, DamageError, WarcRecord, open_record, scan
 from citewatch.tasks.fetch.failures import one_line
-from citewatch.tasks.fetch.transport import Answer
+from citewatch.tasks.fetch.transport import HopReply
 from citewatch.warehouse.statements import statement
 
 _PAGE_TYPES = ("response", "resource", "revisit")
@@ -57,7 +57,7 @@ class WarcArchive:
     async def listings(self, url: URL, times: Sequence[datetime], max_gap: timedelta) -> list[Listing]:
         key = {"page_key": page_key(url)}
         listings = [
-            Listing(URL(captured_url, encoded=True), datetime.fromisoformat(at), Place(*place))
+            Listing(URL(captured_url, encoded=True), datetime.fromisoformat(at), RecordPlace(*place))
             for captured_url, at, *place in self._index.execute(statement("steps/backfill/index_captures"), key)
         ]
         damaged = self._index.execute(statement("steps/backfill/index_damaged"), key).fetchone()
@@ -74,7 +74,7 @@ class WarcArchive:
             raise ArchiveError(f"{volume.name}: the record of {listing.url} cannot be read: {error}") from error
         return Capture(listing.at, volume.origin, answer) if answer.status else None
 
-    def _read(self, place: Place) -> Answer:
+    def _read(self, place: RecordPlace) -> HopReply:
         with self._volumes[place.volume].opened() as warc:
             fields, block = open_record(warc, place.start, place.skip)
             if fields["warc-type"] != "revisit":
@@ -87,7 +87,7 @@ class WarcArchive:
             return original
         return replace(original, status=own.status, headers=own.headers, location=None)
 
-    def _original_of(self, fields: dict[str, str]) -> Place:
+    def _original_of(self, fields: dict[str, str]) -> RecordPlace:
         url, at = _url_in(fields, "warc-refers-to-target-uri"), _time_in(fields, "warc-refers-to-date")
         names = {
             "record_id": fields.get("warc-refers-to"),
@@ -96,7 +96,7 @@ class WarcArchive:
             "captured_at": at and at.isoformat(),
         }
         if found := self._index.execute(statement("steps/backfill/index_original"), names).fetchone():
-            return Place(*found)
+            return RecordPlace(*found)
         raise DamageError("it is a revisit, and the WARC with its body was not given")
 
     def _add_record(self, record: WarcRecord) -> None:

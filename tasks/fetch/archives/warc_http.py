@@ -8,7 +8,7 @@ from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch.archives.warc_records import STEP_BYTES, RecordBlock, read_headers
 from citewatch.tasks.fetch.codings import decode
 from citewatch.tasks.fetch.failures import FetchError
-from citewatch.tasks.fetch.transport import REDIRECT_STATUSES, Answer
+from citewatch.tasks.fetch.transport import REDIRECT_STATUSES, HopReply
 
 _STATUS_LINE = re.compile(rb"HTTP/[\d.]+ +(\d{3})\b", re.IGNORECASE)
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,15})[ \t]*(?:;[^\n]*)?\r?\n")
@@ -19,22 +19,22 @@ def status_in(line: bytes) -> int | None:
     return int(found[1]) if found else None
 
 
-def read_head(fields: dict[str, str], block: RecordBlock) -> Answer:
+def read_head(fields: dict[str, str], block: RecordBlock) -> HopReply:
     """The status and the headers. A `resource` record is a body alone."""
     if fields.get("warc-type") == "resource":
-        return Answer(200, (("content-type", fields.get("content-type", "")),))
+        return HopReply(200, (("content-type", fields.get("content-type", "")),))
     status = 100
     headers: Headers = ()
     while 100 <= status < 200:  # interim replies, such as early hints
         line = block.readline()
         status, headers = status_in(line) or 0, read_headers(line, block)
-    answer = Answer(status or None, headers)
+    answer = HopReply(status or None, headers)
     if status in REDIRECT_STATUSES:
         answer.location = answer.header("location") or None
     return answer
 
 
-def read_answer(fields: dict[str, str], block: RecordBlock, max_size_bytes: int) -> Answer:
+def read_answer(fields: dict[str, str], block: RecordBlock, max_size_bytes: int) -> HopReply:
     answer = read_head(fields, block)
     if answer.location is None:
         try:
@@ -45,7 +45,7 @@ def read_answer(fields: dict[str, str], block: RecordBlock, max_size_bytes: int)
     return answer
 
 
-def _read_body(fields: dict[str, str], head: Answer, block: RecordBlock, max_size_bytes: int) -> bytes:
+def _read_body(fields: dict[str, str], head: HopReply, block: RecordBlock, max_size_bytes: int) -> bytes:
     if "warc-truncated" in fields or "warc-segment-number" in fields:
         raise _cut_off(f"the crawler kept only a part of the page ({fields.get('warc-truncated', 'segmented')})")
     transfer = [value for name, value in head.headers if name == "transfer-encoding"]

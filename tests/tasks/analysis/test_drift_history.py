@@ -94,3 +94,11 @@ def test_the_window_bounds_the_histories_but_not_the_ages(store):
 
 def test_an_empty_store_has_a_report(store):
     assert drift_report(store, settings_for(store)).conclusion.startswith("Drift is unknown")
+
+
+@pytest.mark.parametrize("failure", ["internal_error", "reader_failed"])
+def test_our_own_fault_is_not_link_rot(store, failure):
+    past_night(store, {"http://a.test/": HAS})
+    failed = replace(reply("http://a.test/", HAS, days=7), failure=failure)
+    record(store, settings_for(store), [job(failed, purpose=AGAIN)])
+    assert query(store, "SELECT link_rot FROM drift") == [(False,)]

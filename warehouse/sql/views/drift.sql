@@ -5,6 +5,7 @@ WITH timed AS (
         *,
         verdict IN ('on_page', 'not_on_page') AS is_judged,
         purpose <> 'backfill' AS is_live,
+        coalesce(page_unreadable IN ('internal_error', 'reader_failed'), false) AS is_our_fault,
         max(fetched_at) FILTER (verdict = 'on_page') OVER (PARTITION BY sample, citation_id) AS last_seen_at
     FROM checks
 ),
@@ -24,8 +25,8 @@ courses AS (
         arg_min_null(page_sha256, fetched_at) FILTER (verdict = 'not_on_page' AND fetched_at > last_seen_at)
             AS after_sha256,
         min(fetched_at) FILTER (is_live AND page_unreadable IS NULL) AS first_readable_at,
-        max(fetched_at) FILTER (is_live) AS last_fetched_at,
-        arg_max_null(page_unreadable, fetched_at) FILTER (is_live) AS unreadable_now
+        max(fetched_at) FILTER (is_live AND NOT is_our_fault) AS last_fetched_at,
+        arg_max_null(page_unreadable, fetched_at) FILTER (is_live AND NOT is_our_fault) AS unreadable_now
     FROM timed
     GROUP BY sample, citation_id
 )

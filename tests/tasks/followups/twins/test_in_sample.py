@@ -1,4 +1,5 @@
 from citewatch.demo.articles import article
+from citewatch.tasks.followups.twins.candidates import propose
 from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
 from tests.support.pasts import QUOTE, WITHOUT_QUOTE, job, reply
@@ -108,6 +109,6 @@ def test_the_search_can_be_turned_off(store):
 def test_a_stock_phrase_does_not_have_every_page_tried():
     def candidates(false_leads):
         texts = [(f"lead {n}", f"{QUOTE[:25]}, says report {n}.".encode()) for n in range(false_leads)]
-        return list(candidates.propose({"cited": [QUOTE]}, [*texts, ("twin", QUOTE.encode())]))
+        return list(propose({"cited": [QUOTE]}, [*texts, ("twin", QUOTE.encode())]))
 
     assert (candidates(20), candidates(200)) == (["twin"], [])
