@@ -34,7 +34,7 @@ class _Pending:
 
 
 class Recorder:
-    """Safe to call from several threads. Without `archive`, only the checks' rows are kept."""
+    """Gathers rows from several threads until a commit. Without `archive`, only the checks' rows are kept."""
 
     def __init__(self, store: Store, judge_version: str, *, archive: bool = True) -> None:
         self._store = store
@@ -135,7 +135,7 @@ def _page_row(job: Job, examined: Examined, judge_version: str) -> Row:
 
 
 def _body_batches(hashes: list[str], bodies: dict[str, bytes]) -> Iterator[pa.RecordBatch]:
-    """Frees each body as it is written."""
+    """The bodies with these hashes, a row group at a time. Each is taken out of `bodies`, to free its memory."""
     group: dict[str, bytes] = {}
     size_bytes = 0
     for body_sha256 in hashes:
@@ -148,7 +148,7 @@ def _body_batches(hashes: list[str], bodies: dict[str, bytes]) -> Iterator[pa.Re
 
 
 def _body_batch(bodies: dict[str, bytes]) -> pa.RecordBatch:
-    """Copies each body once. Arrow's own conversion copies them again whenever its buffer grows."""
+    """Builds the batch with one copy of each body. Arrow's own conversion copies them whenever its buffer grows."""
     offsets = array("i", accumulate(map(len, bodies.values()), initial=0))
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(bodies.values()))]
     return pa.record_batch([list(bodies), pa.Array.from_buffers(pa.binary(), len(bodies), buffers)], BODIES.schema)

@@ -155,7 +155,7 @@ class _Coding:
 
 
 class Decoder:
-    """Give it a body's chunks with `feed`, and take the whole from `finish`."""
+    """Decompresses one body. Give it the chunks with `feed`, and take the whole from `finish`."""
 
     def __init__(self, content_encoding: str, max_size_bytes: int) -> None:
         codings = [name.strip() for name in content_encoding.lower().split(",")]

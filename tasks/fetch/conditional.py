@@ -36,7 +36,7 @@ class StoredVersion:
         return Request(reply.url, reply.header("etag"), reply.header("last-modified") if is_settled else None)
 
     def is_confirmed_by(self, reply: Reply) -> bool:
-        """A 304 from the end of another redirect, or with another tag, speaks of some other document."""
+        """Whether the reply is a 304 for this very version: from the same final URL, and with no other ETag."""
         tags = {tag.removeprefix("W/") for tag in (reply.header("etag"), self.reply.header("etag")) if tag}
         was_asked = self.request != Request(reply.url)
         return was_asked and is_not_modified(reply) and reply.final_url == self.reply.final_url and len(tags) <= 1

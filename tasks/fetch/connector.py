@@ -49,7 +49,7 @@ class _Socket(socket.socket):
 
 
 def _guarded_socket(info: aiohttp.AddrInfoType) -> socket.socket:
-    """Sees every address that is tried, after DNS, so neither a spelling nor a rebinding gets past it."""
+    """Makes a socket, but refuses a private address. It runs after DNS, so no spelling or rebinding gets past it."""
     family, kind, protocol, _, address = info
     attempt = CONNECT_ATTEMPT.get()
     if attempt.public_only and not is_public(str(address[0])):
@@ -68,7 +68,7 @@ class _Handler(ResponseHandler):
 
 
 class Connector(aiohttp.TCPConnector):
-    """Every use needs a `ConnectAttempt` in `CONNECT_ATTEMPT`."""
+    """A pool of guarded connections. Put a `ConnectAttempt` in `CONNECT_ATTEMPT` before each request."""
 
     def __init__(self, most_idle: int, **options: Any) -> None:
         super().__init__(limit=0, socket_factory=_guarded_socket, **options)

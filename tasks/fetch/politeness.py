@@ -17,7 +17,7 @@ from citewatch.schemas.verdicts import Outcome, http_outcome
 from citewatch.tasks.fetch.failures import Failure
 from citewatch.tasks.fetch.transport import HopReply
 
-Item = TypeVar("Item")
+Kept = TypeVar("Kept")
 
 REST_S = 60
 
@@ -29,15 +29,15 @@ _FORGIVE_AFTER_S = 600
 _LONGEST_REST_S = 3600
 
 
-class Recent(Generic[Item]):
+class Recent(Generic[Kept]):
     """Makes one item a key, and keeps it while it is in use or among the most recently used."""
 
-    def __init__(self, make: Callable[[str], Item], size: int = 10_000) -> None:
+    def __init__(self, make: Callable[[str], Kept], size: int = 10_000) -> None:
         self._make = make
-        self._alive: WeakValueDictionary[str, Item] = WeakValueDictionary()
-        self._recent: LRUCache[str, Item] = LRUCache(size)
+        self._alive: WeakValueDictionary[str, Kept] = WeakValueDictionary()
+        self._recent: LRUCache[str, Kept] = LRUCache(size)
 
-    def __getitem__(self, key: str) -> Item:
+    def __getitem__(self, key: str) -> Kept:
         item = self._alive.get(key)
         if item is None:
             item = self._alive[key] = self._make(key)

@@ -8,7 +8,7 @@ from citewatch.warehouse.store import Store
 
 
 def judge_again(store: Store, settings: Settings) -> tuple[int, int, int]:
-    """How many fetches were judged, how many had a pruned body, and how many a lost one."""
+    """Judges what another version judged. Gives the numbers of fetches judged, pruned, and with a lost body."""
     with store.views() as views:
         views.execute("steps/rejudge/find_stale", judge_version=judge_version(settings.read))
         samples = views.rows("steps/rejudge/stale_counts")

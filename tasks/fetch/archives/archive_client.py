@@ -67,7 +67,7 @@ class ArchiveClient:
         return url.raw_authority == self.base.raw_authority and (url.scheme == self.base.scheme or is_upgrade)
 
     async def get(self, url: URL, headers: dict[str, str] | None = None, *, is_search: bool = False) -> HopReply:
-        """Tries again after the archive's own passing trouble, but not after an archived site's."""
+        """Makes one request. It is retried if the archive itself fails, but not for an archived error page."""
         if not self.is_own(url):
             raise ArchiveError(f"the archive sent us away to {one_line(str(url))}, which was not asked")
         fetch, backfill = self._settings.fetch, self._settings.backfill

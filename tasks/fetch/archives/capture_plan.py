@@ -114,7 +114,7 @@ class CapturePlan:
             self._progress.advance()
 
     async def _ask(self, rows: list[Row]) -> None:
-        """Citations of one URL that lead to the same capture share its fetch."""
+        """Looks up one URL's citations. Those that lead to the same capture share its fetch."""
         times: list[datetime] = list(dict.fromkeys(row["cited_at"] for row in rows))
         finder = CaptureFinder(self._archive, self._settings, rows[0]["url"], times)
         reply: Reply | None = None
@@ -141,7 +141,7 @@ class CapturePlan:
             await self._give_jobs(reply, sharing)
 
     async def _give_jobs(self, reply: Reply, rows: list[Row]) -> None:
-        """One fetch for each sample, so that a sample's views hold the fetches of all its citations."""
+        """Queues the reply once for each sample, so that a sample's views hold the fetches of all its citations."""
         self.search.failed -= len(rows)
         news = sorted(Cited(row["sample"], row["citation_id"], row["quote"]) for row in rows if _is_news(reply, row))
         if reply.status is None:

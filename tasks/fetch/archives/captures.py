@@ -64,11 +64,11 @@ class Archive(Protocol):
         """The captures of the page near these times, which are in order. There may be others among them."""
 
     async def replay(self, listing: Listing) -> Capture | None:
-        """None when there turns out to be no such capture."""
+        """Gets the listed capture, or None if the archive does not have it after all."""
 
 
 def page_key(url: URL) -> str:
-    """The same for spellings that are almost always one page. Letter case counts, as it does to a link shortener."""
+    """A key shared by the spellings of one page's URL. Letter case counts, as it does to a link shortener."""
     authority = url.raw_authority.removeprefix("www.")
     return f"{authority}{unquote(url.raw_path).rstrip('/')}?{unquote(url.raw_query_string)}"
 
@@ -98,7 +98,7 @@ class CaptureFinder:
         self._last_way: dict[Listing, Capture | None] = {}  # the next time most often leads the same way
 
     async def reply_at(self, at: datetime) -> Reply:
-        """Follows archived redirects within the archive. Without a capture, the reply has no status."""
+        """The page as it was at that time, following archived redirects. Without a capture, it has no status."""
         try:
             url = target_of(self._cited_url)
         except FetchError as error:
@@ -123,7 +123,7 @@ class CaptureFinder:
         return self._without_capture(Failure(Outcome.NO_CAPTURE, detail))
 
     async def _nearest(self, url: URL, at: datetime, way: dict[Listing, Capture | None]) -> Capture | None:
-        """Prefers the URL's own spelling, and passes over the captures that are on the way here."""
+        """The nearest capture that this chain of redirects has not used yet, preferring the URL's exact spelling."""
         key = page_key(url)
         if key not in self._listings:
             self._listings[key] = await self._archive.listings(url, self._times, self._max_gap)

@@ -62,7 +62,7 @@ async def search(
 
 
 def _rows_in(answer: HopReply, index: Index) -> tuple[list[dict[str, str]], str | None]:
-    """The rows, and the key of the next page."""
+    """Parses one page of an index into its rows and the key of the next page."""
     if answer.location is not None or answer.status in index.absent_statuses or answer.header("memento-datetime"):
         raise NoIndexError(f"the index answered HTTP {answer.status}")
     if answer.failure or answer.status != 200:

@@ -69,7 +69,7 @@ class MementoArchive:
         return None
 
     async def _follow(self, base: str, listing: Listing, *, by_timestamp: bool) -> HopReply:
-        """Follows the archive's own redirects. `id_` asks for the bytes as they were captured."""
+        """Asks for a capture, following the archive's own redirects. `id_` asks for the bytes as they were captured."""
         when = f"{cdx.timestamp(listing.at)}id_/" if by_timestamp else ""
         url = URL(f"{base}/{when}{listing.url}", encoded=True)
         headers = {"Accept-Datetime": format_datetime(listing.at.astimezone(UTC), usegmt=True)}
@@ -86,7 +86,7 @@ class MementoArchive:
         raise ArchiveError("the archive's own redirects do not end")
 
     async def _prove_archive(self, *, by_front_page: bool) -> None:
-        """Any server can say that it has nothing. pywb says so of a misspelt collection."""
+        """Doubts "no capture" until the server has shown itself an archive. pywb says it of a misspelt collection."""
         if by_front_page and not (self._is_proven or self._has_no_front_page):
             answer = await self._client.get(URL(f"{self.origin}/", encoded=True))
             self._has_no_front_page = answer.status is None or answer.status >= 400
@@ -95,7 +95,7 @@ class MementoArchive:
             raise UnprovenArchiveError(f"no archive answers at {self.origin}. Is that the collection's base URL?")
 
     def _capture(self, answer: HopReply) -> Capture:
-        """Without a Memento-Datetime, whatever came is the archive's own, not the site's."""
+        """The capture in a reply. A reply without a Memento-Datetime is the archive's own, not the site's."""
         if not answer.header("memento-datetime") and answer.status == 200 and not answer.failure:
             raise ArchiveError("the archive answered with a page of its own, which has no Memento-Datetime")
         if not answer.header("memento-datetime") or (
@@ -112,7 +112,7 @@ class MementoArchive:
         return Capture(captured_at.replace(tzinfo=captured_at.tzinfo or UTC), self.origin, original)
 
     def _original(self, location: str | None) -> str | None:
-        """Some archives rewrite an archived redirect so that it points into the archive."""
+        """Where an archived redirect led. Some archives rewrite it to point into the archive."""
         if location is None or not (found := _MEMENTO_PATH.search(location)):
             return location
         before = location[: found.start()]
@@ -121,7 +121,7 @@ class MementoArchive:
 
 
 def _original_headers(headers: Headers) -> Headers:
-    """Archives put a prefix on those of the site's headers that would clash with their own."""
+    """The site's own headers. Archives put a prefix on those that would clash with theirs."""
     original = tuple((name.removeprefix(_ORIGINAL), value) for name, value in headers if name.startswith(_ORIGINAL))
     names = {name for name, _ in original} - {"content-type"}
     return tuple(pair for pair in headers if not pair[0].startswith(_ORIGINAL) and pair[0] not in names) + original
