@@ -21,9 +21,9 @@ from citewatch.tasks.read.marked_text import (
 
 _FEW_TAGS = 10_000  # so few cannot nest deeply enough to matter
 _MAX_DEPTH = 256  # for each kind of element
-_BLOCKS = "div section article aside main nav header footer blockquote ul ol dl center fieldset details figure"
-_INLINES = "span font b i u em strong small big"
-_STAND_IN = dict.fromkeys(_BLOCKS.split(), "<br>") | dict.fromkeys(_INLINES.split(), "")
+_NESTING_BLOCKS = "div section article aside main nav header footer blockquote ul ol dl center fieldset details figure"
+_NESTING_INLINES = "span font b i u em strong small big"
+_STAND_IN = dict.fromkeys(_NESTING_BLOCKS.split(), "<br>") | dict.fromkeys(_NESTING_INLINES.split(), "")
 _TAG = re.compile(
     rf"""<(/?)({"|".join(_STAND_IN)})(?=[\s>])(?:[^<>"']|"[^"<]*"|'[^'<]*')*+>""", re.IGNORECASE | re.ASCII
 )
@@ -40,8 +40,8 @@ _TAG_START = re.compile(
 )
 
 
-def parse_html(html: str) -> LexborHTMLParser:
-    """Parses as a browser does, without the mutation events that would slow down inserting marks."""
+def parse_html(html: str | bytes) -> LexborHTMLParser:
+    """Parses text or UTF-8 as a browser does, without the mutation events that would slow down inserting marks."""
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
 

@@ -17,6 +17,7 @@ from citewatch.tasks.read.head import Head, read_head
 from citewatch.tasks.read.html_text import limit_nesting, markdown_text, parse_html, visible_text
 from citewatch.tasks.read.language import page_language
 from citewatch.tasks.read.walls.facts import PageFacts
+from citewatch.tasks.read.walls.markup import find_codes
 from citewatch.tasks.read.walls.rules import FLOOR, find_wall
 
 _EMPTY_RAW_TEXT_TAG = re.compile(r"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
@@ -71,9 +72,10 @@ def _read_body(reply: Reply, settings: ReadSettings) -> Page:
 
     if page_format is Format.HTML:
         source = limit_nesting(_close_empty_tags(source) if media_type(reply).endswith("xml") else source)
-        tree = parse_html(source)
+        markup = source.encode()
+        tree = parse_html(markup)
         head = read_head(tree, reply.final_url)
-        facts = PageFacts(reply, settings, visible_text(tree), head, source, tree)
+        facts = PageFacts(reply, settings, visible_text(tree), head, source, tree, find_codes(markup))
     else:
         visible = markdown_text(source) if page_format is Format.MARKDOWN else _plain_text(source)
         facts = PageFacts(reply, settings, visible, _first_line_as_head(visible))

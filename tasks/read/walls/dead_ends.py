@@ -5,6 +5,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from citewatch.tasks.read.walls.facts import ARTICLE, NOTE, SHORT_ARTICLE, PageFacts
 from citewatch.tasks.read.walls.lines import heading_signs
+from citewatch.tasks.read.walls.markup import ERROR_CLASSES, PARKING_SERVICES
 from citewatch.tasks.read.walls.phrases import Sign
 
 _FRONT_PAGE = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|default|home|main|start)(?:\.\w+)?)?/*", re.I)
@@ -12,20 +13,9 @@ _ERROR_PATH = re.compile(
     r"/(?:(?:error|page)?[-_]?404(?:[-_]\D*)?|(?:page|file)?[-_]?not[-_]?found|error)(?:\.\w+)?/?$", re.I
 )
 _SLUG = re.compile(r"/.+/.*[-_\d]")
-_ERROR_CLASSES = ("error404", "error-404", "page-404", "page-not-found")
-_ERROR_TEMPLATE = re.compile(rf"<body[^>]{{0,500}}[\"' ](?:{'|'.join(_ERROR_CLASSES)})[\"' ]")
+_ERROR_TEMPLATE = re.compile(rf"<body[^>]{{0,500}}[\"' ](?:{'|'.join(ERROR_CLASSES)})[\"' ]")
 _MAX_HEADING_CHARS = 50
 _BARE_404 = frozenset({"404", "Not Found", "Not found", "NOT FOUND", "Nothing Found", "Nothing found"})
-_PARKING_SERVICES = (
-    "sedoparking.com",
-    "parkingcrew.net",
-    "bodis.com",
-    "parklogic.com",
-    "/parking-lander/",
-    "/adsense/domains/caf.js",
-    "window.park ",
-    "data-adblockkey",
-)
 
 
 def redirect_to_front_page(page: PageFacts) -> str | None:
@@ -50,7 +40,7 @@ def error_address(page: PageFacts) -> str | None:
 
 
 def error_template(page: PageFacts) -> str | None:
-    may_be_one = page.may_be_under(SHORT_ARTICLE) and page.codes_among(_ERROR_CLASSES)
+    may_be_one = page.may_be_under(SHORT_ARTICLE) and page.codes_among(ERROR_CLASSES)
     if may_be_one and _ERROR_TEMPLATE.search(page.html) and page.prose_under(SHORT_ARTICLE):
         return "the site's template for missing pages"
     return None
@@ -86,7 +76,7 @@ def not_found_notice(page: PageFacts) -> str | None:
 
 
 def parking_service(page: PageFacts) -> str | None:
-    services = page.codes_among(_PARKING_SERVICES) if page.may_be_under(NOTE) else []
+    services = page.codes_among(PARKING_SERVICES) if page.may_be_under(NOTE) else []
     return f"a parking service's code ({services[0].strip()})" if services and page.prose_under(NOTE) else None
 
 

@@ -1,5 +1,6 @@
 """The facts about a page that the wall rules decide by."""
 
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,15 +12,14 @@ from citewatch.schemas.settings import ReadSettings
 from citewatch.tasks.read.article import OwnPart, article_text, own_part_of, shown_text
 from citewatch.tasks.read.head import Head
 from citewatch.tasks.read.language import weighted_chars
-from citewatch.tasks.read.walls.declarations import (
+from citewatch.tasks.read.walls.lines import TextLines, heading_signs
+from citewatch.tasks.read.walls.markup import (
     ACCESS_FIELDS,
-    MEMBERSHIP_BOXES,
     DeclaredLength,
     declared_extent,
     declared_free,
 )
-from citewatch.tasks.read.walls.lines import TextLines, heading_signs
-from citewatch.tasks.read.walls.phrases import Sign, find_codes
+from citewatch.tasks.read.walls.phrases import Sign
 
 # Lengths of prose, in weighted characters. The surer a rule's signs, the more prose it lets a wall have.
 SCRAP = 300  # a sentence or two
@@ -45,6 +45,7 @@ class PageFacts:
     head: Head
     html: str = field(default="", repr=False)  # empty for the other formats
     tree: LexborHTMLParser | None = None  # less its scripts and styles
+    codes: Set[str] = frozenset()  # as `find_codes` gives them
 
     @cached_property
     def chars(self) -> int:
@@ -72,13 +73,8 @@ class PageFacts:
         return weighted_chars(self.own_part.text) - self.own_part.link_chars
 
     @cached_property
-    def paywall_codes(self) -> list[str]:
-        """The schema.org access fields and the classes of membership boxes that occur in the markup."""
-        return self.codes_among(ACCESS_FIELDS + MEMBERSHIP_BOXES)
-
-    @cached_property
     def declared_free(self) -> bool | None:
-        return declared_free(self.html) if any(field in self.paywall_codes for field in ACCESS_FIELDS) else None
+        return declared_free(self.html) if self.codes_among(ACCESS_FIELDS) else None
 
     @cached_property
     def extent(self) -> DeclaredLength:
@@ -145,9 +141,9 @@ class PageFacts:
             return False
         return self.own.prose_chars < 2 * chars + _USUAL_BANNER_CHARS and self.main_under(chars)
 
-    def codes_among(self, codes: tuple[str, ...]) -> list[str]:
-        """Those of these strings that occur in the markup."""
-        return find_codes(self.html, codes)
+    def codes_among(self, codes: Iterable[str]) -> list[str]:
+        """Those of these known strings that occur in the markup."""
+        return [code for code in codes if code in self.codes]
 
     def select(self, selector: str) -> list[LexborNode]:
         return self.tree.css(selector) if self.tree else []

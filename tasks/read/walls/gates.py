@@ -4,25 +4,9 @@ import re
 
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.facts import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE, PageFacts
+from citewatch.tasks.read.walls.markup import CHALLENGE_VENDORS
 from citewatch.tasks.read.walls.phrases import Sign
 
-# Code that challenge pages have. The scripts that these vendors add to ordinary pages are not here.
-_CHALLENGE_CODE = {
-    "Cloudflare": ("_cf_chl_opt", "cf-browser-verification", 'id="cf-error-details"', "jschl_answer"),
-    "DataDome": ("captcha-delivery.com/",),
-    "HUMAN": ('id="px-captcha"',),
-    "Imperva": ("_Incapsula_Resource?CWUDNSAI", "_Incapsula_Resource?SWUDNSAI", "distil_r_captcha"),
-    "Akamai": ("sec-if-cpt-container", "bm-verify=", "errors&#46;edgesuite&#46;net"),
-    "AWS WAF": ("window.gokuProps",),
-    "Azure": ("azure_waf_js_challenge", "/.azwaf/"),
-    "Anubis": ('id="anubis_challenge"',),
-    "Sucuri": ("sucuri_cloudproxy_js",),
-    "DDoS-Guard": ("/.well-known/ddos-guard/js-challenge",),
-    "SiteGround": ("/.well-known/sgcaptcha/",),
-    "Radware": ("captcha.perfdrive.com",),
-    "Queue-it": ("queueViewModel",),
-}
-_VENDOR_OF = {code: vendor for vendor, codes in _CHALLENGE_CODE.items() for code in codes}
 _LOGIN_ADDRESS = re.compile(
     r"[/.](?:log[-_]?[io]n|sign[-_]?[io]n|sign[-_]?up|sso|authwall|authorize|servicelogin)\b", re.I
 )
@@ -32,9 +16,14 @@ _PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,80}\}\}")
 
 
 def challenge_code(page: PageFacts) -> str | None:
-    codes = page.codes_among(tuple(_VENDOR_OF)) if page.may_be_under(SHORT_ARTICLE) else []
-    if codes and codes[0] not in page.visible.text and page.prose_under(SHORT_ARTICLE):
-        return f"a challenge by {_VENDOR_OF[codes[0]]}"
+    codes = page.codes_among(CHALLENGE_VENDORS)
+    if (
+        codes
+        and codes[0] not in page.visible.text
+        and page.may_be_under(SHORT_ARTICLE)
+        and page.prose_under(SHORT_ARTICLE)
+    ):
+        return f"a challenge by {CHALLENGE_VENDORS[codes[0]]}"
     return None
 
 

@@ -13,7 +13,7 @@ from importlib.resources import files
 from itertools import product
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
+from ahocorasick_rs import AhoCorasick, Implementation
 
 
 class Sign(StrEnum):
@@ -79,17 +79,6 @@ def find_phrases(folded: str, signs: frozenset[Sign]) -> Iterator[PhraseHit]:
             continue
         if phrase.open_end or not folded[end : end + 1].isalnum():
             yield PhraseHit(phrase.sign, start, end)
-
-
-def find_codes(html: str, codes: tuple[str, ...]) -> list[str]:
-    """Those of the strings in `codes` that occur in the markup."""
-    found = set(_code_automaton(codes).find_matches_as_strings(html))
-    return [code for code in codes if code in found]
-
-
-@cache
-def _code_automaton(codes: tuple[str, ...]) -> AhoCorasick:
-    return AhoCorasick(codes, matchkind=MatchKind.LeftmostFirst)
 
 
 @cache

@@ -5,9 +5,9 @@ seen to be short, or to stop at it.
 """
 
 from citewatch.tasks.read.language import weighted_chars
-from citewatch.tasks.read.walls.declarations import MEMBERSHIP_BOXES
 from citewatch.tasks.read.walls.facts import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE, PageFacts
 from citewatch.tasks.read.walls.lines import TextLines
+from citewatch.tasks.read.walls.markup import MEMBERSHIP_BOXES
 from citewatch.tasks.read.walls.phrases import Sign
 
 _MAX_LINES_TO_NOTICE = 8
@@ -46,8 +46,8 @@ def paywall_notice(page: PageFacts) -> str | None:
 
 
 def membership_box(page: PageFacts) -> str | None:
-    for name in page.paywall_codes:
-        if name in MEMBERSHIP_BOXES and page.has(f".{name}") and not _is_whole(page):
+    for name in page.codes_among(MEMBERSHIP_BOXES):
+        if page.has(f".{name}") and not _is_whole(page):
             return f"the text stops at a membership box ({name})"
     return None
 
@@ -136,7 +136,7 @@ def _paywall_notices(text: TextLines) -> list[int]:
 
 
 def _has_paywall_box(page: PageFacts) -> bool:
-    return bool(page.codes_among(("aywall", "regwall", "paid-content"))) and page.has(_PAYWALL_BOX)
+    return any(hint in page.html for hint in ("aywall", "regwall", "paid-content")) and page.has(_PAYWALL_BOX)
 
 
 def _is_paragraph(page: PageFacts, notice: str) -> bool:
