@@ -9,7 +9,7 @@ from citewatch.schemas.verdicts import Kind
 
 @dataclass(frozen=True, kw_only=True)
 class ArchivedCounts:
-    """Some citations, each by its nearest capture. None of this enters a live rate."""
+    """Counts of citations, each judged on its nearest capture. None of this enters a live rate."""
 
     citations: int
     not_asked: int  # no archive has answered for them yet
@@ -46,7 +46,7 @@ class Damage:
 
 @dataclass(kw_only=True)
 class Search:
-    """What one run asked of an archive, in citations. Only answers that are new to the store count as answers."""
+    """How many citations one run looked up in an archive, and with what result. Only new answers are counted."""
 
     origin: str
     answered_before: int = 0  # and so not asked

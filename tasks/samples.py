@@ -1,4 +1,4 @@
-"""A sample is open from when it is frozen until its counts are published."""
+"""Looks up the store's samples. A sample is open from when it is frozen until its counts are published."""
 
 from datetime import date
 

@@ -2,7 +2,9 @@ import ast
 import subprocess
 import sys
 import tomllib
+from collections import defaultdict
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -11,7 +13,7 @@ TASKS = [
     *("clock", "event_loop", "sites", "jobs", "samples"),
     *("ingest", "configuration", "fetch", "read", "checks"),
     *("examine", "reader_process", "recorder", "collect", "inline"),
-    *("followups", "quality", "analysis", "alerts", "publish"),
+    *("followups", "quality", "analysis", "publish", "alerts"),
 ]
 FOLDERS = {layer: ROOT / layer if (ROOT / layer).is_dir() else ROOT / "src/citewatch" / layer for layer in LAYERS}
 
@@ -53,6 +55,35 @@ def test_each_part_of_tasks_imports_only_earlier_parts():
         and TASKS.index(name[2]) > TASKS.index(path.relative_to(FOLDERS["tasks"]).parts[0].removesuffix(".py"))
     ]
     assert backwards == []
+
+
+def test_alerts_do_not_import_publishing():
+    of_alerts = [name for _, path, name in imports_by_file() if path.parent == FOLDERS["tasks"] / "alerts"]
+    assert of_alerts
+    assert [name for name in of_alerts if name[:3] == ["citewatch", "tasks", "publish"]] == []
+
+
+def test_no_modules_of_tasks_import_each_other_in_a_cycle():
+    def module_of(name):
+        """`from a.b import c` imports the module `a.b.c` if there is one, and otherwise `a.b`."""
+        places = (ROOT.joinpath(*parts) for parts in (name[1:], name[1:-1]))
+        files = (file for place in places for file in (place.with_suffix(".py"), place / "__init__.py"))
+        return next(file for file in files if file.exists())
+
+    imported = defaultdict(set)
+    for layer, path, name in imports_by_file():
+        if layer == "tasks" and name[:2] == ["citewatch", "tasks"]:
+            imported[path].add(module_of(name))
+    assert list(TopologicalSorter(imported).static_order())  # a cycle raises CycleError, which names its files
+
+
+def test_no_two_types_share_a_name():
+    files = defaultdict(list)
+    for path in (path for folder in FOLDERS.values() for path in folder.rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ClassDef):
+                files[node.name.lstrip("_")].append(str(path.relative_to(ROOT)))
+    assert {name: paths for name, paths in files.items() if len(paths) > 1} == {}
 
 
 def test_only_flows_import_prefect():

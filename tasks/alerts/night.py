@@ -26,7 +26,7 @@ _News = tuple[StateChange, Alert]
 
 
 def send_alerts(store: Store, settings: Settings, day: date, result: RunResult) -> list[Alert]:
-    """Gives the alerts that this run raised or ended. Earlier ones that a target still lacks are delivered too."""
+    """Records and delivers this run's alerts, and returns them. Earlier ones that a target lacks are sent too."""
     with store.views() as views:
         days = {row["sample"]: row["day"] for row in views.rows("steps/samples/live")}
         published = {row["sample"] for row in views.rows("reports/alerts/published")}

@@ -32,7 +32,7 @@ class Target:
         return pbkdf2_hmac("sha256", self.url.get_secret_value().encode(), b"citewatch", _STRETCH_ROUNDS, 8).hex()
 
     def send(self, alert: Alert, timeout_s: float) -> str | None:
-        """Why the delivery failed, or None if it did not."""
+        """Sends the alert. Returns why that failed, or None if it did not."""
         import apprise
 
         service = _service(self)
@@ -55,7 +55,7 @@ class Target:
 
 
 def targets_of(settings: Settings) -> list[Target]:
-    """A URL that is given twice is one target."""
+    """The targets that the settings name. A URL that is given twice is one target."""
     return [Target(position, url) for position, url in enumerate(dict.fromkeys(settings.notify), start=1)]
 
 

@@ -29,12 +29,6 @@ def unreadable_live(store: Store, sample: int) -> ArchivedCounts:
         return _counts(views, "unreadable_live")[0]
 
 
-def unreadable_live_citations(store: Store, sample: int, most: int = 1000) -> list[Row]:
-    """Rows of `archived_judgements`, with `live_outcome`, for citations that were unreadable live. Failures first."""
-    with store.views(sample) as views:
-        return views.rows("steps/backfill/unreadable_live", most=most)
-
-
 def live_citations(store: Store, days: Days | None = None) -> tuple[ArchivedCounts, ArchivedCounts]:
     """What the archives say of the citations of all live samples, and of those that were unreadable live."""
     with store.views(days=days) as views:

@@ -38,7 +38,7 @@ def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summa
 
 
 def summary_without_figures(store: Store, sample: int | None, day: date) -> Summary:
-    """For a sample that may not be published, or a store that has none yet."""
+    """A summary with no rates, for a sample that may not be published or a store that has none yet."""
     frozen: Row = dict.fromkeys(("sample", "citations", "duplicates", "rejected"), 0)
     frozen |= {"sample_sha256": sample_sha256([]), "day": day}
     if sample is not None:

@@ -59,7 +59,7 @@ def _guarded_socket(info: aiohttp.AddrInfoType) -> socket.socket:
     return _Socket(family, kind, protocol)
 
 
-class _Handler(ResponseHandler):
+class _ReplyHandler(ResponseHandler):
     def connection_lost(self, exc: BaseException | None) -> None:
         # For a body with no stated length, aiohttp takes a reset for its proper end.
         if exc is not None and self._payload is not None and not self._payload.is_eof():
@@ -72,7 +72,7 @@ class Connector(aiohttp.TCPConnector):
 
     def __init__(self, most_idle: int, **options: Any) -> None:
         super().__init__(limit=0, socket_factory=_guarded_socket, **options)
-        handler: type[ResponseHandler] = _Handler
+        handler: type[ResponseHandler] = _ReplyHandler
         self._factory = partial(handler, loop=self._loop)
         self._most_idle = most_idle
         self._idle: dict[ResponseHandler, bool] = {}  # the oldest first

@@ -1,6 +1,9 @@
 """The public record: one row a citation, with no quote and no full URL."""
 
-from collections.abc import Callable, Iterator, Sequence
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -8,12 +11,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.tasks.publish.csv_cells import csv_bytes
 from citewatch.tasks.publish.json_lines import output_file, to_json
 from citewatch.tasks.samples import closed_samples
 from citewatch.warehouse.store import Store
 
 _SAMPLES_AT_ONCE = 20  # bounds the sort
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -47,6 +50,19 @@ def write_csv(file: BinaryIO, batches: Batches) -> None:
         if position == 0:
             file.write(csv_bytes([batch.schema.names]))
         file.write(csv_bytes(zip(*batch.to_pydict().values(), strict=True)))
+
+
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """CSV whose cells a spreadsheet cannot take for formulas."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return str(value).lower() if isinstance(value, bool) else value
 
 
 def _write_json_lines(file: BinaryIO, batches: Batches) -> None:

@@ -19,12 +19,12 @@ from citewatch.tasks.fetch.stored import stored_replies
 from citewatch.tasks.publish.json_lines import output_file
 from citewatch.warehouse.store import Store
 
-# The store has bodies without their codings.
+# Bodies are stored decompressed, so these headers no longer describe them.
 _UNTRUE_HEADERS = ("content-encoding", "transfer-encoding", "content-length", "memento-datetime")
 
 
 def export_warc(store: Store, out: str | os.PathLike[str]) -> int:
-    """Gives the number of fetches written: those whose body is in the store. A name in `.gz` gets gzip."""
+    """Writes each fetch whose body is in the store, and returns their number. A name that ends in `.gz` gets gzip."""
     with store.views() as views, output_file(out) as file, Progress("Pages exported") as progress:
         writer = WARCWriter(file, gzip=os.fspath(out).endswith(".gz"), warc_version="1.0")
         about = {"software": f"citewatch {version('citewatch')}", "format": "WARC File Format 1.0"}
@@ -46,7 +46,7 @@ def export_warc(store: Store, out: str | os.PathLike[str]) -> int:
 
 
 def _write_redirects(writer: WARCWriter, reply: Reply, hops: Sequence[str]) -> None:
-    """The store knows where each hop led, but not its status or headers."""
+    """Writes each redirect as a plain 302, since the store keeps only where it led."""
     for url, onward in dict(pairwise(hops)).items():
         if url not in (onward, hops[-1]):
             _write_response(writer, Reply(url, reply.fetched_at, 302, (("location", onward),)), url)

@@ -8,8 +8,9 @@ from pathlib import Path
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.reviews import Review
-from citewatch.tasks.publish.csv_cells import csv_bytes
+from citewatch.tasks.ingest.decoding import decode_text
 from citewatch.tasks.publish.json_lines import output_file
+from citewatch.tasks.publish.public_record import csv_bytes
 
 _ANSWERS = {"right": True, "r": True, "wrong": False, "w": False}
 
@@ -55,14 +56,8 @@ def _review(row: dict[str, str], place: str) -> Review:
 
 
 def _text_of(path: str) -> str:
-    """Spreadsheets save in UTF-8, in UTF-16 or in the Windows code page."""
     try:
         content = Path(path).read_bytes()
     except OSError as error:
         raise BadInputError(f"Cannot read {path}: {error.strerror}.") from error
-    if content[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return content.decode("utf-16", "replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("windows-1252", "replace")
+    return decode_text(content, path)

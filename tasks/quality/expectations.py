@@ -117,6 +117,7 @@ def soft_expectations(frames: Mapping[Frame, pa.Table], usual: Row, bounds: Qual
     """A sample should look like the recent ones, whose medians are in `usual`. These only warn."""
     if not frames["tallies"].num_rows:
         return
+    test: gxe.Expectation
     if usual["nights"]:
         fewest, most = usual["citations"] * bounds.min_volume_ratio, usual["citations"] * bounds.max_volume_ratio
         test = gxe.ExpectColumnSumToBeBetween(column="citations", min_value=fewest, max_value=most)

@@ -60,7 +60,7 @@ class Audit:
 
 
 @dataclass(slots=True)
-class _Plan:
+class _AuditPlan:
     outcome: str
     age_days: int
     artefact: bool = False
@@ -71,7 +71,7 @@ def generate_audit(day: date, seed: int = 0) -> Audit:
     """The citations are 1 to 22 days old on that day. Another seed gives other pages with the same counts."""
     chance = Random(seed)
     plans = [
-        _Plan(outcome, chance.choice(ages))
+        _AuditPlan(outcome, chance.choice(ages))
         for ages, counts in [*_READABLE_BY_AGE_DAYS.items(), (range(1, _OLDEST_DAYS + 1), _UNREADABLE)]
         for outcome in Counter(counts).elements()
     ]
@@ -94,7 +94,7 @@ def fetch_settings(web: Web) -> FetchSettings:
     )
 
 
-def _assign_sites(plans: list[_Plan], chance: Random) -> None:
+def _assign_sites(plans: list[_AuditPlan], chance: Random) -> None:
     sites = Random(0).sample(SITES, _SITES)  # a site keeps its habits whatever the seed
     for outcome, count in _SITES_THAT_ALWAYS.items():
         own, sites = sites[:count], sites[count:]
@@ -113,5 +113,5 @@ def _assign_sites(plans: list[_Plan], chance: Random) -> None:
         plan.site = site
 
 
-def _with_outcome(plans: list[_Plan], outcome: str) -> list[_Plan]:
+def _with_outcome(plans: list[_AuditPlan], outcome: str) -> list[_AuditPlan]:
     return [plan for plan in plans if plan.outcome == outcome]

@@ -16,7 +16,7 @@ _NEGATING_ENDINGS = ("not ", "n t ")  # what "can..." and "is..." would cut from
 
 
 @dataclass(frozen=True, slots=True)
-class _Chain:
+class _FoundParts:
     """Places for the pieces so far."""
 
     hits: tuple[Span, ...]
@@ -29,12 +29,12 @@ def place_in_order(pieces: Sequence[Piece], index: PageIndex, *, mind_negations:
         return None
     pieces = _join_adjacent(pieces, index)
     short = [piece.is_short for piece in pieces]
-    chains: list[_Chain] = []
+    chains: list[_FoundParts] = []
     for n, piece in enumerate(pieces):
         hits = _candidates(pieces, n, chains, index)
         needs_neighbour = short[n] and not (n and piece.is_stub)
         if n == 0:
-            chains = [_Chain((hit,), needs_neighbour) for hit in hits]
+            chains = [_FoundParts((hit,), needs_neighbour) for hit in hits]
         else:
             step = _Step(index, short[n - 1], short[n], needs_neighbour, mind_negations)
             chains = [chain for hit in hits if (chain := step.best_chain(chains, hit))]
@@ -61,7 +61,7 @@ class _Step:
     needs_neighbour: bool
     mind_negations: bool
 
-    def best_chain(self, chains: Sequence[_Chain], hit: Span) -> _Chain | None:
+    def best_chain(self, chains: Sequence[_FoundParts], hit: Span) -> _FoundParts | None:
         """Of the chains that this hit can extend, the one that ends closest to it."""
         for chain in reversed(chains):
             if chain.hits[-1][1] > hit[0]:
@@ -71,7 +71,7 @@ class _Step:
                 continue
             if chain.needs_neighbour and (gap is None or self.is_short):
                 continue
-            return _Chain((*chain.hits, hit), self.needs_neighbour and (gap is None or self.previous_is_short))
+            return _FoundParts((*chain.hits, hit), self.needs_neighbour and (gap is None or self.previous_is_short))
         return None
 
 
@@ -108,7 +108,7 @@ def _join_adjacent(pieces: Sequence[Piece], index: PageIndex) -> list[Piece]:
     return joined
 
 
-def _candidates(pieces: Sequence[Piece], n: int, chains: Sequence[_Chain], index: PageIndex) -> list[Span]:
+def _candidates(pieces: Sequence[Piece], n: int, chains: Sequence[_FoundParts], index: PageIndex) -> list[Span]:
     """The hits of piece `n`. A short piece may occur very often, so it is sought only near its neighbours."""
     piece, start = pieces[n], chains[0].hits[-1][1] if chains else 0
     if not piece.is_short or piece.is_stub:

@@ -14,7 +14,7 @@ from citewatch.warehouse.store import Store
 
 
 def publish_dashboard(store: Store, settings: Settings, out: str | None = None, *, public: bool = False) -> str:
-    """Returns the path or URL of `index.html`."""
+    """Writes the dashboard, and returns the path or URL of `index.html`."""
     # A public report never defaults to the folder that the next run fills with quotes.
     if public and not settings.dashboard.public:
         out = out or store.folder.url("public-dashboard")
@@ -44,15 +44,15 @@ def _usual_place(store: Store, settings: Settings) -> str:
 
 
 def _write_all_but_index(store: Store, settings: Settings, destination: Destination) -> bytes:
-    """Returns the index that names the files."""
+    """Writes the scripts and data files, and returns the `index.html` that links to them."""
     with store.views() as views:
         samples = views.rows("reports/dashboard/samples")
         alerts = views.rows("reports/dashboard/open_alerts")
     closed = [row for row in samples if row["tallied_on"]]
     listed = [row["sample"] for row in closed[: settings.dashboard.evidence_samples]]
-    with ThreadPoolExecutor(1) as meanwhile:
-        listings = meanwhile.submit(publish_evidence, store, destination, listed, settings)
-        figures = gather_figures(store, settings, closed, meanwhile) if closed else None
+    with ThreadPoolExecutor(1) as background:
+        listings = background.submit(publish_evidence, store, destination, listed, settings)
+        figures = gather_figures(store, settings, closed, background) if closed else None
     index = render_page(
         destination,
         settings,

@@ -25,7 +25,7 @@ _INDEX_DRAFT = re.compile(re.escape(INDEX) + _DRAFT)
 
 
 def family_of(role: str, fingerprint: bytes) -> str:
-    """The start of the names of files that are kept and deleted together."""
+    """Names a family: the files that are kept and deleted together. Their names all start with this."""
     return f"{role}-{sha256(fingerprint).hexdigest()[:20]}"
 
 
@@ -40,7 +40,7 @@ class Destination:
             raise BadInputError(f"{self.url} is not a citewatch dashboard, so it stays. Name another folder.")
 
     def keep(self, family: str) -> bool:
-        """Saves a family from deletion. True if it is whole already: its head, `<family>.js`, is written last."""
+        """Marks a family as in use. Returns whether it is complete, which `<family>.js`, written last, shows."""
         self._families.add(family)
         return f"{family}.js" in self._present
 
@@ -60,7 +60,7 @@ class Destination:
             self._folder.replace(INDEX, index)
 
     def delete_leftovers(self) -> None:
-        """Shorter names go first, so that a kill leaves no head without its parts."""
+        """Deletes drafts and unused families. `<family>.js` goes first, so no half-deleted family looks complete."""
         for name in sorted(self._present, key=len):
             if (own := _OWN_FILE.fullmatch(name)) and (own["draft"] or own["family"] not in self._families):
                 self._folder.delete(f"{FILES}/{name}")
@@ -70,7 +70,7 @@ class Destination:
 
 @contextmanager
 def publishing_in(location: str) -> Iterator[Destination]:
-    """On a local disk, publishers take turns: one would delete the files that another is about to name."""
+    """Opens the folder. On a local disk it is locked, so that two publishers cannot delete each other's files."""
     folder = Folder(location)
     if not folder.is_local:
         yield Destination(folder)

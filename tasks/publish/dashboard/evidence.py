@@ -99,7 +99,7 @@ def _reader_views(store: Store, views: Views, settings: Settings) -> dict[str, s
 
 
 def _listed_pages(store: Store, views: Views, sample: int, settings: DashboardSettings) -> Iterator[Row]:
-    """DuckDB reads 2,048 texts at a time however long they are, so they are read without it."""
+    """The text of each listed page. PyArrow reads it, as DuckDB would hold 2,048 texts in memory at once."""
     wanted = set(views.execute("reports/dashboard/listed_pages", most=settings.max_failures).fetchall())
     for data_file in views.snapshot.files_of(PAGES.name):
         first, last = data_file.ranges["sample"]
@@ -152,5 +152,5 @@ def _in_parts(pages: Iterable[Row], articles: Mapping[str, str], most_chars: int
 
 
 def _write(destination: Destination, name: str, json: bytes) -> None:
-    """Without a `<`, the file holds no markup even if a server sends it as HTML."""
+    """Writes JSON as a script. Each `<` is escaped, so it holds no markup even if a server sends it as HTML."""
     destination.write(f"{name}.js", b'citewatch.receive("%s",%s);\n' % (name.encode(), json.replace(b"<", rb"\u003c")))

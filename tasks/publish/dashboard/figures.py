@@ -22,6 +22,8 @@ _MOST_MOVERS = 5
 
 @dataclass(frozen=True)
 class Movement:
+    """How the rate has changed since the earlier samples, and what accounts for that."""
+
     samples: int
     before: Rate
     movers: dict[str, list[Row]]  # by site, outcome and model
@@ -29,7 +31,7 @@ class Movement:
 
 @dataclass(frozen=True, kw_only=True)
 class Figures:
-    """Of the newest closed sample, unless the name says otherwise."""
+    """What the page shows. All but `history`, `reviews` and `drift` are about the newest closed sample."""
 
     summary: Summary
     standing: Standing
@@ -44,9 +46,9 @@ class Figures:
     drift: DriftReport
 
 
-def gather_figures(store: Store, settings: Settings, closed: list[Row], meanwhile: Executor) -> Figures:
+def gather_figures(store: Store, settings: Settings, closed: list[Row], background: Executor) -> Figures:
     """`closed` has the closed samples, newest first."""
-    drift = meanwhile.submit(_drift, store, settings)
+    drift = background.submit(_drift, store, settings)
     newest, limits = closed[0], settings.dashboard
     summary = summarise(store, newest["sample"], settings.drift.age_edges_days)
     kind, most = summary.kind.value, limits.max_table_rows
@@ -79,7 +81,7 @@ def gather_figures(store: Store, settings: Settings, closed: list[Row], meanwhil
 
 
 def _drift(store: Store, settings: Settings) -> DriftReport:
-    """Without the removed quotes that may not be shown."""
+    """The drift report, less the removed quotes of erased pages. A public dashboard lists none."""
     report = drift_report(store, settings)
     if settings.dashboard.public or not report.removed:
         return replace(report, removed=[])

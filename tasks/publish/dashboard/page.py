@@ -23,7 +23,7 @@ _PUBLIC_NOTICE = "The latest run published no figures."
 
 
 def render_page(destination: Destination, settings: Settings, **content: object) -> bytes:
-    """Also writes the scripts that the page needs."""
+    """Returns the HTML of the page, and writes the scripts that it needs."""
     scripts = [destination.add("dashboard", "\n".join(_static(f"{name}.js") for name in _SCRIPTS).encode())]
     if content.get("figures"):
         scripts.append(destination.add("plotly", _plotly_script()))
@@ -43,7 +43,7 @@ def render_page(destination: Destination, settings: Settings, **content: object)
 
 
 def with_notice(index: bytes, message: str) -> bytes:
-    """The notice replaces any earlier one. A public page gives no cause, since that may name a file or a URL."""
+    """The page with this notice in place of any other. A public page gives no cause, as that may name a file."""
     template = Markup(
         '<p class="notice missed" id="notice" role="alert"><strong>These figures are not up to date.</strong> {}</p>'
     )
@@ -51,7 +51,7 @@ def with_notice(index: bytes, message: str) -> bytes:
 
 
 def with_alerts(index: bytes, alerts: list[Row]) -> bytes:
-    """A public page shows none, since a title may name any label."""
+    """The page with these open alerts. A public page shows none, since a title may name any label."""
     if _PUBLIC_MARK in index:
         return index
     return _filled(index, b"alerts", _templates().get_template("alerts.html").render(alerts=alerts))
@@ -94,7 +94,7 @@ def _static(name: str) -> str:
 
 
 def _plotly_script() -> bytes:
-    """Found without importing plotly, which is slow."""
+    """The chart library's script, read from plotly's package without importing it, which is slow."""
     package = find_spec("plotly")
     if package is None or package.origin is None:
         raise CitewatchError("The dashboard's charts need plotly. Install citewatch again, with its dependencies.")

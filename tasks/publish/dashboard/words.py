@@ -74,7 +74,7 @@ def threshold_words(threshold: float) -> str:
 
 
 def spoken(name: str) -> str:
-    """As in `HTTP 403` for `http_403`."""
+    """An id as words for people: `HTTP 403` for `http_403`."""
     return re.sub("^(http|pdf|tls)", lambda initials: initials[0].upper(), name.replace("_", " "))
 
 

@@ -25,8 +25,6 @@ def test_archive_is_shown_apart_from_the_live_rate_and_a_nearer_capture_wins(sto
     assert (search.asked, search.captures, search.no_capture, search.failed) == (3, 2, 1, 0)
     unreadable = findings.unreadable_live(store, sample)
     assert (unreadable.citations, unreadable.no_capture, unreadable.verdicts["on_page"]) == (2, 1, 1)
-    listed = findings.unreadable_live_citations(store, sample)
-    assert [(row["url"], row["live_outcome"], row["verdict"]) for row in listed] == [(b, "http_403", "on_page")]
 
     commits = store.snapshot().number
     backfill_from_warcs(store, settings, [far])

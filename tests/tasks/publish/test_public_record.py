@@ -8,7 +8,7 @@ import pytest
 import citewatch
 from citewatch.schemas.identities import sample_sha256
 from citewatch.tasks.analysis.summary import summarise
-from citewatch.tasks.publish.csv_cells import csv_bytes
+from citewatch.tasks.publish.public_record import csv_bytes
 from citewatch.warehouse.store import Store
 from tests.support.published import NEXT_DAY, TRUE, add_night, add_two_nights
 from tests.support.stores import files_with, log_row
