@@ -139,8 +139,12 @@ def test_format_can_be_forced(tmp_path):
     assert [row.quote for row in rows(read(tmp_path, f"url,quote\n{A} ,said\n", format="markdown"))] == [None]
 
 
-def test_stray_windows_bytes_do_not_spoil_utf8():
-    assert decode_text("ünï çödé\r\n".encode() + "café".encode("cp1252"), "f") == "ünï çödé\ncafé"
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize(
+    "start", ["plain words\n" * 9000, *("x" * n + "Die Fähre fährt. " * 9000 for n in range(4))], ids=len
+)
+def test_long_file_is_read_right_wherever_its_accents_fall(start, encoding):
+    assert decode_text(f"{start}café".encode(encoding), "f") == f"{start}café"
 
 
 def test_half_written_character_costs_only_its_own_row(tmp_path):
@@ -150,7 +154,8 @@ def test_half_written_character_costs_only_its_own_row(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("Прилив дважды в сутки", "cp1251"), ("潮は一日に二回満ちる", "shift_jis")]
+    ("text", "encoding"),
+    [("Прилив дважды в сутки", "cp1251"), ("港のフェリー会社は夕方の便を二本増やす予定です。", "shift_jis")],
 )
 def test_other_legacy_encoding_is_refused_not_misread(text, encoding):
     with pytest.raises(BadInputError, match="Save it as UTF-8"):
