@@ -45,7 +45,7 @@ def timestamp(moment: datetime) -> str:
 async def search(
     client: ArchiveClient, index: Index, url: URL, since: datetime, until: datetime
 ) -> list[Listing] | None:
-    """None for a blank answer, which is how pywb says that it has nothing."""
+    """Asks the index for the URL's captures. None for a blank answer, which is how pywb says that it has nothing."""
     # A star at the end would ask for every URL that begins so.
     query = {"url": str(url).replace("*", "%2A"), "output": "json", "from": timestamp(since), "to": timestamp(until)}
     listings: list[Listing] = []
