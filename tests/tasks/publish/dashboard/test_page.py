@@ -197,5 +197,5 @@ def test_a_twin_still_counts_as_a_failure(store):
 
 def test_a_rejudge_that_restates_rates_says_so(index, two_nights):
     assert texts(index, "#restated") == []
-    restated = rejudge(two_nights, settings_for(two_nights, read={"min_page_chars": 100_000})).dashboard
+    restated = rejudge(config=settings_for(two_nights, read={"min_page_chars": 100_000})).dashboard
     assert "The rates of 2 samples were restated" in texts(restated, "#restated")[0]
