@@ -155,7 +155,7 @@ class _Coding:
 
 
 class Decoder:
-    """Decompresses one body. Give it the chunks with `feed`, and take the whole from `finish`."""
+    """Decompresses one body. Give it the chunks with `steps`, and take the whole from `finish`."""
 
     def __init__(self, content_encoding: str, max_size_bytes: int) -> None:
         codings = [name.strip() for name in content_encoding.lower().split(",")]
@@ -173,12 +173,8 @@ class Decoder:
     def size_bytes(self) -> int:
         return self._sizes[-1]
 
-    def feed(self, chunk: bytes) -> None:
-        for _ in self.steps(chunk):
-            pass
-
     def steps(self, chunk: bytes) -> Iterator[None]:
-        """`feed`, pausing after each little piece of output, for a caller that rations memory."""
+        """Decodes a chunk, pausing after each little piece of output, for a caller that rations memory."""
         for start in range(0, len(chunk), _STEP_BYTES):
             yield from self._pass_on(chunk[start : start + _STEP_BYTES], 0)
 
@@ -214,5 +210,6 @@ def decode(chunks: Iterable[bytes], content_encoding: str, max_size_bytes: int) 
     """The whole body, given its chunks and the value of its Content-Encoding header."""
     decoder = Decoder(content_encoding, max_size_bytes)
     for chunk in chunks:
-        decoder.feed(chunk)
+        for _ in decoder.steps(chunk):
+            pass
     return decoder.finish()

@@ -19,8 +19,7 @@ from citewatch.tasks.fetch.addresses import Resolver, is_public
 from citewatch.tasks.fetch.codings import ACCEPT_ENCODING, Decoder, too_large
 from citewatch.tasks.fetch.connector import CONNECT_ATTEMPT, ConnectAttempt, Connector
 from citewatch.tasks.fetch.deadlines import Deadline, DeadlineTimer
-from citewatch.tasks.fetch.diagnosis import PROXY_LOGIN_REFUSED, diagnose, private_address
-from citewatch.tasks.fetch.failures import Failure, FetchError
+from citewatch.tasks.fetch.failures import PROXY_LOGIN_REFUSED, Failure, FetchError, diagnose, private_address
 from citewatch.tasks.fetch.urls import host_in
 from citewatch.tasks.sites import entry_for, is_ip_literal
 
