@@ -1,18 +1,27 @@
 """The nightly run: from citation logs to an archive, validated counts, a dashboard and alerts."""
 
-from dataclasses import replace
-from datetime import UTC, date, datetime
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import date
 
 from prefect import flow
+from pydantic import SecretStr
 
 from citewatch.flows import steps
-from citewatch.flows.batches import fetch_and_judge
-from citewatch.flows.records import UnfinishedRunError, leave_record, reporting_failure
-from citewatch.flows.runtime import settings_of_run
-from citewatch.flows.stores import store_of_run
+from citewatch.flows.batches import collect_pages
+from citewatch.flows.records import leave_record, problems_of, reporting_failure
+from citewatch.flows.runs import Run, start_run
+from citewatch.schemas.errors import CitewatchError, UnfinishedError
+from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
+from citewatch.tasks.ingest.freeze import Frozen
 from citewatch.tasks.samples import open_samples
-from citewatch.warehouse.locks import only_run
+from citewatch.warehouse.locks import BusyError, only_run
+from citewatch.warehouse.storage import Folder
+
+WAIT_FOR_PRUNE_S = 3600
+_LOOK_EVERY_S = 2
 
 
 @flow(name="citewatch-nightly", persist_result=False)
@@ -22,6 +31,7 @@ def nightly(
     store: str | None = None,
     threshold: float | None = None,
     config: str | None = None,
+    settings_json: SecretStr | None = None,
 ) -> RunResult:
     """Checks the citations that are new since the last run.
 
@@ -31,22 +41,55 @@ def nightly(
         store: The store, in place of the configured one.
         threshold: The not-on-page rate over which to alert, in place of the configured one.
         config: The settings file. The default is citewatch.toml.
+        settings_json: Whole settings, in place of the file and the environment. Prefect does not store them.
     """
-    settings = settings_of_run(config, store=store, threshold=threshold)
-    day = day or datetime.now(UTC).date()
-    with reporting_failure(settings, day), only_run(store_of_run(settings).folder, "nightly"):
-        gates = {}
-        frozen = steps.freeze_sample(settings, logs or [], day)
-        for sample in open_samples(store_of_run(settings)):
-            if fetch_and_judge(settings, sample):
-                steps.find_twins(settings, sample)
-                gates[sample] = steps.validate_counts(settings, sample)
-        result = steps.sum_up(settings, frozen, day, gates)
-        result = replace(result, dashboard=steps.publish_dashboard(settings, result))
-        result = replace(result, alerts=steps.send_alerts(settings, day, result))
-        if result.is_published:
-            steps.recheck_earlier(settings, day, result)
-        leave_record(settings, result)
+    with start_run(config, settings_json, day, store=store, threshold=threshold) as run, holding_the_store(run):
+        frozen = steps.freeze_sample(run, logs or [])
+        result = finish_night(run, frozen)
     if result.exit_status > 1:
-        raise UnfinishedRunError(result)
+        raise UnfinishedError(" ".join(problems_of(result)), result)
     return result
+
+
+def finish_night(run: Run, frozen: Frozen) -> RunResult:
+    """Takes every open sample to its figures: tonight's, and any that an earlier run left."""
+    gates = {}
+    for sample in open_samples(run.store):
+        if collect_pages(run, sample):
+            steps.find_twins(run, sample)
+            gates[sample] = steps.validate_counts(run, sample)
+    night = steps.sum_up(run, frozen, gates)
+    night = steps.publish_dashboard(run, night)
+    night = steps.send_alerts(run, night)
+    night = steps.recheck_earlier(run, night)
+    leave_record(run, night)
+    return night
+
+
+@contextmanager
+def holding_the_store(run: Run) -> Iterator[None]:
+    """Takes the nightly lock, waiting if `prune` has it, and alerts if the run then fails."""
+    with reporting_failure(run), ExitStack() as lock:
+        try:
+            lock.enter_context(only_run(run.store.folder, "nightly"))
+        except BusyError:
+            _wait_for_prune(run.store.folder)
+            lock.enter_context(only_run(run.store.folder, "nightly"))
+        yield
+
+
+def _wait_for_prune(folder: Folder) -> None:
+    deadline = time.monotonic() + WAIT_FOR_PRUNE_S
+    if _is_pruning(folder):
+        log.info("Waiting for `citewatch prune` to finish.")
+    while _is_pruning(folder):
+        if time.monotonic() >= deadline:
+            waited = f"{WAIT_FOR_PRUNE_S / 60:g} minutes"
+            raise CitewatchError(f"`citewatch prune` still holds {folder.location} after {waited}, so nothing ran.")
+        time.sleep(_LOOK_EVERY_S)
+
+
+def _is_pruning(folder: Folder) -> bool:
+    with suppress(BusyError), only_run(folder, "prune"):
+        return False
+    return True

@@ -1,14 +1,12 @@
 """Re-checks on demand: fetch earlier citations again, and say whether their pages drift."""
 
-from datetime import UTC, date, datetime
+from datetime import date
 
-from prefect import flow, task
-from prefect.artifacts import create_markdown_artifact
-from prefect.cache_policies import NO_CACHE
+from prefect import flow
+from pydantic import SecretStr
 
-from citewatch.flows.runtime import settings_of_run
+from citewatch.flows.runs import Run, leave_summary, stage, start_run
 from citewatch.schemas.drift import DriftReport, Rechecked, RecheckResult
-from citewatch.schemas.settings import Settings
 from citewatch.tasks.analysis.archives import remember_figures
 from citewatch.tasks.analysis.drift import drift_lines, drift_report, round_lines
 from citewatch.tasks.followups.recheck import recheck_due
@@ -24,6 +22,7 @@ def recheck(
     day: date | None = None,
     store: str | None = None,
     config: str | None = None,
+    settings_json: SecretStr | None = None,
 ) -> RecheckResult:
     """Fetches again the citations that are due.
 
@@ -33,31 +32,32 @@ def recheck(
         day: Decides what is due. The default is today, in UTC.
         store: The store, in place of the configured one.
         config: The settings file. The default is citewatch.toml.
+        settings_json: Whole settings, in place of the file and the environment. Prefect does not store them.
     """
-    settings = settings_of_run(config, store=store, recheck={} if budget is None else {"budget_urls": budget})
-    rechecked = fetch_again(settings, day or datetime.now(UTC).date(), budget, everything)
-    result = RecheckResult(rechecked=rechecked, drift=work_out_drift(settings), dashboard=republish(settings))
-    summary = "\n\n".join([*round_lines(rechecked), *drift_lines(result.drift)])
-    create_markdown_artifact(summary, key="citewatch-recheck", description="Re-checks and drift")
+    limit = {} if budget is None else {"budget_urls": budget}
+    with start_run(config, settings_json, day, store=store, recheck=limit) as run:
+        rechecked = fetch_again(run, budget, everything)
+        result = RecheckResult(rechecked=rechecked, drift=work_out_drift(run), dashboard=republish(run))
+    leave_summary("recheck", "\n\n".join([*round_lines(rechecked), *drift_lines(result.drift)]))
     return result
 
 
-@task(task_run_name="Fetch again what is due on {day}", cache_policy=NO_CACHE)
-def fetch_again(settings: Settings, day: date, budget: int | None, everything: bool) -> Rechecked:
-    store = Store.existing(settings.store)
-    rechecked = recheck_due(store, settings, day, budget=budget, everything=everything)
+@stage("Fetch again what is due on {run.day}", tag="collect")
+def fetch_again(run: Run, budget: int | None, everything: bool) -> Rechecked:
+    store = Store.existing(run.settings.store)
+    rechecked = recheck_due(store, run.settings, run.day, budget=budget, everything=everything)
     if rechecked.busy:
         raise BusyError(store.folder, "recheck")
-    if everything:  # which changes what is known of the archive-only samples
+    if everything:  # archive-only samples were fetched too
         remember_figures(store)
     return rechecked
 
 
-@task(task_run_name="Work out the drift", cache_policy=NO_CACHE)
-def work_out_drift(settings: Settings) -> DriftReport:
-    return drift_report(Store(settings.store), settings)
+@stage("Work out the drift", tag="analyse", retry=True)
+def work_out_drift(run: Run) -> DriftReport:
+    return drift_report(run.store, run.settings)
 
 
-@task(task_run_name="Publish the dashboard", cache_policy=NO_CACHE)
-def republish(settings: Settings) -> str:
-    return publish_dashboard(Store(settings.store), settings)
+@stage("Publish the dashboard", tag="publish", retry=True)
+def republish(run: Run) -> str:
+    return publish_dashboard(run.store, run.settings)

@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from datetime import date
 from urllib.parse import quote
 
-from prefect.artifacts import create_markdown_artifact
 from prefect.events import emit_event
+from prefect.runtime import flow_run
 
-from citewatch.flows.stores import store_of_run
+from citewatch.flows.runs import Run, leave_summary, stage
 from citewatch.schemas.alerts import Alert
 from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
-from citewatch.schemas.settings import Settings
 from citewatch.schemas.wording import counted, rate_in_words
 from citewatch.tasks.alerts.delivery import undelivered_count
 from citewatch.tasks.alerts.night import alert_failure
@@ -23,58 +22,57 @@ from citewatch.tasks.publish.metrics import write_metrics
 from citewatch.warehouse.locks import BusyError
 
 
-class UnfinishedRunError(CitewatchError):
-    """Makes Prefect show as failed a run that has reported its own trouble. The caller still gets the result."""
-
-    def __init__(self, result: RunResult) -> None:
-        super().__init__(" ".join(_troubles(result)))
-        self.result = result
-
-
 @contextmanager
-def reporting_failure(settings: Settings, day: date) -> Iterator[None]:
+def reporting_failure(run: Run) -> Iterator[None]:
     try:
         yield
-    except BusyError:  # the other run is at work, so nothing is wrong with the night
+    except BusyError:  # another nightly run is at work, so nothing is wrong with the night
         raise
     except Exception as error:
-        # Only our own messages are known to hold nothing private.
-        cause = str(error) if isinstance(error, CitewatchError) else f"It crashed with {type(error).__name__}."
+        try:
+            show_alerts(run, alert_failure(run.settings, run.day, cause_of(error)))
+        except Exception as second:  # whatever broke the run may break the dashboard too
+            log.warning("The dashboard could not be made to show the failure: %s", second)
         with suppress(CitewatchError):
-            alerts = alert_failure(settings, day, cause)
-            emit_events(alerts)
-            if alerts and store_of_run(settings).snapshot().number:
-                post_alerts(store_of_run(settings), settings)
-        with suppress(CitewatchError):
-            write_metrics(store_of_run(settings), settings, None)
+            write_metrics(run.store, run.settings, None)
         raise
 
 
-def leave_record(settings: Settings, result: RunResult) -> None:
-    store = store_of_run(settings)
-    write_metrics(store, settings, result, undelivered=undelivered_count(store, settings))
-    create_markdown_artifact("\n".join(_artifact_lines(result)), key="citewatch-nightly")
+def cause_of(error: Exception) -> str:
+    """Only our own messages are known to hold nothing private."""
+    return str(error) if isinstance(error, CitewatchError) else f"It crashed with {type(error).__name__}."
 
 
-def emit_events(alerts: list[Alert]) -> None:
-    for alert in alerts:
+@stage("Write the metrics and the summary", tag="publish", retry=True)
+def leave_record(run: Run, result: RunResult) -> None:
+    write_metrics(run.store, run.settings, result, undelivered=undelivered_count(run.store, run.settings))
+    leave_summary("nightly", "\n".join(_summary_lines(result)))
+
+
+def show_alerts(run: Run, alerts: list[Alert]) -> None:
+    """Emits each as a Prefect event, and brings the dashboard's list of open alerts up to date."""
+    for alert in alerts if flow_run.id else []:
         key = quote(alert.key, safe=":=")  # it may hold a label from a log, and an automation may post it
         emit_event(
             "citewatch.alert", {"prefect.resource.id": f"citewatch.alert.{key}"}, payload=asdict(alert) | {"key": key}
         )
+    if alerts and run.store.snapshot().number:
+        post_alerts(run.store, run.settings)
 
 
-def _troubles(result: RunResult) -> Iterator[str]:
+def problems_of(result: RunResult) -> Iterator[str]:
     yield from (f"The quality gate stopped publication: {check.message}" for check in result.stopped_by)
     yield from (f"The source {down.source} is down: {down.cause}" for down in result.sources_down)
     if result.unfetched_urls:
         yield f"Our own network was down for {counted(result.unfetched_urls, 'page')}."
+    if result.rechecks_failed:
+        yield f"The re-checks failed: {result.rechecks_failed}"
 
 
-def _artifact_lines(result: RunResult) -> Iterator[str]:
+def _summary_lines(result: RunResult) -> Iterator[str]:
     yield f"# Sample of {result.day}\n"
     yield f"{counted(result.citations, 'citation')}, sha256 `{result.sample_sha256}`.\n"
-    yield from (re.sub(r"([^\w\s])", r"\\\1", trouble) + "\n" for trouble in _troubles(result))
+    yield from (re.sub(r"([^\w\s])", r"\\\1", problem) + "\n" for problem in problems_of(result))
     if result.is_published:
         yield f"- Not on the page: {rate_in_words(result.not_on_page_rate)}"
         yield f"- Against the threshold of {result.threshold:.1%}: `{result.standing}`"

@@ -1,195 +1,192 @@
-"""Lets a flow run in this process, with no server to set up. It must be entered before Prefect is imported."""
+"""Runs a flow in a child process, for the API and the command line.
 
-import gc
+Importing Prefect sets up logging and reads its settings once for a whole process, so the caller's never imports it.
+The child sends back its log records, and at the end the flow's result or error.
+"""
+
+import json
+import logging
+import logging.handlers
 import os
-import shutil
-import socket
+import pickle
+import signal
 import subprocess
 import sys
-import tempfile
-import urllib.request
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
-from importlib.metadata import version
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from citewatch.schemas.errors import BadInputError, CitewatchError
+from pydantic import SecretStr
+
+from citewatch.flows.local_server import local_server, wait_for_server
+from citewatch.schemas.errors import CitewatchError, UnfinishedError
+from citewatch.schemas.progress import log
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.configuration import load_settings, with_variables
 from citewatch.warehouse.storage import Folder
 
-_START_TIMEOUT_S = 180
-_ROOM_FOR_STATE_BYTES = 16 << 20
+_STOP_TIMEOUT_S = 3
 _UNLESS_SET = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
-    "PREFECT_LOGGING_LEVEL": "CRITICAL",
-    "PREFECT_LOGGING_ROOT_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_EXTRA_LOGGERS": "citewatch",
+    "PREFECT_LOGGING_HANDLERS_API_LEVEL": "INFO",
+    "PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW": "ignore",
     "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
     "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
 }
-_SERVER_UNLESS_SET = {
-    "PREFECT_UI_ENABLED": "false",
-    "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
-    "PREFECT_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",  # or else it imports every collection, Dask too
-    "PY_KEY_VALUE_DISABLE_BEARTYPE": "true",  # or else a dependency is compiled with type checks at each start
-}
-_WHEN_SCHEDULING = {"PREFECT_LOGGING_LEVEL": "INFO", "PREFECT_LOGGING_EXTRA_LOGGERS": "citewatch"}
-
-# Prefect stores a flow's parameters, and settings hold secrets. So they are handed over beside the call.
-_handed_settings: ContextVar[Settings | None] = ContextVar("handed_settings", default=None)
 
 
-def settings_of_run(config: str | None, **parameters: Any) -> Settings:
-    """The caller's settings when the flow runs in its process. Under a worker, those of the file and environment."""
-    settings = load_settings(_handed_settings.get() or config, **parameters)
-    secrets = {name: _secret_in(block) for name, block in settings.secret_blocks.items() if name not in os.environ}
-    os.environ.update(secrets)
-    return with_variables(settings, secrets)
+def run_flow(
+    entrypoint: str,
+    settings: Settings,
+    parameters: Mapping[str, object],
+    *,
+    variables: Mapping[str, str] = {},
+    imports: Sequence[str] = (),
+    scheduling: bool = False,
+    while_starting: Callable[[], object] | None = None,
+) -> Any:
+    """Calls a flow, such as `nightly.nightly`, on the server at `PREFECT_API_URL` or else on one started for it.
 
-
-def _secret_in(block: str) -> str:
-    from prefect.blocks.system import Secret
-
-    try:
-        return str(cast("Secret[str]", Secret.load(block)).get())
-    except ValueError:
-        raise BadInputError(f"setting `secret_blocks`: the Prefect server has no Secret block `{block}`") from None
-
-
-@contextmanager
-def prefect_runtime(
-    settings: Settings, *, scheduling: bool = False, meanwhile: Callable[[], object] = lambda: None
-) -> Iterator[None]:
-    """Uses the server at `PREFECT_API_URL`, or else starts one. `meanwhile` runs while that one starts."""
+    Args:
+        variables: Added to the child's environment.
+        imports: Slow modules that the flow will need. The child imports them while the server starts.
+        scheduling: The function serves a schedule, so the server runs its scheduler and Prefect logs to the terminal.
+        while_starting: Runs here while the server and the child start.
+    """
+    environment = _UNLESS_SET | dict(os.environ) | dict(variables)
+    if not (scheduling or "PREFECT_LOGGING_LEVEL" in environment):  # Prefect's own lines go only to its server
+        environment.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with ExitStack() as stack:
-        stack.callback(_handed_settings.reset, _handed_settings.set(settings))
-        defaults = _UNLESS_SET | (_WHEN_SCHEDULING if scheduling else {})
-        stack.enter_context(environment({name: os.environ.get(name, value) for name, value in defaults.items()}))
-        if not os.environ.get("PREFECT_API_URL"):
-            own_database = _own_database(settings, stack)
-            if own_database:
-                stack.enter_context(_explaining_full_disk(own_database.parent))
-            api_url = stack.enter_context(_local_server(own_database, scheduling))
-            stack.enter_context(environment({"PREFECT_API_URL": api_url}))
-            stack.callback(gc.unfreeze)
-            stack.enter_context(_client_of(api_url, meanwhile))
-        yield
+        if is_own_server := not environment.get("PREFECT_API_URL"):
+            folder = Folder(settings.store)
+            home = Path(f"{folder.root}.prefect") if folder.is_local else None
+            stack.enter_context(local_server(home, environment, scheduling=scheduling))
+        child, connection = stack.enter_context(_child_process([entrypoint, *imports], environment))
+        if while_starting:
+            while_starting()
+        if is_own_server:
+            wait_for_server(environment["PREFECT_API_URL"])
+        if not scheduling:  # scheduled runs load their own
+            parameters = {**parameters, "settings_json": _as_secret(settings)}
+        answer = _answer_of(child, connection, dict(parameters))
+        if isinstance(answer, BaseException):
+            raise answer
+        return answer
 
 
-def _own_database(settings: Settings, stack: ExitStack) -> Path | None:
-    """Prefect's state goes beside the store, unless the user gave it a place."""
-    if any(os.environ.get(name) for name in ("PREFECT_HOME", "PREFECT_API_DATABASE_CONNECTION_URL")):
-        return None
-    store = Folder(settings.store)
-    home = Path(f"{store.root}.prefect")
-    if not (store.is_local and _can_hold_state(home)):  # the run must start, to say what is wrong and to alert
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="citewatch-", ignore_cleanup_errors=True)))
-    stack.enter_context(environment({"PREFECT_HOME": str(home)}))
-    return home / f"prefect-{version('prefect')}.db"  # one for each version, so it is never migrated
+def _as_secret(settings: Settings) -> SecretStr:
+    """Prefect stores a flow's parameters, and of a `SecretStr` it stores only asterisks."""
 
+    def revealed(value: object) -> str:
+        return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
-def _can_hold_state(home: Path) -> bool:
-    try:
-        home.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=home).close()
-    except OSError:
-        return False
-    return not _is_full(home)
-
-
-def _is_full(folder: Path) -> bool:
-    return shutil.disk_usage(folder).free < _ROOM_FOR_STATE_BYTES
+    return SecretStr(json.dumps(settings.model_dump(exclude_unset=True), default=revealed))
 
 
 @contextmanager
-def _explaining_full_disk(home: Path) -> Iterator[None]:
-    """A server that cannot write answers only "500 Internal Server Error", which hides the run's own error."""
-    try:
-        yield
-    except Exception as error:
-        if isinstance(error, CitewatchError) or not _is_full(home):
-            raise
-        message = (
-            f"Cannot write to {home}: the disk is full. Free some space and run again. What was committed is whole."
-        )
-        raise CitewatchError(message) from error
-
-
-@contextmanager
-def _local_server(own_database: Path | None, scheduling: bool) -> Iterator[str]:
-    variables = _SERVER_UNLESS_SET | dict(os.environ)
-    if own_database:
-        variables |= {
-            "_CITEWATCH_PREFECT_DATABASE": str(own_database),
-            "PREFECT_API_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{own_database}",
-            "PREFECT_API_DATABASE_MIGRATE_ON_START": "false",
-            "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",  # our own database holds no automations
-        }
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [sys.executable, "-P", "-m", "citewatch.flows.local_server", str(listener.fileno())]
-        server = subprocess.Popen(
-            [*command, *(["--scheduling"] if scheduling else [])],
-            env=variables,
-            pass_fds=[listener.fileno()],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            process_group=0,  # a Ctrl-C must leave it time to record that the run was stopped
-        )
-        port = listener.getsockname()[1]
-    try:
-        yield f"http://127.0.0.1:{port}/api"
-    finally:
-        server.communicate()
-
-
-@contextmanager
-def _client_of(api_url: str, meanwhile: Callable[[], object]) -> Iterator[None]:
-    with _collector_paused():
-        from prefect.events.worker import EventsWorker
-        from prefect.logging.handlers import APILogWorker
-        from prefect.settings import PREFECT_API_URL, temporary_settings
-
-        meanwhile()
-    try:
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{api_url}/health", timeout=_START_TIMEOUT_S)
-    except OSError as error:
-        raise CitewatchError(f"The local Prefect server did not start: {error}") from error
-    no_proxy = ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy") or os.environ.get("NO_PROXY")]))
-    with environment({"no_proxy": no_proxy}), temporary_settings({PREFECT_API_URL: api_url}):
+def _child_process(
+    arguments: list[str], environment: dict[str, str]
+) -> Iterator[tuple[subprocess.Popen[bytes], Connection]]:
+    """A plain subprocess, because `multiprocessing` would import the caller's main module again."""
+    ours, theirs = Pipe()
+    with ours:
+        with theirs:
+            os.set_inheritable(theirs.fileno(), True)
+            child = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), *arguments],
+                env=environment,
+                close_fds=False,  # a log may be a shell's /dev/fd/63
+                start_new_session=True,  # so that a Ctrl-C reaches it once, through us
+            )
         try:
-            yield
-        finally:  # these send in the background, and would otherwise wait for the server when Python exits
-            EventsWorker.drain_all(timeout=5)
-            APILogWorker.drain_all(timeout=5)
+            yield child, ours
+        finally:
+            child.kill()
+            child.wait()
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Large imports take a third less time without the garbage collector, which later need not walk them either."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+def _answer_of(child: subprocess.Popen[bytes], connection: Connection, parameters: dict[str, object]) -> object:
+    """Passes the child's log records to our handlers. At a Ctrl-C it stops the child in order; a second kills it."""
     try:
-        yield
-    finally:
-        gc.freeze()
-        if was_enabled:
-            gc.enable()
+        connection.send(parameters)
+        while isinstance(message := connection.recv(), logging.LogRecord):
+            if log.isEnabledFor(message.levelno):
+                log.handle(message)
+    except (EOFError, ConnectionError):
+        return CitewatchError("The run's process was killed. The next run goes on from its last commit.")
+    except BaseException:
+        with suppress(OSError):
+            os.killpg(child.pid, signal.SIGINT)
+            while os.read(connection.fileno(), 1 << 16):  # it must not block on its last log records
+                pass
+        child.wait()
+        raise
+    child.wait()
+    return message
 
 
-@contextmanager
-def environment(values: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ.get(name) for name in values}
-    os.environ.update(values)
+class _LogToParent(logging.handlers.QueueHandler):
+    def __init__(self, parent: Connection) -> None:
+        logging.Handler.__init__(self)
+        self._parent = parent
+
+    def enqueue(self, record: object) -> None:
+        with suppress(ConnectionError):
+            self._parent.send(record)
+
+
+def _run_in_child(parent: Connection, entrypoint: str, *imports: str) -> None:
+    os.set_inheritable(parent.fileno(), False)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    log.addHandler(to_parent := _LogToParent(parent))
+    log.setLevel(logging.DEBUG)
+    log.propagate = False
+    module, _, name = entrypoint.partition(".")
     try:
-        yield
-    finally:
-        for name, value in before.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
+        flow = getattr(import_module(f"citewatch.flows.{module}"), name)
+        for slow in imports:
+            import_module(slow)
+        parameters = parent.recv()
+        threading.Thread(target=_end_with_parent, args=[parent], daemon=True).start()
+        answer = flow(**parameters)
+    except UnfinishedError as unfinished:
+        answer = unfinished.result
+    except Exception as error:
+        answer = _for_the_parent(error)
+    except BaseException:  # Ctrl-C, or the exception that Prefect raises for SIGTERM
+        answer = KeyboardInterrupt()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)  # Prefect sends the run's last states and log lines as Python exits
+    log.removeHandler(to_parent)
+    to_parent.enqueue(answer)
+
+
+def _end_with_parent(parent: Connection) -> None:
+    """The parent sends nothing after the parameters, so the connection is readable only once it has gone."""
+    parent.poll(None)
+    signal.alarm(_STOP_TIMEOUT_S)
+    os.killpg(0, signal.SIGINT)
+
+
+def _for_the_parent(error: Exception) -> Exception:
+    """The error itself, unless it cannot be sent or would make the parent import Prefect. A crash says where it was."""
+    sendable: Exception = RuntimeError(f"{type(error).__name__}: {error}")
+    with suppress(Exception):
+        if not type(error).__module__.startswith("prefect"):
+            sendable = pickle.loads(pickle.dumps(error))
+    if not isinstance(sendable, CitewatchError):
+        sendable.add_note("In the flow's process:\n" + "".join(traceback.format_exception(error)))
+    return sendable
+
+
+if __name__ == "__main__":
+    _run_in_child(Connection(int(sys.argv[1])), *sys.argv[2:])

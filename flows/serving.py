@@ -1,6 +1,5 @@
 """Runs the nightly flow on a schedule, on this machine."""
 
-from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
@@ -12,7 +11,7 @@ from citewatch.schemas.progress import log
 
 
 def serve_nightly(cron: str, timezone: str, config: str | None) -> None:
-    """Each run is a process of its own. One that is due while another is at work is cancelled."""
+    """Each run is a process of its own. One that is due while another is at work is refused by the store's lock."""
     try:
         CronSchedule(cron=cron, timezone=timezone)
     except ValidationError as error:
@@ -22,7 +21,6 @@ def serve_nightly(cron: str, timezone: str, config: str | None) -> None:
         name="schedule",
         schedule=Cron(cron, timezone=timezone),
         parameters={"config": config},
-        global_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
         entrypoint_type=EntrypointType.MODULE_PATH,
         print_starting_message=False,
     )

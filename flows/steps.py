@@ -1,18 +1,13 @@
-"""The nightly run's steps, as Prefect tasks. The store says what is done."""
+"""The nightly run's stages. Each asks the store what is left to do, so the next run finishes a killed one."""
 
 from dataclasses import replace
-from datetime import date
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
-
-from citewatch.flows.records import emit_events
-from citewatch.flows.stores import store_of_run
-from citewatch.schemas.alerts import Alert, Standing
+from citewatch.flows.records import cause_of, show_alerts
+from citewatch.flows.runs import Run, stage
+from citewatch.schemas.alerts import Standing
 from citewatch.schemas.progress import log
 from citewatch.schemas.quality import GateResult
 from citewatch.schemas.results import RunResult
-from citewatch.schemas.settings import Settings
 from citewatch.tasks import samples
 from citewatch.tasks.alerts import night
 from citewatch.tasks.analysis.standing import standing_of
@@ -26,44 +21,44 @@ from citewatch.tasks.publish import dashboard
 from citewatch.tasks.quality.gate import validate_and_publish
 
 
-@task(task_run_name="Read the logs and freeze the sample of {day}", cache_policy=NO_CACHE)
-def freeze_sample(settings: Settings, logs: list[str], day: date) -> Frozen:
-    store = store_of_run(settings)
-    cursors = store.snapshot().cursors  # also refuses a store of a newer format before any log is read
+@stage("Read the logs and freeze the sample of {run.day}", tag="freeze")  # no retry: a log may be standard input
+def freeze_sample(run: Run, logs: list[str]) -> Frozen:
+    cursors = run.store.snapshot().cursors  # also refuses a store of a newer format before any log is read
     if logs:
-        items = read_logs(logs, settings.logs)
+        items = read_logs(logs, run.settings.logs)
     else:
         from citewatch.tasks.ingest.sources import pull_sources
 
-        items = pull_sources(settings.sources, settings.logs, cursors, day)
-    frozen = freeze(store, items, day)
+        items = pull_sources(run.settings.sources, run.settings.logs, cursors, run.day)
+    frozen = freeze(run.store, items, run.day)
     if frozen.sample:
         log.info("Sample %d is frozen: %s", frozen.sample, frozen.sample_sha256)
     return frozen
 
 
-@task(task_run_name="Look for the missed quotes of sample {sample} on other pages", cache_policy=NO_CACHE)
-def find_twins(settings: Settings, sample: int) -> None:
-    search.find_twins(store_of_run(settings), settings, sample)
+@stage("Look for the missed quotes of sample {sample} on other pages", tag="collect", retry=True)
+def find_twins(run: Run, sample: int) -> None:
+    search.find_twins(run.store, run.settings, sample)
 
 
-@task(task_run_name="Validate the counts of sample {sample}", cache_policy=NO_CACHE)
-def validate_counts(settings: Settings, sample: int) -> list[GateResult]:
+@stage("Validate the counts of sample {sample}", tag="validate", retry=True)
+def validate_counts(run: Run, sample: int) -> list[GateResult]:
     """Closes an open sample that passes."""
-    return validate_and_publish(store_of_run(settings), settings, sample)
+    results = validate_and_publish(run.store, run.settings, sample)
+    log.info("Sample %d meets %d of %d expectations.", sample, sum(each.passed for each in results), len(results))
+    return results
 
 
-@task(task_run_name="Work out the figures", cache_policy=NO_CACHE)
-def sum_up(settings: Settings, frozen: Frozen, day: date, gates: dict[int, list[GateResult]]) -> RunResult:
-    """`gates` has the samples that this run finished. With none, the newest sample is validated and reported again."""
-    store = store_of_run(settings)
+@stage("Work out the figures", tag="analyse", retry=True)
+def sum_up(run: Run, frozen: Frozen, gates: dict[int, list[GateResult]]) -> RunResult:
+    """Reports the newest sample. `gates` has those that this run finished; if it is not one, it is validated again."""
+    store, settings = run.store, run.settings
     sample = samples.newest_live_sample(store)
-    unfetched = sum(unfetched_urls(store, each) for each in samples.open_samples(store))
     gate: list[GateResult] = []
     if sample and not unfetched_urls(store, sample):
-        gate = gates.get(sample) or validate_counts(settings, sample)
+        gate = gates.get(sample) or validate_and_publish(store, settings, sample)
     result = RunResult(
-        **vars(summary_without_figures(store, sample, day)),
+        **vars(summary_without_figures(store, sample, run.day)),
         is_new=frozen.sample is not None or sample in gates,
         threshold=settings.threshold,
         standing=Standing.NO_DATA,
@@ -71,7 +66,13 @@ def sum_up(settings: Settings, frozen: Frozen, day: date, gates: dict[int, list[
         dashboard=None,
         alerts=[],
         sources_down=list(frozen.sources_down),
-        unfetched_urls=unfetched,
+        unfetched_urls=sum(unfetched_urls(store, each) for each in samples.open_samples(store)),
+        earlier_gate_failures=[
+            replace(each, message=f"Sample {older}, an earlier one: {each.message}")
+            for older, results in gates.items()
+            for each in results
+            if older != sample and each.hard and not each.passed
+        ],
     )
     if sample is None:
         return replace(result, rejected=frozen.rejected)
@@ -81,32 +82,50 @@ def sum_up(settings: Settings, frozen: Frozen, day: date, gates: dict[int, list[
     return replace(result, **vars(summary), standing=standing_of(store, settings, sample))
 
 
-@task(task_run_name="Publish the dashboard", cache_policy=NO_CACHE)
-def publish_dashboard(settings: Settings, result: RunResult) -> str:
-    store = store_of_run(settings)
+@stage("Publish the dashboard", tag="publish", retry=True)
+def publish_dashboard(run: Run, result: RunResult) -> RunResult:
+    return replace(result, dashboard=_publish(run, result))
+
+
+def _publish(run: Run, result: RunResult) -> str:
+    """Without new figures, the last good dashboard stays, with a notice."""
+    if result.is_published or not result.sample:
+        place = dashboard.publish_dashboard(run.store, run.settings)
+        if not result.stopped_by:
+            return place
     if result.stopped_by:
+        figures = "an earlier sample" if result.stopped_by == result.earlier_gate_failures else result.day
         causes = " ".join(check.message for check in result.stopped_by)
-        notice = f"The quality gate stopped the figures of {result.day}. {causes}"
-    elif result.sample and not result.gate:
-        notice = f"The figures of {result.day} are not ready: our own network was down. The next run finishes them."
+        notice = f"The quality gate stopped the figures of {figures}. {causes}"
     else:
-        return dashboard.publish_dashboard(store, settings)
-    return dashboard.post_notice(store, settings, notice)
+        notice = f"The figures of {result.day} are not ready: our own network was down. The next run finishes them."
+    return dashboard.post_notice(run.store, run.settings, notice)
 
 
-@task(task_run_name="Send the alerts", cache_policy=NO_CACHE)
-def send_alerts(settings: Settings, day: date, result: RunResult) -> list[Alert]:
-    alerts = night.send_alerts(store_of_run(settings), settings, day, result)
-    emit_events(alerts)
-    if alerts:
-        dashboard.post_alerts(store_of_run(settings), settings)
-    return alerts
+@stage("Send the alerts", tag="notify")  # no retry: a second try would not know which alerts the first one raised
+def send_alerts(run: Run, result: RunResult) -> RunResult:
+    alerts = night.send_alerts(run.store, run.settings, run.day, result)
+    show_alerts(run, alerts)
+    return replace(result, alerts=alerts)
 
 
-@task(task_run_name="Re-check earlier citations", cache_policy=NO_CACHE)
-def recheck_earlier(settings: Settings, day: date, result: RunResult) -> None:
-    store = store_of_run(settings)
-    before = store.snapshot().number
-    recheck_due(store, settings, day, budget=samples.urls_frozen_on(store, day))
-    if store.snapshot().number != before:
-        publish_dashboard.fn(settings, result)
+def recheck_earlier(run: Run, result: RunResult) -> RunResult:
+    """The night is published by now, so re-checks that fail raise an alert of their own and spare the night's."""
+    if not result.is_published:
+        return result
+    cause = None
+    try:
+        _recheck(run, result)
+    except Exception as error:
+        cause = cause_of(error)
+    alerts = night.alert_rechecks(run.store, run.settings, run.day, cause)
+    show_alerts(run, alerts)
+    return replace(result, alerts=result.alerts + alerts, rechecks_failed=cause)
+
+
+@stage("Re-check earlier citations", tag="collect", retry=True)
+def _recheck(run: Run, result: RunResult) -> None:
+    before = run.store.snapshot().number
+    recheck_due(run.store, run.settings, run.day, budget=samples.urls_frozen_on(run.store, run.day))
+    if run.store.snapshot().number != before:
+        _publish(run, result)

@@ -6,8 +6,20 @@ class CitewatchError(Exception):
 
     exit_status = 4
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """It crosses between processes whole, whatever arguments a subclass's constructor takes."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
 
 class BadInputError(CitewatchError):
     """A file, a setting or an argument is wrong. The message says which, and how to mend it."""
 
     exit_status = 2
+
+
+class UnfinishedError(CitewatchError):
+    """Makes Prefect show as failed a run that has reported what went wrong. The API still returns its result."""
+
+    def __init__(self, message: str, result: object) -> None:
+        super().__init__(message)
+        self.result = result

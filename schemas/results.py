@@ -22,21 +22,24 @@ class RunResult(Summary):
     alerts: list[Alert]  # raised by this run
     sources_down: list[SourceDown]
     unfetched_urls: int  # left for the next run, because our own network was down
+    earlier_gate_failures: list[GateResult] = field(default_factory=list)  # of older samples, which stay open
+    rechecks_failed: str | None = None  # why the re-checks after the night did not finish
 
     @property
     def stopped_by(self) -> list[GateResult]:
-        return [result for result in self.gate if result.hard and not result.passed]
+        """The hard expectations that failed, in this sample or in an older one."""
+        return [result for result in self.gate if result.hard and not result.passed] + self.earlier_gate_failures
 
     @property
     def is_published(self) -> bool:
         """When False, the result names the sample and has none of its figures."""
-        return bool(self.gate) and not self.stopped_by
+        return bool(self.gate) and all(result.passed for result in self.gate if result.hard)
 
     @property
     def exit_status(self) -> int:
         if self.stopped_by:
             return 3
-        if self.sources_down or self.unfetched_urls:
+        if self.sources_down or self.unfetched_urls or self.rechecks_failed:
             return 4
         return 1 if self.standing == Standing.OVER else 0
 

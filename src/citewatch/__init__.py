@@ -8,26 +8,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from citewatch.api.backfilling import backfill as backfill
+    from citewatch.api.check import check as check
+    from citewatch.api.check import freeze as freeze
     from citewatch.api.checker import Checker as Checker
-    from citewatch.api.checking import check as check
-    from citewatch.api.checking import freeze as freeze
-    from citewatch.api.demonstrating import run_demo as run_demo
-    from citewatch.api.maintaining import prune as prune
-    from citewatch.api.maintaining import verify as verify
-    from citewatch.api.operating import doctor as doctor
-    from citewatch.api.operating import init as init
-    from citewatch.api.operating import schedule as schedule
-    from citewatch.api.querying import connect as connect
-    from citewatch.api.querying import sql as sql
-    from citewatch.api.rechecking import recheck as recheck
-    from citewatch.api.rejudging import compare as compare
-    from citewatch.api.rejudging import rejudge as rejudge
-    from citewatch.api.reporting import export as export
-    from citewatch.api.reporting import report as report
-    from citewatch.api.reviewing import record_reviews as record_reviews
-    from citewatch.api.reviewing import review as review
-    from citewatch.api.running import run as run
+    from citewatch.api.demo import run_demo as run_demo
+    from citewatch.api.maintenance import prune as prune
+    from citewatch.api.maintenance import verify as verify
+    from citewatch.api.rejudge import compare as compare
+    from citewatch.api.rejudge import rejudge as rejudge
+    from citewatch.api.report import export as export
+    from citewatch.api.report import report as report
+    from citewatch.api.review import record_reviews as record_reviews
+    from citewatch.api.review import review as review
+    from citewatch.api.run import backfill as backfill
+    from citewatch.api.run import recheck as recheck
+    from citewatch.api.run import run as run
+    from citewatch.api.run import schedule as schedule
+    from citewatch.api.setup import doctor as doctor
+    from citewatch.api.setup import init as init
+    from citewatch.api.sql import connect as connect
+    from citewatch.api.sql import sql as sql
     from citewatch.schemas.alerts import Standing as Standing
     from citewatch.schemas.errors import BadInputError as BadInputError
     from citewatch.schemas.errors import CitewatchError as CitewatchError
@@ -46,17 +46,15 @@ if TYPE_CHECKING:
 
 # Each name is imported when first used, so that `import citewatch` and `--help` cost nothing.
 _NAMES_BY_MODULE = {
-    "api.checking": ("check", "freeze"),
-    "api.running": ("run",),
-    "api.querying": ("connect", "sql"),
-    "api.reporting": ("report", "export"),
-    "api.reviewing": ("review", "record_reviews"),
-    "api.backfilling": ("backfill",),
-    "api.rechecking": ("recheck",),
-    "api.rejudging": ("rejudge", "compare"),
-    "api.maintaining": ("verify", "prune"),
-    "api.operating": ("init", "doctor", "schedule"),
-    "api.demonstrating": ("run_demo",),
+    "api.check": ("check", "freeze"),
+    "api.run": ("run", "recheck", "backfill", "schedule"),
+    "api.sql": ("connect", "sql"),
+    "api.report": ("report", "export"),
+    "api.review": ("review", "record_reviews"),
+    "api.rejudge": ("rejudge", "compare"),
+    "api.maintenance": ("verify", "prune"),
+    "api.setup": ("init", "doctor"),
+    "api.demo": ("run_demo",),
     "api.checker": ("Checker",),
     "schemas.alerts": ("Standing",),
     "schemas.errors": ("BadInputError", "CitewatchError"),

@@ -1,4 +1,4 @@
-"""Builds stores through the real steps, without the time that Prefect takes to start."""
+"""Builds stores through the nightly flow's own steps, which need no Prefect server outside a flow run."""
 
 import json
 from datetime import UTC, date, datetime, time
@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from citewatch.flows.nightly import finish_night, holding_the_store
+from citewatch.flows.runs import Run
 from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.tables import ALL_TALLIES
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.checks.version import judge_version
 from citewatch.tasks.examine import examine
-from citewatch.tasks.followups.first_fetch import fetch_and_judge
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.recorder import Recorder
 from citewatch.tasks.samples import load_counts
@@ -37,11 +38,15 @@ def write_log(path, pairs, timestamp="2026-08-01T12:00:00Z"):
 
 
 def night(store, settings, rows, day=DAY):
-    """Freezes the rows, fetches and judges their pages, and publishes the counts. Returns the sample's number."""
-    sample = freeze(store, rows, day).sample
-    fetch_and_judge(store, settings, sample)
-    close_sample(store, sample)
-    return sample
+    """Takes the rows through the nightly flow's own steps. Returns the sample's number."""
+    return night_result(store, settings, rows, day).sample
+
+
+def night_result(store, settings, rows, day=DAY):
+    run = Run(settings, day)
+    run.store = store
+    with holding_the_store(run):
+        return finish_night(run, freeze(store, rows, day))
 
 
 def close_sample(store, sample):

@@ -1,6 +1,5 @@
 """The command line. A command parses, calls the API and prints."""
 
-import gc
 import os
 import signal
 import sys
@@ -9,23 +8,22 @@ from types import FrameType
 
 import click
 
-from citewatch.cli.start_up import tune_process
 from citewatch.cli.terminal import complain, showing_progress
 from citewatch.schemas.errors import CitewatchError
 
 # In the order of `--help`.
 _COMMANDS_BY_MODULE = {
-    "demonstrating": ("demo",),
-    "checking": ("check", "freeze"),
-    "running": ("run",),
-    "querying": ("sql",),
-    "reporting": ("report", "export"),
-    "reviewing": ("review",),
-    "rechecking": ("recheck",),
-    "backfilling": ("backfill",),
-    "rejudging": ("rejudge", "compare"),
-    "operating": ("init", "doctor", "schedule"),
-    "maintaining": ("verify", "prune"),
+    "demo": ("demo",),
+    "check": ("check", "freeze"),
+    "run": ("run",),
+    "sql": ("sql",),
+    "report": ("report", "export"),
+    "review": ("review",),
+    "recheck": ("recheck",),
+    "backfill": ("backfill",),
+    "rejudge": ("rejudge", "compare"),
+    "setup": ("init", "doctor", "schedule"),
+    "maintenance": ("verify", "prune"),
 }
 _MODULE_OF = {command: module for module, commands in _COMMANDS_BY_MODULE.items() for command in commands}
 
@@ -61,7 +59,7 @@ def cli(context: click.Context) -> None:
 
 
 def main() -> None:
-    tune_process(sys.argv[1:])
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's threads would spin, waiting for work
     signal.signal(signal.SIGTERM, _stop_like_ctrl_c)
     try:
         status = cli.main(prog_name="citewatch", standalone_mode=False)
@@ -79,7 +77,6 @@ def main() -> None:
             sys.excepthook(type(error), error, error.__traceback__)
         complain(f"{type(error).__name__}: {error}\nSet CITEWATCH_DEBUG=1 to see where it happened.")
         status = CitewatchError.exit_status
-    gc.freeze()  # the last collection would take a second, to free what the system frees anyway
     sys.exit(status or 0)
 
 

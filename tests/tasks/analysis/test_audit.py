@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 import citewatch
-from citewatch.cli.reviewing import review
+from citewatch.cli.review import review
 from tests.support.monitoring import cited, published
 from tests.support.published import FORMULA, SECOND_NIGHT, add_night, id_of
 from tests.support.stores import query

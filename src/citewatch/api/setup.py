@@ -1,4 +1,4 @@
-"""`init`, `doctor` and `schedule`."""
+"""`init` and `doctor`."""
 
 import os
 from pathlib import Path
@@ -9,8 +9,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.upkeep import Checkup
 from citewatch.setup.first_settings import FirstSettings, look_at, settings_text
-from citewatch.tasks.alerts.targets import check_targets
-from citewatch.tasks.configuration import DEFAULT_FILE, as_variables, load_settings
+from citewatch.tasks.configuration import DEFAULT_FILE, load_settings
 from citewatch.tasks.publish.json_lines import output_file
 
 
@@ -33,20 +32,3 @@ def doctor(*, send_test_alert: bool = False, config: Config = None, **settings: 
     from citewatch.setup.checkups import checkups
 
     return list(checkups(load_settings(config, **settings), send_test_alert=send_test_alert))
-
-
-def schedule(*, cron: str = "0 3 * * *", timezone: str = "UTC", config: Config = None, **settings: Any) -> None:
-    """Runs the nightly flow on the configured sources whenever `cron` says, until the process is stopped."""
-    from citewatch.flows.runtime import environment, prefect_runtime
-
-    chosen = load_settings(config, **settings)
-    if not chosen.sources:
-        raise BadInputError("A schedule needs [[sources]] in citewatch.toml (`citewatch init LOG` writes one).")
-    check_targets(chosen)
-    # The runs read the file afresh, and get all else through their environment, as it may hold secrets.
-    is_file = not isinstance(config, Settings)
-    handed_on = as_variables(load_settings(Settings(), **settings) if is_file else chosen)
-    with environment(handed_on), prefect_runtime(chosen, scheduling=True):
-        from citewatch.flows.serving import serve_nightly
-
-        serve_nightly(cron, timezone, None if config is None or isinstance(config, Settings) else os.fspath(config))

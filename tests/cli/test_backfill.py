@@ -1,7 +1,7 @@
 import pytest
 
 import citewatch
-from citewatch.cli.backfilling import backfill
+from citewatch.cli.backfill import backfill
 from citewatch.schemas.errors import BadInputError
 from tests.support.archives import http, warc_record, write_warc
 

@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from citewatch.cli.reporting import export, report
+from citewatch.cli.report import export, report
 from tests.support.published import FIRST_NIGHT, add_night
 
 

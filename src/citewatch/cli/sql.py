@@ -26,7 +26,7 @@ def sql(query: str, as_json: bool, **given: Any) -> None:
     Example:
       citewatch sql "SELECT verdict, outcome, count(*) FROM judgements GROUP BY ALL"
     """
-    from citewatch.api.querying import answering
+    from citewatch.api.sql import answering
     from citewatch.tasks.publish.json_lines import to_json
     from citewatch.warehouse.views import rows_of
 

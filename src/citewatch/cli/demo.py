@@ -30,8 +30,8 @@ def demo(store: str, as_json: bool) -> int:
       citewatch demo
       citewatch demo --store /tmp/demo-store --json
     """
-    from citewatch.cli.rechecking import report_lines
-    from citewatch.cli.running import result_lines
+    from citewatch.cli.recheck import report_lines
+    from citewatch.cli.run import result_lines
     from citewatch.schemas.settings import Settings
     from citewatch.tasks.analysis.drift import drift_report
     from citewatch.tasks.publish.json_lines import to_json

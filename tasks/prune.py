@@ -1,15 +1,12 @@
-"""`verify` and `prune`."""
+"""Prunes a store: applies the retention, erases pages on request, merges small files and deletes unused ones."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import Any
 
-from citewatch.api.arguments import Config
 from citewatch.schemas.errors import BadInputError
-from citewatch.schemas.upkeep import Pruned, Verification
-from citewatch.tasks.configuration import load_settings
+from citewatch.schemas.settings import Settings
+from citewatch.schemas.upkeep import Pruned
 from citewatch.tasks.sites import host_of
-from citewatch.warehouse import verify as verification
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.prune import Removed, compact, erase, expire, sweep
 from citewatch.warehouse.store import Store
@@ -18,22 +15,10 @@ from citewatch.warehouse.store import Store
 _ARCHIVING_RUNS = ("nightly", "recheck", "backfill", "rejudge")
 
 
-def verify(*, config: Config = None, **settings: Any) -> Verification:
-    """Checks the commit log, every file's hash, every body, and each sample's hash and counts."""
-    return verification.verify(Store.existing(load_settings(config, **settings).store))
-
-
-def prune(
-    *,
-    erase_urls: Sequence[str] = (),
-    erase_sites: Sequence[str] = (),
-    dry_run: bool = False,
-    config: Config = None,
-    **settings: Any,
+def prune_store(
+    settings: Settings, erase_urls: Sequence[str] = (), erase_sites: Sequence[str] = (), *, dry_run: bool = False
 ) -> Pruned:
-    """Removes bodies older than `keep_days`, erases what is asked for, and merges small files."""
-    chosen = load_settings(config, **settings)
-    store, keep_days = Store.existing(chosen.store), chosen.archive.keep_days
+    store, keep_days = Store.existing(settings.store), settings.archive.keep_days
     hosts = [_host_named(site) for site in _listed(erase_sites)]
     removing = keep_days is not None or bool(erase_urls or hosts)
     with ExitStack() as locks:
@@ -45,9 +30,9 @@ def prune(
         if (erased or expired.bodies) and not dry_run:
             from citewatch.tasks.publish.dashboard import publish_dashboard
 
-            publish_dashboard(store, chosen)  # it holds copies of page text
+            publish_dashboard(store, settings)  # it holds copies of page text
         compacted = compact(store, dry_run=dry_run)
-        swept = sweep(store, chosen.archive.grace_s, dry_run=dry_run, writers_stopped=removing and not dry_run)
+        swept = sweep(store, settings.archive.grace_s, dry_run=dry_run, writers_stopped=removing and not dry_run)
     return Pruned(
         dry_run=dry_run,
         bodies_expired=expired.bodies,

@@ -4,10 +4,9 @@ import shutil
 from pathlib import Path
 
 from citewatch.api.arguments import StrPath, day_of
-from citewatch.api.running import run
+from citewatch.api.run import run_nightly
 from citewatch.demo.audit import fetch_settings, generate_audit
 from citewatch.demo.web import Web
-from citewatch.flows.runtime import environment, prefect_runtime
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import QualitySettings, RecheckSettings, Settings
@@ -48,8 +47,8 @@ def run_demo(store: StrPath = DEMO_STORE) -> RunResult:
             live_through_history(Store(store), settings, web, today)
 
         # Never the user's Prefect server. The history is made while the demo's own starts.
-        with environment({"PREFECT_API_URL": ""}), prefect_runtime(settings, meanwhile=make_history):
-            return run(root / _LOG, day=today, config=settings)
+        own_server = {"PREFECT_API_URL": ""}
+        return run_nightly(settings, [str(root / _LOG)], today, variables=own_server, while_starting=make_history)
 
 
 def _refuse_unless_ours(store: Store) -> None:

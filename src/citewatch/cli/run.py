@@ -51,18 +51,19 @@ def result_lines(result: "RunResult") -> Iterator[str]:
     if result.stopped_by:
         yield coloured("The quality gate stopped publication:", "red", bold=True)
         yield from (f"  {inert(check.message)}" for check in result.stopped_by)
-    elif result.unfetched_urls:
+    if result.unfetched_urls:
         yield coloured(f"Our own network is down: {result.unfetched_urls:,} pages were not fetched.", "red", bold=True)
-        yield "The sample stays open and unpublished. The next run fetches them."
-    elif not result.citations:
-        yield "No citations have arrived yet."
-    else:
+        yield "Their sample stays open and unpublished. The next run fetches them."
+    if result.is_published:
         if not result.is_new:
             yield f"Nothing is new. This is the sample of {result.day} again.\n"
         yield from summary_lines(result)
         yield from ("", standing_line(result.standing, result.threshold))
+    elif not result.citations:
+        yield "No citations have arrived yet."
     warnings = [check.message for check in result.gate if not (check.hard or check.passed)]
     warnings += [f"The source {down.source} is down: {down.cause}" for down in result.sources_down]
+    warnings += [f"The re-checks failed: {result.rechecks_failed}"] if result.rechecks_failed else []
     yield from (coloured(f"Warning: {inert(warning)}", "yellow") for warning in warnings)
     yield from (f"Alert: {inert(alert.title)}" for alert in result.alerts)
     if result.dashboard:
