@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from citewatch.cli.terminal import coloured, inert, one_line
-from citewatch.schemas.comparisons import VerdictChange, Comparison, Difference, PairedChanges, RejudgeResult
+from citewatch.schemas.comparisons import Comparison, Difference, PairedChanges, RejudgeResult, VerdictChange
 from citewatch.schemas.verdicts import Kind
 from citewatch.schemas.wording import counted, percent, rate_in_words
 
