@@ -27,6 +27,17 @@ NOTHING_OUTSIDE = {
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_UI_ENABLED": "false",
 }
+STAGES = [  # name, tag, and whether it is retried
+    ("Read the logs and freeze the sample of 2", "freeze", False),
+    ("Fetch and judge sample 1, batch 1 of 1", "collect", True),
+    ("Look for the missed quotes of sample 1", "collect", True),
+    ("Validate the counts of sample 1", "validate", True),
+    ("Work out the figures", "analyse", True),
+    ("Publish the dashboard", "publish", True),
+    ("Send the alerts", "notify", False),
+    ("Re-check earlier citations", "collect", True),
+    ("Write the metrics and the summary", "publish", True),
+]
 SAVE_SECRET = f"from prefect.blocks.system import Secret; Secret(value='{TOKEN}').save('log-token')"
 
 
@@ -53,6 +64,48 @@ def ask(url, body=None, method=None):
     except OSError as error:
         database_is_busy = getattr(error, "code", None) == 503
         return ask(url, body, method) if database_is_busy else None
+
+
+def assert_stages_are_shown(api, flow_run):
+    """What the page of a first night's run in Prefect's UI asks the server for."""
+    of_run = {"flow_runs": {"id": {"any_": [flow_run["id"]]}}}
+
+    def all_finished():
+        tasks = ask(f"{api}/task_runs/filter", of_run | {"sort": "EXPECTED_START_TIME_ASC"})
+        return [task["state_type"] for task in tasks] == ["COMPLETED"] * len(STAGES) and tasks
+
+    tasks = wait_until(all_finished, every_s=0.5)
+    for task, (name, tag, is_retried) in zip(tasks, STAGES, strict=True):
+        assert task["name"].startswith(name)
+        assert (set(task["tags"]), bool(task["empirical_policy"]["retries"])) == ({"citewatch", tag}, is_retried)
+    for task, words in zip(tasks, ["Sample 1 is frozen", "Pages judged: 1 of 1"], strict=False):
+        lines = ask(f"{api}/logs/filter", {"logs": {"task_run_id": {"any_": [task["id"]]}}})
+        assert sum(words in line["message"] for line in lines) == 1
+    (summary,) = ask(f"{api}/artifacts/filter", of_run)
+    assert "0 of 1" in summary["data"]
+
+
+@contextmanager
+def prefect_server(folder):
+    """Yields the address of its API."""
+    (port,) = free_ports(1)
+    api, env = f"http://127.0.0.1:{port}/api", NOTHING_OUTSIDE | {"PREFECT_HOME": str(folder / "prefect")}
+    arguments = ("server", "start", "--host", "127.0.0.1", "--port", port)
+    with in_background(*arguments, log=folder / "server.log", program=BIN / "prefect", cwd=folder, env=env):
+        wait_until(lambda: ask(f"{api}/health"), every_s=0.5)
+        yield api
+
+
+def test_a_run_of_the_command_shows_its_stages_and_no_secret_on_the_users_server(tmp_path, web):
+    write_log(tmp_path / "log.jsonl", [(story(web, "http://news.test/"), TRUE)])
+    env = variables_for(web, site_headers={"news.test": {"Cookie": TOKEN}}) | {"PREFECT_HOME": str(tmp_path / "client")}
+    with prefect_server(tmp_path) as api:
+        done = command("run", "log.jsonl", cwd=tmp_path, env=env | {"PREFECT_API_URL": api})
+        assert done.returncode == 0, done.stderr
+        (flow_run,) = ask(f"{api}/flow_runs/filter", {"limit": 9})
+        assert_stages_are_shown(api, flow_run)
+    assert web.visits_to("http://news.test/")[0].headers["cookie"] == TOKEN
+    assert files_with(TOKEN, tmp_path) == []
 
 
 def test_a_schedule_from_prefect_yaml_fills_the_store_and_a_failed_run_shows_as_failed(tmp_path, web):
@@ -96,9 +149,11 @@ def test_a_schedule_from_prefect_yaml_fills_the_store_and_a_failed_run_shows_as_
             wait_until(lambda: ask(f"{api}/work_pools/citewatch"), every_s=0.5)
             deployed = command("--no-prompt", "deploy", "--all", **prefect)
             deployments = {each["name"]: each for each in ask(f"{api}/deployments/filter", {"limit": 9})}
-            assert set(deployments) == {"nightly", "recheck", "backfill"}, deployed.stdout + deployed.stderr
+            assert set(deployments) == {"nightly", "recheck", "backfill", "maintenance"}, (
+                deployed.stdout + deployed.stderr
+            )
             nightly = deployments["nightly"]
-            assert nightly["global_concurrency_limit"]["limit"] == 1
+            assert nightly["global_concurrency_limit"] is None  # a killed run would hold its slot for ever
             assert "date" in json.dumps(nightly["parameter_openapi_schema"]["properties"]["day"])
 
             # The deployed schedule itself starts the run, brought forward from 03:00 to every minute.
@@ -110,12 +165,12 @@ def test_a_schedule_from_prefect_yaml_fills_the_store_and_a_failed_run_shows_as_
             assert (first["auto_scheduled"], first["state"]["type"]) == (True, "COMPLETED"), first["state"]
             assert query(Store(project / "store"), "SELECT verdict FROM judgements") == [("on_page",)]
             assert "0 of 1" in (project / "store/dashboard/index.html").read_text()
-            assert "0 of 1" in ask(f"{api}/artifacts/citewatch-nightly/latest")["data"]
-            tasks = wait_until(lambda: ask(f"{api}/task_runs/filter", {"task_runs": {"name": {"like_": "batch 1"}}}))
-            assert tasks[0]["name"] == "Fetch and judge sample 1, batch 1 of 1"
+            assert_stages_are_shown(api, first)
             assert web.visits_to(endpoint)[0].headers["authorization"] == f"Bearer {TOKEN}"
 
             assert run_now("recheck")["type"] == "COMPLETED"
+            assert run_now("maintenance")["type"] == "COMPLETED"
+            assert "The store is whole" in ask(f"{api}/artifacts/citewatch-maintenance/latest")["data"]
             failed = run_now("nightly", logs=["absent.jsonl"])
             assert (failed["type"], "absent.jsonl" in failed["message"]) == ("FAILED", True)
             assert TOKEN not in json.dumps([ask(f"{api}/logs/filter", {"limit": 200}), ended()])

@@ -2,7 +2,6 @@
 
 import random
 import signal
-import sys
 from collections import Counter
 
 import pytest
@@ -17,16 +16,20 @@ from tests.support.stores import log_row, night, query, settings_for, write_log
 
 pytestmark = pytest.mark.slow
 
-# The real command, which kills itself just before or just after its nth durable write of a name with some prefix.
+# As `sitecustomize`, it kills the real command and its flow's process, just before or just after the nth durable write
+# of a name with some prefix.
 DYING = """
-import os, signal, sys
+import os, signal
 from contextlib import contextmanager
-from citewatch.cli import main
 from citewatch.warehouse.storage import Folder
 
-method, prefix, left, when = sys.argv[1], sys.argv[2], int(sys.argv[3]), sys.argv[4]
-del sys.argv[1:5]
+method, prefix, left, when = os.environ["DIE_AT"].split()
+left, command = int(left), int(os.environ.setdefault("COMMAND_PID", str(os.getpid())))
 real = getattr(Folder, method)
+
+def die():
+    os.kill(command, signal.SIGKILL)
+    os.kill(os.getpid(), signal.SIGKILL)
 
 @contextmanager
 def dying(folder, name):
@@ -34,10 +37,10 @@ def dying(folder, name):
     hit = prefix in folder.path(name)
     left -= hit
     if hit and left == 0 and when == "before":
-        os.kill(os.getpid(), signal.SIGKILL)
+        die()
     yield
     if hit and left == 0:
-        os.kill(os.getpid(), signal.SIGKILL)
+        die()
 
 @contextmanager
 def writing(folder, name):
@@ -49,7 +52,6 @@ def other(folder, name, *arguments):
         return real(folder, name, *arguments)
 
 setattr(Folder, method, writing if method == "writing" else other)
-main()
 """
 CHANCE = random.Random(5)
 JUDGEMENTS = "SELECT citation_id, verdict, outcome, rule, passage, page_sha256, found_at FROM judgements ORDER BY ALL"
@@ -84,8 +86,11 @@ FATES = {
 }
 
 
-def killed(point, *arguments, **options):
-    done = command("-c", DYING, *point, *arguments, program=sys.executable, **options)
+def killed(point, *arguments, cwd, env=None):
+    (cwd / "hooks").mkdir(exist_ok=True)
+    (cwd / "hooks/sitecustomize.py").write_text(DYING)
+    dying = {"PYTHONPATH": str(cwd / "hooks"), "DIE_AT": " ".join(map(str, point))}
+    done = command(*arguments, cwd=cwd, env=(env or {}) | dying)
     return done.returncode == -signal.SIGKILL
 
 

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -49,14 +48,11 @@ def check(
     check_writable(out)
     threshold = chosen.threshold if "threshold" in chosen.model_fields_set else None
     items = _items(log_names(logs), url, quote, chosen)
-    with (
-        _scratch_sample(items, day) as (store, _),
-        ThreadPoolExecutor(1) as meanwhile,
-    ):
+    with _scratch_sample(items, day) as (store, _):
         from citewatch.tasks.followups.first_fetch import fetch_and_judge
 
         fetch_and_judge(store, chosen, _ONLY_SAMPLE, archive=False)
-        summary = meanwhile.submit(summarise, store, _ONLY_SAMPLE, chosen.drift.age_edges_days)
+        summary = summarise(store, _ONLY_SAMPLE, chosen.drift.age_edges_days)
         with store.views() as views:
             rows = views.rows("steps/samples/judgements")
         if out:
@@ -67,7 +63,7 @@ def check(
 
             standing = standing_of(store, chosen, _ONLY_SAMPLE)
         judgements = [Judgement.of_row(row) for row in rows]
-        return CheckResult(**vars(summary.result()), judgements=judgements, threshold=threshold, standing=standing)
+        return CheckResult(**vars(summary), judgements=judgements, threshold=threshold, standing=standing)
 
 
 def _items(logs: list[str], url: str | None, quote: str | None, settings: Settings) -> Iterable[LogItem]:
