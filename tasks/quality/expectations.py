@@ -21,7 +21,8 @@ from citewatch.schemas.verdicts import VERDICT_OF, Verdict
 from citewatch.schemas.wording import counted, percent
 from citewatch.warehouse.views import Row
 
-_CLASSES = sorted(f"{verdict}/{outcome}" for outcome, verdict in VERDICT_OF.items())
+# Great Expectations is slow with a large set of values, and there are 900 `http_…` outcomes.
+_CLASS_PATTERN = "^(?:" + "|".join(f"{verdict}/{outcome}" for outcome, verdict in VERDICT_OF.items()) + ")$"
 _ONE_AT_A_TIME = threading.Lock()  # Great Expectations keeps its context in a global
 
 Frame = Literal["judgements", "tallies", "sample"]
@@ -78,9 +79,9 @@ def hard_expectations(frames: Mapping[Frame, pa.Table], damaged_files: Sequence[
         "valid_classes",
         True,
         {
-            "unknown": ("judgements", gxe.ExpectColumnValuesToBeInSet(column="class", value_set=_CLASSES)),
+            "unknown": ("judgements", gxe.ExpectColumnValuesToMatchRegex(column="class", regex=_CLASS_PATTERN)),
             "null": ("judgements", gxe.ExpectColumnValuesToNotBeNull(column="class")),
-            "unknown_tallies": ("tallies", gxe.ExpectColumnValuesToBeInSet(column="class", value_set=_CLASSES)),
+            "unknown_tallies": ("tallies", gxe.ExpectColumnValuesToMatchRegex(column="class", regex=_CLASS_PATTERN)),
             "null_tallies": ("tallies", gxe.ExpectColumnValuesToNotBeNull(column="class")),
         },
         lambda seen: (
