@@ -7,8 +7,7 @@ from prefect import flow
 from pydantic import SecretStr
 
 from citewatch.flows.runs import Run, as_code_block, leave_summary, stage, start_run
-from citewatch.schemas.backfill_wording import backfill_lines
-from citewatch.schemas.backfills import BackfillResult, OldLogs, Search
+from citewatch.schemas.backfills import BackfillResult, OldLogs, Search, backfill_lines
 from citewatch.schemas.days import Days, days_between
 from citewatch.schemas.errors import UnfinishedError
 from citewatch.schemas.wording import counted

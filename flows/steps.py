@@ -6,8 +6,7 @@ from citewatch.flows.records import cause_of, show_alerts
 from citewatch.flows.runs import Run, stage
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.progress import log
-from citewatch.schemas.quality import GateResult
-from citewatch.schemas.results import RunResult
+from citewatch.schemas.results import GateResult, RunResult
 from citewatch.tasks import samples
 from citewatch.tasks.alerts import night
 from citewatch.tasks.analysis.standing import standing_of

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
-from citewatch.schemas.quality import GateResult
+from citewatch.schemas.results import GateResult
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind
 

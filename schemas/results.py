@@ -5,9 +5,19 @@ from dataclasses import dataclass, field
 from citewatch.schemas.alerts import Alert, Standing
 from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.log_rows import SourceDown
-from citewatch.schemas.quality import GateResult
 from citewatch.schemas.summaries import Summary
 from citewatch.schemas.verdicts import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class GateResult:
+    """What the quality gate found about one expectation."""
+
+    expectation: str  # a stable id
+    hard: bool  # a hard expectation that fails stops publication; a soft one warns
+    passed: bool
+    message: str  # what was expected and what was seen
+    observed: dict[str, float | None] = field(default_factory=dict)  # what each of its tests saw
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,9 +33,9 @@ if TYPE_CHECKING:
     from citewatch.schemas.errors import CitewatchError as CitewatchError
     from citewatch.schemas.judgements import Display as Display
     from citewatch.schemas.judgements import Judgement as Judgement
+    from citewatch.schemas.judgements import Review as Review
     from citewatch.schemas.results import CheckResult as CheckResult
     from citewatch.schemas.results import RunResult as RunResult
-    from citewatch.schemas.reviews import Review as Review
     from citewatch.schemas.settings import Settings as Settings
     from citewatch.schemas.summaries import Rate as Rate
     from citewatch.schemas.summaries import Summary as Summary
@@ -58,9 +58,8 @@ _NAMES_BY_MODULE = {
     "api.checker": ("Checker",),
     "schemas.alerts": ("Standing",),
     "schemas.errors": ("BadInputError", "CitewatchError"),
-    "schemas.judgements": ("Display", "Judgement"),
+    "schemas.judgements": ("Display", "Judgement", "Review"),
     "schemas.results": ("CheckResult", "RunResult"),
-    "schemas.reviews": ("Review",),
     "schemas.settings": ("Settings",),
     "schemas.summaries": ("Rate", "Summary"),
     "schemas.verdicts": ("Kind", "Outcome", "Verdict"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.schemas.reviews import Review
+from citewatch.schemas.judgements import Review
 from citewatch.schemas.tables import REVIEWS
 from citewatch.tasks.samples import closed_samples
 from citewatch.warehouse.store import Store

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.schemas.judgements import Judgement
-from citewatch.schemas.reviews import Review
+from citewatch.schemas.judgements import Judgement, Review
 from citewatch.tasks.ingest.decoding import decode_text
 from citewatch.tasks.publish.json_lines import output_file
 from citewatch.tasks.publish.public_record import csv_bytes

@@ -15,7 +15,7 @@ import great_expectations.expectations as gxe
 import pyarrow as pa
 from great_expectations.data_context.types import base
 
-from citewatch.schemas.quality import GateResult
+from citewatch.schemas.results import GateResult
 from citewatch.schemas.settings import QualitySettings
 from citewatch.schemas.verdicts import VERDICT_OF, Verdict
 from citewatch.schemas.wording import counted, percent

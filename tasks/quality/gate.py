@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from citewatch.schemas.comparisons import Restatement
 from citewatch.schemas.identities import sample_sha256
-from citewatch.schemas.quality import GateResult
+from citewatch.schemas.results import GateResult
 from citewatch.schemas.settings import QualitySettings, Settings
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.tables import ALL_GATE_RESULTS, ALL_TALLIES
@@ -58,11 +58,6 @@ def _published_rate(store: Store, sample: int) -> Rate:
         return Rate(**views.row("steps/rejudge/published_rate")["rate"])
 
 
-def preload() -> None:
-    """Imports Great Expectations, which takes seconds."""
-    import citewatch.tasks.quality.expectations  # noqa: F401
-
-
 def _usual(store: Store, nights: int, sample: int) -> Row:
     with store.views((0, sample - 1)) as views:
         recent = [row["sample"] for row in views.rows("steps/samples/live")][-nights:]
@@ -71,6 +66,7 @@ def _usual(store: Store, nights: int, sample: int) -> Row:
 
 
 def _validate(store: Store, views: Views, usual: Row, bounds: QualitySettings) -> list[GateResult]:
+    # Great Expectations takes seconds to import, and only runs that reach the gate need it.
     from citewatch.tasks.quality.expectations import Frame, evaluate, hard_expectations, soft_expectations
 
     judgements = views.batches("steps/quality/judgement_rows").read_all()

@@ -4,8 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 
-from citewatch.schemas.quality import GateResult
-from citewatch.schemas.results import RunResult
+from citewatch.schemas.results import GateResult, RunResult
 from citewatch.schemas.tables import ALL_JUDGEMENTS, BODIES
 from citewatch.schemas.verdicts import VERDICT_OF
 from citewatch.tasks.alerts.night import send_alerts

@@ -6,8 +6,7 @@ from typing import Any
 
 from citewatch.api.arguments import Config, StrPath
 from citewatch.schemas.errors import BadInputError
-from citewatch.schemas.judgements import Judgement
-from citewatch.schemas.reviews import Review
+from citewatch.schemas.judgements import Judgement, Review
 from citewatch.schemas.verdicts import Verdict
 from citewatch.tasks.analysis import audit
 from citewatch.tasks.configuration import load_settings

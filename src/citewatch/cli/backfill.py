@@ -48,7 +48,7 @@ def backfill(logs: tuple[str, ...], as_json: bool, **given: Any) -> int:
       citewatch backfill --store citewatch-store --warc crawl-1.warc.gz crawl-2.wacz
       citewatch backfill last-year.jsonl --archive http://127.0.0.1:8080/web --from 2025-06-01
     """
-    from citewatch.schemas.backfill_wording import backfill_lines
+    from citewatch.schemas.backfills import backfill_lines
     from citewatch.tasks.publish.json_lines import to_json
 
     result = citewatch.backfill(logs, **given)

@@ -13,8 +13,7 @@ from citewatch.schemas.verdicts import Verdict
 from citewatch.schemas.wording import counted
 
 if TYPE_CHECKING:
-    from citewatch.schemas.judgements import Judgement
-    from citewatch.schemas.reviews import Review
+    from citewatch.schemas.judgements import Judgement, Review
 
 _CHOICES = {"r": "right", "w": "wrong", "s": "skip", "q": "quit"}
 
@@ -63,7 +62,7 @@ def review(filled_in: str | None, reviewer: str | None, store: str | None, confi
 
 def _answers(judgements: Sequence["Judgement"]) -> Iterator["Review"]:
     from citewatch.cli.evidence_text import evidence_lines
-    from citewatch.schemas.reviews import Review
+    from citewatch.schemas.judgements import Review
 
     for position, judgement in enumerate(judgements, 1):
         say("", coloured(f"{position} of {len(judgements)}", bold=True), *evidence_lines(judgement))

@@ -7,7 +7,7 @@ import pytest
 from citewatch.demo.web import Resource
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.log_rows import SourceDown
-from citewatch.schemas.quality import GateResult
+from citewatch.schemas.results import GateResult
 from citewatch.tasks.alerts.night import alert_failure, alert_rechecks, send_alerts
 from citewatch.warehouse.store import Store
 from tests.support.monitoring import alerted, cited, day_of, judged, published, result_of

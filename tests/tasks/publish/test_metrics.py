@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from citewatch.schemas.quality import GateResult
+from citewatch.schemas.results import GateResult
 from citewatch.tasks.publish import metrics
 from tests.support.monitoring import alerted, cited, published, result_of
 from tests.support.stores import settings_for

@@ -5,8 +5,8 @@ import pytest
 from citewatch import rejudge
 from citewatch.demo.articles import article
 from citewatch.schemas.alerts import Standing
+from citewatch.schemas.judgements import Review
 from citewatch.schemas.replies import Purpose
-from citewatch.schemas.reviews import Review
 from citewatch.schemas.wording import rate_in_words
 from citewatch.tasks.alerts.night import alert_failure, send_alerts
 from citewatch.tasks.analysis.audit import record
