@@ -72,7 +72,7 @@ class Stage(Generic[P, R]):
         self.task = prefect_task
 
     def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
-        call = cast("Callable[P, R]", self.task if flow_run.id else self.task.fn)
+        call = self.task if flow_run.id else self.task.fn
         return call(*arguments, **keywords)
 
 

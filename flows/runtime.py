@@ -35,7 +35,6 @@ _UNLESS_SET = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
-    "PREFECT_LOGGING_EXTRA_LOGGERS": "citewatch",
     "PREFECT_LOGGING_HANDLERS_API_LEVEL": "INFO",
     "PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW": "ignore",
     "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
@@ -62,6 +61,8 @@ def run_flow(
         while_starting: Runs here while the server and the child start.
     """
     environment = _UNLESS_SET | dict(os.environ) | dict(variables)
+    loggers = {"citewatch", *filter(None, environment.get("PREFECT_LOGGING_EXTRA_LOGGERS", "").split(","))}
+    environment["PREFECT_LOGGING_EXTRA_LOGGERS"] = ",".join(loggers)
     if not (scheduling or "PREFECT_LOGGING_LEVEL" in environment):  # Prefect's own lines go only to its server
         environment.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with ExitStack() as stack:

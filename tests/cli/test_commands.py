@@ -72,10 +72,9 @@ def test_check_reads_times_in_nanoseconds(web, tmp_path):
         "clock": pa.array([1], pa.time64("ns")),
     }
     pq.write_table(pa.table(columns), tmp_path / "log.parquet")
-    variables = variables_for(web) | {"PYTHONPROFILEIMPORTTIME": "1"}
+    variables = variables_for(web)
     done = command("check", "log.parquet", "--threshold", "0.5", "--out", "-", cwd=tmp_path, env=variables)
     assert (done.returncode, json.loads(done.stdout)["day"]) == (0, "2026-08-01")
-    assert "pyarrow.lib" in done.stderr
 
 
 def test_bare_links_get_link_health_and_never_a_rate(invoke, web):

@@ -82,7 +82,7 @@ class Checker:
             raise CitewatchError("The Checker was closed during the call.") from None
 
     def _running(self) -> "_Service | None":
-        """A forked child has its parent's service, but not the threads behind it."""
+        """The service, if this process started it. A forked child inherits one without its threads."""
         service = self._service
         return service if service and service.pid == os.getpid() else None
 

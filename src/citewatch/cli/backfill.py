@@ -7,7 +7,7 @@ import click
 
 import citewatch
 from citewatch.cli import options
-from citewatch.cli.terminal import inert, say
+from citewatch.cli.terminal import inert, print_json, say
 
 
 class _ManyWarcs(click.Command):
@@ -49,11 +49,10 @@ def backfill(logs: tuple[str, ...], as_json: bool, **given: Any) -> int:
       citewatch backfill last-year.jsonl --archive http://127.0.0.1:8080/web --from 2025-06-01
     """
     from citewatch.schemas.backfills import backfill_lines
-    from citewatch.tasks.publish.json_lines import to_json
 
     result = citewatch.backfill(logs, **given)
     if as_json:
-        click.echo(to_json(vars(result) | {"exit_status": result.exit_status}), nl=False)
+        print_json(result)
     else:
         say(*map(inert, backfill_lines(result)))
     return result.exit_status

@@ -6,7 +6,7 @@ import click
 
 import citewatch
 from citewatch.cli import options
-from citewatch.cli.terminal import inert, say
+from citewatch.cli.terminal import inert, print_json, say
 
 _GENERATED = (
     "This is a demo. Its log and its web are generated to match the counts of a published audit.",
@@ -34,12 +34,11 @@ def demo(store: str, as_json: bool) -> int:
     from citewatch.cli.run import result_lines
     from citewatch.schemas.settings import Settings
     from citewatch.tasks.analysis.drift import drift_report
-    from citewatch.tasks.publish.json_lines import to_json
     from citewatch.warehouse.store import Store
 
     result = citewatch.run_demo(store)
     if as_json:
-        click.echo(to_json(vars(result) | {"exit_status": result.exit_status, "generated": True}), nl=False)
+        print_json(result, generated=True)
     else:
         history = report_lines(drift_report(Store(store), Settings()), removed_shown=0)
         query = f'citewatch sql "SELECT * FROM twins" --store {shlex.quote(store)}'

@@ -28,7 +28,7 @@ def evidence_lines(judgement: Judgement) -> Iterator[str]:
 
 
 def _marked(diff: str) -> str:
-    """As `git diff --word-diff` marks it: [-the page's words-]{+the quote's+}."""
+    """The diff as `git diff --word-diff` marks it: [-the page's words-]{+the quote's+}."""
     return " ".join(
         page if page == quote else (f"[-{page}-]" if page else "") + (f"{{+{quote}+}}" if quote else "")
         for page, quote in json.loads(diff)

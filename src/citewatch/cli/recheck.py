@@ -7,7 +7,7 @@ import click
 
 import citewatch
 from citewatch.cli import options
-from citewatch.cli.terminal import coloured, one_line, say
+from citewatch.cli.terminal import coloured, one_line, print_json, say
 
 if TYPE_CHECKING:
     from citewatch.schemas.drift import DriftReport, RemovedQuote
@@ -35,11 +35,10 @@ def recheck(as_json: bool, **given: Any) -> int:
       citewatch recheck --all --json
     """
     from citewatch.tasks.analysis.drift import round_lines
-    from citewatch.tasks.publish.json_lines import to_json
 
     result = citewatch.recheck(**given)
     if as_json:
-        click.echo(to_json(vars(result) | {"exit_status": result.exit_status}), nl=False)
+        print_json(result)
     else:
         say(*round_lines(result.rechecked), "", *report_lines(result.drift), "", f"Dashboard: {result.dashboard}")
     return result.exit_status

@@ -6,7 +6,7 @@ import click
 
 import citewatch
 from citewatch.cli import options
-from citewatch.cli.terminal import say
+from citewatch.cli.terminal import print_json, say
 
 _CHECK = click.Choice(["first", "latest", "archive"])
 
@@ -25,11 +25,10 @@ def rejudge(as_json: bool, **given: Any) -> int:
       citewatch rejudge --store citewatch-store && citewatch compare --store citewatch-store
     """
     from citewatch.cli.comparison_text import rejudge_lines
-    from citewatch.tasks.publish.json_lines import to_json
 
     result = citewatch.rejudge(**given)
     if as_json:
-        click.echo(to_json(vars(result) | {"exit_status": result.exit_status}), nl=False)
+        print_json(result)
     else:
         say(*rejudge_lines(result))
     return result.exit_status
@@ -63,10 +62,9 @@ def compare(as_json: bool, **given: Any) -> None:
       citewatch compare --models small-1 large-2 --from 2026-08-01
     """
     from citewatch.cli.comparison_text import comparison_lines
-    from citewatch.tasks.publish.json_lines import to_json
 
     comparison = citewatch.compare(**given)
     if as_json:
-        click.echo(to_json(comparison), nl=False)
+        print_json(comparison)
     else:
         say(*comparison_lines(comparison))

@@ -8,7 +8,7 @@ import click
 
 import citewatch
 from citewatch.cli import options
-from citewatch.cli.terminal import coloured, inert, say
+from citewatch.cli.terminal import coloured, inert, print_json, say
 
 if TYPE_CHECKING:
     from citewatch.schemas.results import RunResult
@@ -35,11 +35,9 @@ def run(logs: tuple[str, ...], as_json: bool, **given: Any) -> int:
       citewatch run citations.jsonl --store citewatch-store
       citewatch run --threshold 0.05 --notify json://127.0.0.1:8080/hook --json
     """
-    from citewatch.tasks.publish.json_lines import to_json
-
     result = citewatch.run(logs, **given)
     if as_json:
-        click.echo(to_json(vars(result) | {"exit_status": result.exit_status}), nl=False)
+        print_json(result)
     else:
         say(*result_lines(result), file=sys.stderr if given["out"] == "-" else sys.stdout)
     return result.exit_status

@@ -21,7 +21,7 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 
 
 def inert(text: str) -> str:
-    """Text from a log or a page cannot move the cursor, set a colour or turn the line around."""
+    """Escapes control characters, so that text from a log or a page cannot move the cursor or set a colour."""
     return _CONTROLS.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
 
 
@@ -30,15 +30,23 @@ def one_line(text: str) -> str:
 
 
 def coloured(text: str, colour: str | None = None, *, bold: bool = False) -> str:
-    """click drops the colour again where the output is no terminal."""
+    """Adds colour, unless NO_COLOR is set. click removes it where the output is not a terminal."""
     return text if os.environ.get("NO_COLOR") else click.style(text, fg=colour, bold=bold or None)
 
 
 def say(*lines: str, file: TextIO | None = None) -> None:
-    """Each line must be `inert` already, where it holds outside text."""
+    """Prints the lines. Text from a log or a page must have gone through `inert`."""
     stream = file or sys.stdout
     encoding = stream.encoding or "utf-8"
     click.echo("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+
+def print_json(result: object, **extra: object) -> None:
+    """Prints a result's fields, and its exit status if it has one."""
+    from citewatch.tasks.publish.json_lines import to_json
+
+    status = {"exit_status": result.exit_status} if hasattr(result, "exit_status") else {}
+    click.echo(to_json(vars(result) | status | extra), nl=False)
 
 
 def complain(message: str) -> None:
@@ -78,7 +86,7 @@ class _PlainLines(logging.Handler):
 
 
 class _Bars(_PlainLines):
-    """A bar for the work under way. It gives way to each plain line."""
+    """Draws a progress bar, and clears it before each ordinary log line."""
 
     _bar: "rich.progress.Progress | None" = None
 

@@ -68,7 +68,7 @@ class _AuditPlan:
 
 
 def generate_audit(day: date, seed: int = 0) -> Audit:
-    """The citations are 1 to 22 days old on that day. Another seed gives other pages with the same counts."""
+    """Makes citations that are 1 to 22 days old on that day. Another seed gives other pages and the same counts."""
     chance = Random(seed)
     plans = [
         _AuditPlan(outcome, chance.choice(ages))
@@ -88,7 +88,7 @@ def generate_audit(day: date, seed: int = 0) -> Audit:
 
 
 def fetch_settings(web: Web) -> FetchSettings:
-    """Few connections, since both ends of each count against one limit on open files; one wait for a stalled page."""
+    """The demo's fetch settings. It opens few connections, as both ends count against one limit on open files."""
     return FetchSettings(
         allow_private=True, resolve=web.resolve, connections=32, delay_s=0.05, timeout_s=8, total_timeout_s=8
     )

@@ -132,7 +132,7 @@ def _generate(today: date) -> _Past:
 
 
 def _citations_of_night(chance: Random, day: date, is_bad: bool) -> Iterator[DemoCitation]:
-    """Those that are on their page come first."""
+    """One night's citations, starting with those whose quote is on the page."""
     failures = [Outcome.MOSTLY_MISSING] * (chance.randint(10, 12) if is_bad else chance.randint(1, 3))
     others = [Outcome.SPLIT, *chance.choices(_OBSTACLES, k=chance.randint(8, 10)), *failures]
     outcomes = [*[Outcome.VERBATIM] * (_CITATIONS_A_NIGHT - len(others)), *others]
@@ -143,7 +143,7 @@ def _citations_of_night(chance: Random, day: date, is_bad: bool) -> Iterator[Dem
 
 
 def _from_a_ticker(citation: DemoCitation, chance: Random) -> DemoCitation:
-    """The quote stands beside the article, among the latest news."""
+    """Moves the citation's quote out of the article, into a box of the latest news."""
     quote = stories.verbatim_quote(stories.write_story(chance), chance)
     ticker = f'<aside class="sidebar"><h2>Latest</h2><a href="/latest">{escape(quote)}</a></aside>'
     return replace(citation, quote=quote, page=Resource(citation.story.html().replace("</main>", f"</main>{ticker}")))

@@ -44,7 +44,7 @@ def _caption_only(story: Story) -> Resource:
 
 
 def _scanned_pdf(story: Story) -> Resource:
-    """One page that is all picture."""
+    """A PDF of one page that has a picture and no text."""
     side = _SCAN_SIDE_PIXELS
     pixels = zlib.compress(Random(story.title).randbytes(side * side))
     drawing = b"595 0 0 842 0 0 cm /Scan Do"

@@ -76,7 +76,7 @@ class Story:
 
 
 def write_story(chance: Random, language: str = "en") -> Story:
-    """The languages are en, de, fr, es and ar."""
+    """Invents a story in en, de, fr, es or ar."""
     phrases = _phrases(language)
     topic = chance.choice(phrases["topics"])
     town = chance.choice(phrases["towns"])
@@ -97,7 +97,7 @@ def write_story(chance: Random, language: str = "en") -> Story:
 
 
 def verbatim_quote(story: Story, chance: Random) -> str:
-    """One sentence; or now and then two, which may cross a paragraph."""
+    """Quotes one sentence of the story, or now and then two, which may cross a paragraph."""
     length = 2 if chance.random() < 0.2 else 1
     runs = [story.sentences[start : start + length] for start in range(len(story.sentences) - length + 1)]
     return " ".join(map(str, chance.choice([run for run in runs if story.footnoted not in run])))
@@ -108,7 +108,7 @@ def split_quote(story: Story, chance: Random) -> str:
 
 
 def mostly_missing_quote(story: Story, chance: Random) -> str:
-    """It begins as the page does, and goes on to make something up."""
+    """A quote that begins with words of the story, and ends with invented ones."""
     phrases = _phrases(story.language)
     return f"{_shortest_sentence(story)} {phrases['two_claims'].format(*chance.sample(phrases['claims'], 2))}"
 

@@ -148,7 +148,7 @@ class Web:
             writer.close()
 
     async def _answer(self, visit: Visit) -> bool:
-        """Whether the connection stays open."""
+        """Answers one request, and returns whether the connection stays open."""
         self.visits.append(visit)
         site = site_of_host(visit.host)
         self._at_once[site] += 1

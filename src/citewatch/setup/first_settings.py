@@ -60,7 +60,7 @@ def look_at(sample_log: str, settings: Settings) -> str:
 
 
 def settings_text(sample_log: str | None, settings: Settings) -> str:
-    """Keeps the settings that were needed to read the sample."""
+    """The file's text, with the settings that were needed to read the sample."""
     return _TEMPLATE.format(
         store=_toml(settings.store),
         threshold=settings.threshold,
@@ -71,7 +71,7 @@ def settings_text(sample_log: str | None, settings: Settings) -> str:
 
 
 def _every_night_of(sample_log: str) -> str:
-    """A name with a date in it is one night's file."""
+    """Turns a date in the file's name into `*`, to match every night's file."""
     return _DATE_IN_NAME.sub("*", sample_log) if _DATE_IN_NAME.search(Path(sample_log).name) else sample_log
 
 
