@@ -1,23 +1,11 @@
 """What `rejudge` and `compare` return."""
 
 from dataclasses import dataclass, field
-from datetime import date
 from enum import StrEnum
 
-from citewatch.schemas.results import GateResult
+from citewatch.schemas.results import Restatement
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind
-
-
-@dataclass(frozen=True, slots=True)
-class Restatement:
-    """A closed sample's headline, as it was published and as it is now."""
-
-    sample: int
-    day: date
-    before: Rate
-    after: Rate
-    stopped_by: list[GateResult]  # the hard expectations that failed; with any, the earlier counts stay
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,12 @@
 """What `run` and `check` return."""
 
 from dataclasses import dataclass, field
+from datetime import date
 
 from citewatch.schemas.alerts import Alert, Standing
 from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.log_rows import SourceDown
-from citewatch.schemas.summaries import Summary
+from citewatch.schemas.summaries import Rate, Summary
 from citewatch.schemas.verdicts import Verdict
 
 
@@ -18,6 +19,17 @@ class GateResult:
     passed: bool
     message: str  # what was expected and what was seen
     observed: dict[str, float | None] = field(default_factory=dict)  # what each of its tests saw
+
+
+@dataclass(frozen=True, slots=True)
+class Restatement:
+    """A closed sample's headline, as it was published and as it is now."""
+
+    sample: int
+    day: date
+    before: Rate
+    after: Rate
+    stopped_by: list[GateResult]  # the hard expectations that failed; with any, the earlier counts stay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +46,7 @@ class RunResult(Summary):
     unfetched_urls: int  # left for the next run, because our own network was down
     earlier_gate_failures: list[GateResult] = field(default_factory=list)  # of older samples, which stay open
     rechecks_failed: str | None = None  # why the re-checks after the night did not finish
+    restated: list[Restatement] = field(default_factory=list)  # earlier samples that second tries changed
 
     @property
     def stopped_by(self) -> list[GateResult]:

@@ -9,9 +9,8 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from citewatch.schemas.comparisons import Restatement
 from citewatch.schemas.identities import sample_sha256
-from citewatch.schemas.results import GateResult
+from citewatch.schemas.results import GateResult, Restatement
 from citewatch.schemas.settings import QualitySettings, Settings
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.tables import ALL_GATE_RESULTS, ALL_TALLIES
