@@ -184,7 +184,7 @@ class Settings(Section):
     """Environment variables that a flow fills from Prefect Secret blocks, as in `{LOG_TOKEN = "log-token"}`."""
 
     sources: tuple[SourceSettings, ...] = ()
-    """Where the nightly run pulls its logs from: one [`[[sources]]` table](logs.md#sources) for each."""
+    """Where the nightly run pulls its logs from: one [`[[sources]]` table](sources.md) for each."""
     logs: LogSettings = Field(default_factory=LogSettings)
     fetch: FetchSettings = Field(default_factory=FetchSettings)
     read: ReadSettings = Field(default_factory=ReadSettings)
