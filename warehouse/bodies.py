@@ -16,7 +16,7 @@ from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.tables import BODIES
 from citewatch.warehouse.commit_log import DataFile
-from citewatch.warehouse.data_files import row_groups
+from citewatch.warehouse.data_files import row_groups, take_rows
 from citewatch.warehouse.locks import reading
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
@@ -93,22 +93,11 @@ def _write_index(folder: Folder, keys: dict[str, bytes]) -> None:
 
 def read_bodies(store: Store, hashes: Collection[str]) -> Iterator[tuple[str, bytes]]:
     """Each of these bodies that the store holds, once, newest first."""
+    wanted = {(body_sha256,) for body_sha256 in hashes}
     with reading(store.folder):
-        yield from _bodies_among(store, set(hashes))
-
-
-def _bodies_among(store: Store, wanted: set[str]) -> Iterator[tuple[str, bytes]]:
-    for data_file in reversed(store.snapshot().files_of(BODIES.name)):
-        if not wanted:
-            return
-        with _unless_damaged(store.folder, data_file), store.folder.open(data_file.path) as file:
-            parquet = pq.ParquetFile(file)
-            for group in range(parquet.num_row_groups):
-                held = parquet.read_row_group(group, ["body_sha256"])["body_sha256"].to_pylist()
-                if wanted.isdisjoint(held):
-                    continue
-                bodies = parquet.read_row_group(group, ["body"])["body"]
-                for index, body_sha256 in enumerate(held):
-                    if body_sha256 in wanted:
-                        wanted.remove(body_sha256)
-                        yield body_sha256, bodies[index].as_py()
+        for data_file in reversed(store.snapshot().files_of(BODIES.name)):
+            if not wanted:
+                return
+            with _unless_damaged(store.folder, data_file):
+                for row in take_rows(store.folder, data_file, ["body_sha256"], wanted, ["body"]):
+                    yield row["body_sha256"], row["body"]

@@ -17,6 +17,8 @@ from citewatch.warehouse.storage import Folder
 ROW_GROUP_BYTES = 16 << 20  # to read one body is to decompress its row group
 RANGED_COLUMNS = ("sample", "day")
 _BULKY_COLUMNS = ("body", "text", "quote", "passage", "passage_link", "diff")
+_BULKY_ROWS_AT_ONCE = 128
+_READ_BYTES = 1 << 20
 
 
 class _HashingFile:
@@ -68,22 +70,62 @@ def range_value(value: int | date) -> int | str:
     return value.isoformat() if isinstance(value, date) else value
 
 
+def is_as_committed(folder: Folder, data_file: DataFile) -> bool:
+    """Whether the file still has the checksum that its commit gives."""
+    running = sha256()
+    with folder.open(data_file.path) as file:
+        while chunk := file.read(8 * _READ_BYTES):
+            running.update(chunk)
+    return running.hexdigest() == data_file.sha256
+
+
 def row_groups(folder: Folder, data_file: DataFile, columns: list[str] | None = None) -> Iterator[pa.Table]:
     """The file's rows with these of the table's declared columns, or all. One that the file lacks is null."""
-    (declared,) = (table.schema for table in TABLES if table.name == data_file.table)
-    wanted = pa.schema(map(declared.field, columns or declared.names))
+    wanted = _declared(data_file, columns)
     with folder.open(data_file.path) as file:
         parquet = pq.ParquetFile(file)
-        held = parquet.schema_arrow.names
-        if not columns and (unknown := [name for name in held if name not in declared.names]):  # a copy would lose it
+        unknown = [name for name in parquet.schema_arrow.names if name not in wanted.names]
+        if unknown and not columns:  # a copy would lose it
             raise CitewatchError(
                 f"{folder.url(data_file.path)} has the column `{unknown[0]}` of a later release. Upgrade citewatch."
             )
         for number in range(parquet.num_row_groups):
-            group = parquet.read_row_group(number, [name for name in wanted.names if name in held])
-            yield pa.table(
-                [group[name] if name in held else pa.nulls(len(group)) for name in wanted.names], schema=wanted
-            )
+            yield _conformed(parquet.read_row_group(number, wanted.names), wanted)
+
+
+def take_rows(
+    folder: Folder, data_file: DataFile, key: list[str], wanted: set[tuple[Any, ...]], columns: list[str]
+) -> Iterator[dict[str, Any]]:
+    """The first row for each wanted value of the `key` columns. Each value that is found is taken out of `wanted`.
+
+    It is for bodies and page texts, of which DuckDB would hold 2,048 in memory at once.
+    """
+    key_schema, schema = _declared(data_file, key), _declared(data_file, key + columns)
+
+    def keys_of(rows: pa.Table) -> Iterator[tuple[Any, ...]]:
+        return zip(*(rows[name].to_pylist() for name in key), strict=True)
+
+    with folder.open(data_file.path) as file:
+        parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=_READ_BYTES)
+        for number in range(parquet.num_row_groups):
+            if wanted.isdisjoint(keys_of(_conformed(parquet.read_row_group(number, key), key_schema))):
+                continue
+            for batch in parquet.iter_batches(_BULKY_ROWS_AT_ONCE, [number], schema.names):
+                rows = _conformed(batch, schema)
+                for index, value in enumerate(keys_of(rows)):
+                    if value in wanted:
+                        wanted.remove(value)
+                        yield rows.slice(index, 1).to_pylist()[0]
+
+
+def _declared(data_file: DataFile, columns: list[str] | None) -> pa.Schema:
+    (schema,) = (table.schema for table in TABLES if table.name == data_file.table)
+    return pa.schema(map(schema.field, columns or schema.names))
+
+
+def _conformed(rows: pa.Table | pa.RecordBatch, schema: pa.Schema) -> pa.Table:
+    held = rows.schema.names
+    return pa.table([rows[name] if name in held else pa.nulls(len(rows)) for name in schema.names], schema=schema)
 
 
 def regrouped(groups: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:

@@ -9,7 +9,7 @@ from citewatch.schemas.progress import Progress
 from citewatch.schemas.tables import BODIES
 from citewatch.schemas.upkeep import Verification
 from citewatch.warehouse.commit_log import DataFile, Snapshot, commit_name, replay
-from citewatch.warehouse.data_files import row_groups
+from citewatch.warehouse.data_files import is_as_committed, row_groups
 from citewatch.warehouse.locks import reading
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
@@ -50,14 +50,11 @@ def _log_problems(folder: Folder, snapshot: Snapshot) -> Iterator[str]:
 
 def _file_problems(folder: Folder, file: DataFile) -> Iterator[str]:
     try:
-        with folder.open(file.path) as content:
-            digest = hashlib.sha256()
-            while chunk := content.read(1 << 22):
-                digest.update(chunk)
+        is_whole = is_as_committed(folder, file)
     except FileNotFoundError:
         yield f"{folder.url(file.path)} is missing."
         return
-    if digest.hexdigest() != file.sha256:
+    if not is_whole:
         yield f"{folder.url(file.path)} has changed since it was committed."
     elif file.table == BODIES.name:
         for group in row_groups(folder, file):

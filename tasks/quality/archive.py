@@ -1,19 +1,15 @@
 """Finds out whether the archive still holds a sample's pages."""
 
 from collections.abc import Collection
-from hashlib import sha256
 
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from citewatch.schemas.tables import BODIES
 from citewatch.warehouse.commit_log import DataFile
+from citewatch.warehouse.data_files import is_as_committed, row_groups
 from citewatch.warehouse.locks import reading
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
-
-_CHUNK_BYTES = 8 << 20
 
 
 def lost_bodies(store: Store, hashes: Collection[str]) -> tuple[set[str], list[str]]:
@@ -26,7 +22,7 @@ def lost_bodies(store: Store, hashes: Collection[str]) -> tuple[set[str], list[s
                 break
             try:
                 lost.difference_update(_held(store.folder, data_file, lost))
-            except (OSError, ValueError, KeyError, pa.ArrowException):
+            except (OSError, ValueError, pa.ArrowException):
                 damaged.append(data_file.path)
     return lost, damaged
 
@@ -36,14 +32,8 @@ def _held(folder: Folder, data_file: DataFile, wanted: set[str]) -> list[str]:
 
     Files shared with older samples are not read whole, so that the cost does not grow with the store.
     """
-    with folder.open(data_file.path) as file:
-        column = pq.ParquetFile(file).read(["body_sha256"])["body_sha256"]
-        held: list[str] = column.filter(pc.is_in(column, pa.array(wanted, pa.string()))).to_pylist()
-        if len(held) == data_file.rows:
-            file.seek(0)
-            running = sha256()
-            while chunk := file.read(_CHUNK_BYTES):
-                running.update(chunk)
-            if running.hexdigest() != data_file.sha256:
-                raise ValueError("the file is not the one that was committed")
+    groups = row_groups(folder, data_file, ["body_sha256"])
+    held = [name for group in groups for name in group["body_sha256"].to_pylist() if name in wanted]
+    if len(held) == data_file.rows and not is_as_committed(folder, data_file):
+        raise ValueError("the file is not the one that was committed")
     return held

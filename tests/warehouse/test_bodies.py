@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from citewatch.schemas.tables import BODIES
+from citewatch.schemas.tables import BODIES, PAGES, table
 from citewatch.warehouse import bodies
 from citewatch.warehouse.bodies import INDEX, ArchivedBodies, read_bodies
+from citewatch.warehouse.data_files import take_rows
 from tests.support.pages import mixed_pairs
 from tests.support.stores import log_row, night, query, settings_for
 
@@ -41,6 +42,14 @@ def test_a_body_that_left_the_store_is_lacking_though_the_index_has_it(store):
     assert lacking(store) == ["c"]
     store.commit("test", remove=[old.path])
     assert lacking(store) == ["a", "b", "c"]
+
+
+def test_rows_are_taken_once_and_with_null_for_a_column_that_their_file_lacks(store):
+    older = table(PAGES.name, "", PAGES.schema.field("fetch_id"), PAGES.schema.field("text"))
+    file = store.write_rows(older, [{"fetch_id": name, "text": str(n)} for n, name in enumerate("abb")])
+    wanted = {("b",), ("c",)}
+    rows = list(take_rows(store.folder, file, ["fetch_id"], wanted, ["title", "text"]))
+    assert (rows, wanted) == ([{"fetch_id": "b", "title": None, "text": "1"}], {("c",)})
 
 
 def change_a_key(path):

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 import orjson
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from citewatch.schemas.settings import DashboardSettings, Settings
 from citewatch.schemas.tables import PAGES
 from citewatch.tasks.followups.articles import stored_articles
 from citewatch.tasks.publish.dashboard.destination import Destination, family_of
+from citewatch.warehouse.data_files import take_rows
 from citewatch.warehouse.statements import statement
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
@@ -23,9 +22,6 @@ from citewatch.warehouse.views import Row, Views
 _PART_FAILURES = 1000
 _PART_TEXT_CHARS = 2_000_000
 _READER_VIEWS = 100  # for each sample; readability takes some 30 times as long as a parse
-_PAGES_AT_ONCE = 128
-_READ_BYTES = 1 << 20
-_PAGE_KEY = ["fetch_id", "judge_version"]
 _QUERIES = ("list_failures", "failures", "public_failures", "listed_pages", "fetches_for_reader_views")
 
 
@@ -99,23 +95,12 @@ def _reader_views(store: Store, views: Views, settings: Settings) -> dict[str, s
 
 
 def _listed_pages(store: Store, views: Views, sample: int, settings: DashboardSettings) -> Iterator[Row]:
-    """The text of each listed page. PyArrow reads it, as DuckDB would hold 2,048 texts in memory at once."""
+    """The title and text of each listed page."""
     wanted = set(views.execute("reports/dashboard/listed_pages", most=settings.max_failures).fetchall())
     for data_file in views.snapshot.files_of(PAGES.name):
         first, last = data_file.ranges["sample"]
-        if not (wanted and first <= sample <= last):
-            continue
-        with store.folder.open(data_file.path) as file:
-            parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=_READ_BYTES)
-            for group in range(parquet.num_row_groups):
-                if wanted.isdisjoint(_keys(parquet.read_row_group(group, _PAGE_KEY))):
-                    continue
-                for batch in parquet.iter_batches(_PAGES_AT_ONCE, [group], [*_PAGE_KEY, "title", "text"]):
-                    yield from batch.filter([key in wanted for key in _keys(batch)]).to_pylist()
-
-
-def _keys(pages: pa.Table | pa.RecordBatch) -> Iterator[tuple[str, ...]]:
-    return zip(*(pages[name].to_pylist() for name in _PAGE_KEY), strict=True)
+        if wanted and first <= sample <= last:
+            yield from take_rows(store.folder, data_file, ["fetch_id", "judge_version"], wanted, ["title", "text"])
 
 
 def _write_pages(
