@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing
 from itertools import islice
 
 from citewatch.schemas.judgements import Finding
@@ -12,10 +13,10 @@ from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Outcome, Verdict
 from citewatch.tasks.checks.quote.forms import loose_form, squeezed
 from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
-from citewatch.tasks.examine import read
 from citewatch.tasks.fetch.stored import stored_replies
 from citewatch.tasks.followups.twins.candidates import lines_about, propose
-from citewatch.tasks.jobs import Job
+from citewatch.tasks.jobs import Cited, Job
+from citewatch.tasks.reader_process import ReaderProcess
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
 
@@ -34,8 +35,8 @@ def twins_in_sample(store: Store, views: Views, misses: Sequence[Row], settings:
     if missed_on:
         pages = {row["fetch_id"]: row for row in views.stream("steps/twins/readable_pages")}
         candidates = propose(missed_on, _texts(views, pages))
-        doubtful = _confirm_on_texts(views, pages, candidates, found)
-        _confirm_on_bodies(store, views, doubtful, found, settings)
+        if doubtful := _confirm_on_texts(views, pages, candidates, found):
+            _confirm_on_bodies(store, views, doubtful, found, settings)
     return {miss["citation_id"]: found[miss["quote"]] | {"how": "sample"} for miss in misses if miss["quote"] in found}
 
 
@@ -62,14 +63,17 @@ def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes
 
 
 def _confirm_on_bodies(store: Store, views: Views, doubtful: Quotes, found: dict[str, Row], settings: Settings) -> None:
-    for fetch, reply in stored_replies(store, views.stream("steps/twins/fetches", fetch_ids=list(doubtful))):
-        quotes = [quote for quote in doubtful[fetch["fetch_id"]] if quote not in found]
-        if reply and quotes:
-            page = read(Job(reply, [], Purpose.TWIN), settings).page
-            (findings,) = judge_pages([QuotedPage(reply.url, page, quotes)])
-            for quote, finding in zip(quotes, findings, strict=True):
-                if finding.verdict == Verdict.ON_PAGE:
-                    found[quote] = _twin(reply.url, fetch["fetch_id"], finding.outcome)
+    """Reads these pages again from their bodies, under the reader's deadline, and adds the hits to `found`."""
+    fetches = views.rows("steps/twins/fetches", fetch_ids=list(doubtful))
+    with closing(ReaderProcess(settings)) as reader:
+        for fetch, reply in stored_replies(store, fetches):
+            quotes = [quote for quote in doubtful[fetch["fetch_id"]] if quote not in found]
+            if reply and quotes:
+                job = Job(reply, [Cited(0, "", quote) for quote in quotes], Purpose.TWIN)
+                (examined,) = reader.examine([job], checks=["quote"])
+                for quote, judged in zip(quotes, examined.rows["quote"], strict=True):
+                    if judged["verdict"] == Verdict.ON_PAGE:
+                        found[quote] = _twin(reply.url, fetch["fetch_id"], judged["outcome"])
 
 
 def _twin(url: str, fetch_id: str, outcome: str) -> Row:

@@ -1,3 +1,5 @@
+import pytest
+
 from citewatch.demo.articles import article
 from citewatch.tasks.followups.twins.candidates import propose
 from citewatch.tasks.followups.twins.search import find_twins
@@ -71,6 +73,30 @@ def test_the_judge_decides_what_is_a_twin_and_the_verdict_stays(store):
     ]
     outcomes = dict(query(store, "SELECT quote, outcome FROM twins JOIN citations USING (citation_id)"))
     assert outcomes == {quote: outcome for quote, _, outcome in CASES if outcome}
+
+
+HANGING_READER = """
+import time
+from citewatch.tasks.read import page
+
+read_page = page.read_page
+
+def read_or_hang(reply, settings):
+    return time.sleep(600) if "other" in reply.url and not reply.failure else read_page(reply, settings)
+
+page.read_page = read_or_hang
+"""
+
+
+@pytest.mark.slow
+def test_a_page_that_hangs_when_it_is_read_again_is_no_twin(store, tmp_path, monkeypatch):
+    quote, text, _ = next(case for case in CASES if case[2] == "split")
+    pages = {"http://a.test/": (WITHOUT_QUOTE, quote), "http://other.test/": (article(text), None)}
+    search(store, pages, twins={"search_sample": False, "follow_links": False})
+    (tmp_path / "sitecustomize.py").write_text(HANGING_READER)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    find_twins(store, settings_for(store, read={"deadline_s": 2}), 1)
+    assert query(store, "SELECT found_at FROM twin_searches") == [(None,)]
 
 
 def test_an_unreadable_page_is_no_twin(store):
