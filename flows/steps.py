@@ -114,7 +114,7 @@ def recheck_earlier(run: Run, result: RunResult) -> RunResult:
         return result
     cause = None
     try:
-        _recheck(run, result)
+        _recheck(run, result, published_commit=run.store.snapshot().number)
     except Exception as error:
         cause = cause_of(error)
     alerts = night.alert_rechecks(run.store, run.settings, run.day, cause)
@@ -123,8 +123,8 @@ def recheck_earlier(run: Run, result: RunResult) -> RunResult:
 
 
 @stage("Re-check earlier citations", tag="collect", retry=True)
-def _recheck(run: Run, result: RunResult) -> None:
-    before = run.store.snapshot().number
+def _recheck(run: Run, result: RunResult, published_commit: int) -> None:
+    """Publishes again if the store has moved on from that commit, be it through an earlier try of this stage."""
     recheck_due(run.store, run.settings, run.day, budget=samples.urls_frozen_on(run.store, run.day))
-    if run.store.snapshot().number != before:
+    if run.store.snapshot().number != published_commit:
         _publish(run, result)

@@ -54,6 +54,25 @@ def test_failing_rechecks_raise_one_alert_of_their_own_until_they_work(store, ru
     assert alert_history(store) == [("rechecks_failed", "raised"), ("rechecks_failed", "recovered")]
 
 
+def test_a_retry_of_the_rechecks_publishes_what_the_first_try_found(store, web, run_night, monkeypatch):
+    url = web.serve("http://old.test/", WITH_QUOTE)
+    past_night(store, {url: WITH_QUOTE})
+    stage, publish, tries = steps._recheck, steps._publish, []
+
+    def failing_once(*arguments):
+        tries.append(arguments)
+        return 1 / 0 if len(tries) == 1 else publish(*arguments)
+
+    def retried(*arguments, **keywords):  # as Prefect does in a flow run
+        monkeypatch.setattr(steps, "_publish", failing_once)
+        with pytest.raises(ZeroDivisionError):
+            stage(*arguments, **keywords)
+        stage(*arguments, **keywords)
+
+    monkeypatch.setattr(steps, "_recheck", retried)
+    assert (run_night(1).rechecks_failed, len(tries)) == (None, 2)
+
+
 def test_a_night_waits_for_prune(store, run_night, caplog):
     caplog.set_level("INFO", "citewatch")
     locked = threading.Event()
