@@ -58,7 +58,8 @@ def local_server(home: Path | None, variables: dict[str, str], *, scheduling: bo
             stack.callback(server.communicate)
             variables["PREFECT_API_URL"] = _api_url(listener)
         others = variables.get("no_proxy") or variables.get("NO_PROXY")
-        variables["no_proxy"] = f"127.0.0.1,{others}" if others else "127.0.0.1"
+        if others != "*":  # that turns every proxy off, but only while it stands alone
+            variables["no_proxy"] = f"127.0.0.1,{others}" if others else "127.0.0.1"
         yield
 
 

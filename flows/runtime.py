@@ -4,11 +4,11 @@ Importing Prefect sets up logging and reads its settings once for a whole proces
 The child sends back its log records, and at the end the flow's result or error.
 """
 
-import json
 import logging
 import logging.handlers
 import os
 import pickle
+import queue
 import signal
 import subprocess
 import sys
@@ -27,6 +27,7 @@ from citewatch.flows.local_server import local_server, wait_for_server
 from citewatch.schemas.errors import CitewatchError, UnfinishedError
 from citewatch.schemas.progress import log
 from citewatch.schemas.settings import Settings
+from citewatch.tasks.configuration import as_json
 from citewatch.warehouse.storage import Folder
 
 _STOP_TIMEOUT_S = 3
@@ -76,20 +77,12 @@ def run_flow(
         if is_own_server:
             wait_for_server(environment["PREFECT_API_URL"])
         if not scheduling:  # scheduled runs load their own
-            parameters = {**parameters, "settings_json": _as_secret(settings)}
+            # Prefect stores a flow's parameters, and of a `SecretStr` it stores only asterisks.
+            parameters = {**parameters, "settings_json": SecretStr(as_json(settings))}
         answer = _answer_of(child, connection, dict(parameters))
         if isinstance(answer, BaseException):
             raise answer
         return answer
-
-
-def _as_secret(settings: Settings) -> SecretStr:
-    """Prefect stores a flow's parameters, and of a `SecretStr` it stores only asterisks."""
-
-    def revealed(value: object) -> str:
-        return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
-
-    return SecretStr(json.dumps(settings.model_dump(exclude_unset=True), default=revealed))
 
 
 @contextmanager
@@ -117,7 +110,8 @@ def _child_process(
 def _answer_of(child: subprocess.Popen[bytes], connection: Connection, parameters: dict[str, object]) -> object:
     """Passes the child's log records to our handlers. At a Ctrl-C it stops the child in order; a second kills it."""
     try:
-        connection.send(parameters)
+        with suppress(ConnectionError):  # a child that could not start has ended, and left its error to be read
+            connection.send(parameters)
         while isinstance(message := connection.recv(), logging.LogRecord):
             if log.isEnabledFor(message.levelno):
                 log.handle(message)
@@ -136,7 +130,7 @@ def _answer_of(child: subprocess.Popen[bytes], connection: Connection, parameter
 
 class _LogToParent(logging.handlers.QueueHandler):
     def __init__(self, parent: Connection) -> None:
-        logging.Handler.__init__(self)
+        super().__init__(queue.SimpleQueue())  # it stays empty: `enqueue` sends each record at once
         self._parent = parent
 
     def enqueue(self, record: object) -> None:
@@ -155,7 +149,8 @@ def _run_in_child(parent: Connection, entrypoint: str, *imports: str) -> None:
     try:
         flow = getattr(import_module(f"citewatch.flows.{module}"), name)
         for slow in imports:
-            import_module(slow)
+            with suppress(Exception):  # the flow meets the error again, where it can alert
+                import_module(slow)
         parameters = parent.recv()
         threading.Thread(target=_end_with_parent, args=[parent], daemon=True).start()
         answer = flow(**parameters)

@@ -72,15 +72,20 @@ def with_variables(settings: Settings, variables: Mapping[str, str]) -> Settings
     return _validated([_SettingsLayer(settings.model_dump(exclude_unset=True)), *_variable_layers(variables)])
 
 
-def as_variables(settings: Settings) -> dict[str, str]:
-    """The `CITEWATCH_*` variables that give another process these settings, secrets included."""
+def as_json(settings: Settings) -> str:
+    """The settings that were given, secrets included, for another process."""
 
     def revealed(value: object) -> str:
         return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
+    return json.dumps(settings.model_dump(exclude_unset=True), default=revealed)
+
+
+def as_variables(settings: Settings) -> dict[str, str]:
+    """The `CITEWATCH_*` variables that give another process these settings, secrets included."""
     return {
-        f"{_PREFIX}{name.upper()}": value if isinstance(value, str) else json.dumps(value, default=revealed)
-        for name, value in settings.model_dump(exclude_unset=True).items()
+        f"{_PREFIX}{name.upper()}": value if isinstance(value, str) else json.dumps(value)
+        for name, value in json.loads(as_json(settings)).items()
     }
 
 

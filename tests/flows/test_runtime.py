@@ -11,9 +11,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from citewatch.flows import runs
+from citewatch.flows import runs, runtime
 from citewatch.flows.local_server import local_server
 from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.settings import Settings
 from citewatch.warehouse.locks import BusyError
 from tests.support.commands import command, descendants, is_alive, start, variables_for, wait_until
 from tests.support.pages import TRUE, held_page, story
@@ -74,6 +75,14 @@ def test_no_process_outlives_a_killed_run(tmp_path, web):
     release.set()
 
 
+def test_a_child_that_cannot_import_its_flow_says_why_though_it_ends_before_it_is_asked(tmp_path, monkeypatch):
+    monkeypatch.setenv("PREFECT_API_URL", "http://127.0.0.1:1/api")  # so that none is started; nothing connects to it
+    answer_of = runtime._answer_of
+    monkeypatch.setattr(runtime, "_answer_of", lambda child, *rest: (child.wait(), answer_of(child, *rest))[1])
+    with pytest.raises(ModuleNotFoundError, match="absent"):
+        runtime.run_flow("absent.flow", Settings(store=str(tmp_path)), {})
+
+
 def test_an_error_crosses_between_processes_whole(store):
     error = BusyError(store.folder, "nightly")
     copy = pickle.loads(pickle.dumps(error))
@@ -86,6 +95,12 @@ def test_secret_blocks_are_in_the_environment_only_during_the_run(tmp_path, monk
     with runs.start_run(str(tmp_path / "settings.toml"), None, None) as run:
         assert [each.get_secret_value() for each in run.settings.notify] == [os.environ["CITEWATCH_NOTIFY"]]
     assert "CITEWATCH_NOTIFY" not in os.environ
+
+
+@pytest.mark.parametrize(("given", "used"), [("*", "*"), ("logs.test", "127.0.0.1,logs.test")])
+def test_the_server_is_reached_directly_and_so_is_all_that_was_before(tmp_path, given, used):
+    with local_server(tmp_path, variables := os.environ | {"no_proxy": given}, scheduling=False):
+        assert variables["no_proxy"] == used
 
 
 def fill_the_disk(monkeypatch):
