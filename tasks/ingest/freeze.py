@@ -26,7 +26,6 @@ _REJECTS_SHOWN = 10
 _ROW_SCHEMA = pa.schema(
     [
         ("position", COUNT),
-        ("pair_key", TEXT),
         ("content_key", TEXT),
         *map(OCCURRENCES.schema.field, ("row_key", "ref", "labels", "source", "line")),
         *map(CITATIONS.schema.field, ("day", "kind", "url", "quote", "cited_at", "time_logged", "host", "site")),
@@ -162,7 +161,6 @@ def _spooled(row: LogRow, spool: _Spool, content_key: str, run_day: date) -> tup
     spool.has_timeless_rows |= row.cited_at is None
     return (
         spool.rows,
-        digest(row.url, row.quote or "")[:32],
         content_key,
         citation_id(row.url, row.quote, day),
         row.ref,

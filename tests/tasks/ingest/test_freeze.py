@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citewatch.schemas.log_rows import Cursor, Reject
+from citewatch.schemas.tables import OCCURRENCES
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.warehouse.store import Store
@@ -37,7 +38,7 @@ def test_the_hash_does_not_depend_on_row_order(tmp_path_factory, rows):
 
 def test_only_exact_duplicates_go_and_every_row_is_kept_as_an_occurrence(store):
     alike = [log_row(URL, "One"), log_row(URL, "one."), log_row(f"{URL}/", "one"), log_row(f"{URL}#top", "one")]
-    same = [log_row(URL, "one", NEXT_DAY, model="b"), log_row(URL, "one", model="a"), log_row(URL, "one", model="a")]
+    same = [log_row(URL, "one", model="b"), log_row(URL, "one", model="a"), log_row(URL, "one", model="a")]
     frozen = freeze(store, [*alike, *same, Reject("log.jsonl", 9, "no URL", "x")], DAY)
     assert (frozen.citations, frozen.duplicates, frozen.rejected) == (5, 2, 1)
     merged = "SELECT c.day, count(*) FROM citations c JOIN occurrences USING (citation_id) GROUP BY citation_id, c.day"
@@ -78,7 +79,7 @@ def test_a_late_showing_of_a_known_citation_is_kept_with_it(store):
 
 
 def test_a_pair_that_was_both_snippet_and_quote_is_a_quote(store):
-    freeze(store, [log_row(URL, "one", kind=Kind.SNIPPET), log_row(URL, "one", NEXT_DAY)], DAY)
+    freeze(store, [log_row(URL, "one", kind=Kind.SNIPPET), log_row(URL, "one", ref="r")], DAY)
     assert query(store, "SELECT kind, day FROM citations") == [("quote", DAY)]
 
 
@@ -104,3 +105,18 @@ def test_a_freeze_that_loses_a_race_counts_nothing_twice(store, monkeypatch):
     monkeypatch.setattr(store, "commit", commit_after_a_rival)
     freeze(store, [log_row(URL, "one"), log_row(URL, "two")], DAY)
     assert query(store, "SELECT sample, quote FROM citations ORDER BY sample") == [(1, "one"), (2, "two")]
+
+
+def test_rows_that_an_older_store_holds_under_an_earlier_days_citation_are_not_counted_again(store, tmp_path):
+    rows = [log_row(URL, "one"), log_row(URL, "one", NEXT_DAY)]
+    freeze(store, rows[:1], DAY)
+    freeze(other := Store(tmp_path / "other"), rows[1:], DAY)
+    with other.views() as views:
+        (occurrence,) = views.rows("steps/engine/whole_table", name="occurrences")
+    merged = occurrence | {"citation_id": sha256(f"{URL}\none\n{DAY}")}
+    store.commit("freeze", [store.write_rows(OCCURRENCES, [merged])])
+
+    again = freeze(store, [*rows, log_row(URL, "one", NEXT_DAY, ref="another response")], NEXT_DAY)
+
+    assert (again.sample, again.duplicates) == (None, 3)
+    assert query(store, "SELECT count(*), count(DISTINCT citation_id) FROM occurrences") == [(3, 1)]

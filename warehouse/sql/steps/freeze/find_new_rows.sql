@@ -2,13 +2,14 @@
 CREATE TEMP TABLE new_rows AS
 WITH named AS (
     SELECT
-        position, pair_key, row_key, cited_at, kind,
+        position, row_key, cited_at, kind,
         sha256(content_key || row_number() OVER (PARTITION BY source, content_key ORDER BY position)) AS occurrence_id
     FROM spool
 ),
 unseen AS (
     SELECT DISTINCT ON (occurrence_id) * FROM named ANTI JOIN occurrences USING (occurrence_id) ORDER BY position
 ),
+-- An older store may hold a row's day as occurrences of an earlier day's citation. They stay with that one.
 known AS (
     SELECT row_key, any_value(citation_id) AS citation_id, any_value(sample) AS sample
     FROM occurrences SEMI JOIN spool USING (row_key)
@@ -17,10 +18,9 @@ known AS (
 SELECT unseen.*, known.citation_id AS known_citation_id, known.sample AS known_sample
 FROM unseen LEFT JOIN known USING (row_key);
 
--- The earliest row of each new pair becomes its citation. A pair that was both quote and snippet is a quote.
+-- The earliest row of each new URL, quote and day becomes its citation. One that was both quote and snippet is a quote.
 CREATE TEMP TABLE earliest_rows AS
-SELECT DISTINCT ON (pair_key)
-    pair_key, position, row_key AS citation_id, min(kind) OVER (PARTITION BY pair_key) AS kind
+SELECT DISTINCT ON (row_key) position, row_key AS citation_id, min(kind) OVER (PARTITION BY row_key) AS kind
 FROM new_rows
 WHERE known_citation_id IS NULL
 ORDER BY cited_at, position;
