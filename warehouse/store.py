@@ -1,5 +1,6 @@
 """The store: Parquet files that count once a commit names them."""
 
+import copy
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -28,6 +29,7 @@ class Store:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.folder = Folder(location)
         self._known = Snapshot()
+        self._published = False
 
     @cached_property
     def _database(self) -> Database:
@@ -39,6 +41,12 @@ class Store:
         if store.snapshot().number == 0:
             raise BadInputError(f"{location} holds no store. Make one with: citewatch run LOG --store {location}")
         return store
+
+    def published(self) -> "Store":
+        """The same store, whose views leave out the live judgements that have not passed the quality gate."""
+        published = copy.copy(self)
+        published._database, published._published = self._database, True
+        return published
 
     def snapshot(self) -> Snapshot:
         self._known = known = commit_log.read_log(self.folder, self._known)
@@ -64,7 +72,7 @@ class Store:
         if judged_until:
             bounds["judged_at"] = [(datetime.fromtimestamp(0, UTC), judged_until)]
         database = Database(self.folder, shared=False) if unlimited else self._database
-        return Views(database, lambda: as_of or self.snapshot(), bounds)
+        return Views(database, lambda: as_of or self.snapshot(), bounds, published=self._published)
 
     def write(self, table: Table, batches: Iterable[pa.RecordBatch]) -> DataFile | None:
         return write_data_file(self.folder, table, batches)

@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from duckdb import ColumnExpression, ConstantExpression
 
 from citewatch.schemas.errors import CitewatchError
-from citewatch.schemas.tables import TABLES, Table
+from citewatch.schemas.tables import ALL_JUDGEMENTS, TABLES, Table
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import RANGED_COLUMNS, range_value
 from citewatch.warehouse.locks import reading
@@ -82,7 +82,10 @@ class Views:
     night costs the same in a store of any age. What a statement creates must be TEMP, as the database may be shared.
     """
 
-    def __init__(self, database: Database, take_snapshot: Callable[[], Snapshot], bounds: dict[str, Spans]) -> None:
+    def __init__(
+        self, database: Database, take_snapshot: Callable[[], Snapshot], bounds: dict[str, Spans], *, published: bool
+    ) -> None:
+        self._published = published
         self._database = database
         self._bounds = bounds
         with ExitStack() as resources:
@@ -137,11 +140,18 @@ class Views:
         paths = [root + file.path for file in files] or [glob.escape(self._database.empty_file)]
         rows = f"FROM read_table({_json_literal(paths)}, {_declared_columns()[table.name]})"
         for rewrite in self.snapshot.pending_rewrites(table.name):
-            rows = f"FROM (WITH old_rows AS ({rows}) {statement(rewrite).rstrip().removesuffix(';')})"
+            rows = _passed_through(rewrite, "old_rows", rows)
+        if self._published and table is ALL_JUDGEMENTS:
+            rows = _passed_through("steps/engine/published_judgements", "judged", rows)
         within = reduce(and_, (_within(*bound) for bound in bounds.items()), ConstantExpression(True))
         # The cursors that other libraries open on a user's connection would not see a TEMP view.
         view = "TEMP VIEW" if self._database.shared else "VIEW"
         return f"CREATE {view} {table.name} WITH (defer_binding) AS {rows} WHERE {within};"
+
+
+def _passed_through(query: str, name: str, rows: str) -> str:
+    """What `sql/<query>.sql` makes of the rows, which it reads by that name."""
+    return f"FROM (WITH {name} AS ({rows}) {statement(query).rstrip().removesuffix(';')})"
 
 
 def rows_of(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:

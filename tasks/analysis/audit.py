@@ -13,7 +13,7 @@ from citewatch.warehouse.views import Row
 
 def draw(store: Store, count: int, seed: int, sample: int | None = None, verdict: str | None = None) -> list[Row]:
     """Rows of `judgements` that have no review yet, from one sample: by default the newest."""
-    with store.views(closed_samples(store, sample)[-1]) as views:
+    with store.published().views(closed_samples(store, sample)[-1]) as views:
         return views.rows("reports/review/draw", count=count, seed=seed, verdict=verdict)
 
 
@@ -22,7 +22,7 @@ def record(store: Store, reviews: Iterable[Review], reviewer: str | None = None)
     newest = {review.citation_id: review for review in reviews}
     with store.views() as views:
         span = views.row("reports/review/samples_of", ids=list(newest))
-    with store.views((span["first"], span["last"])) as views:
+    with store.published().views((span["first"], span["last"])) as views:
         judged = {row["citation_id"]: row for row in views.rows("reports/review/answered", ids=list(newest))}
     rows = []
     now = datetime.now(UTC)

@@ -20,7 +20,7 @@ def publish_dashboard(store: Store, settings: Settings, out: str | None = None, 
         out = out or store.folder.url("public-dashboard")
         settings = settings.model_copy(update={"dashboard": settings.dashboard.model_copy(update={"public": True})})
     with publishing_in(out or _usual_place(store, settings)) as destination:
-        destination.replace_index(_write_all_but_index(store, settings, destination))
+        destination.replace_index(_write_all_but_index(store.published(), settings, destination))
         destination.delete_leftovers()
         return destination.url
 

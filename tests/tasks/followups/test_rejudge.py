@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from citewatch import rejudge
+from citewatch import export, rejudge, report
 from citewatch.schemas.identities import citation_id
 from citewatch.schemas.replies import Purpose, Reply
 from citewatch.schemas.tables import ALL_TOMBSTONES, BODIES
@@ -81,3 +81,19 @@ def test_counts_that_fail_the_gate_are_not_restated(store):
     assert [each.expectation for each in stopped.stopped_by] == ["pages_archived"]
     assert query(store, "SELECT verdict FROM tallies") == [("unreadable",)]
     assert "The quality gate stopped" in Path(result.dashboard).read_text()
+
+
+def test_judgements_that_have_not_passed_the_gate_are_in_no_later_dashboard_or_export(store, tmp_path):
+    def published():
+        settings = settings_for(store)
+        report(out=tmp_path / "dashboard", config=settings)
+        export(tmp_path / "record.csv", config=settings)
+        files = [tmp_path / "record.csv", *(tmp_path / "dashboard").rglob("*.js")]
+        return [file.read_bytes() for file in sorted(files)]
+
+    before = published()
+    judge_again(store, settings_for(store))
+    assert query(store, "SELECT verdict FROM judgements WHERE sample = 1") == [("on_page",)]
+    assert published() == before
+    rejudge(config=settings_for(store))
+    assert published() != before

@@ -1,14 +1,21 @@
 -- Every live sample, newest first. An open one has no `tallied_on`.
-WITH tallied AS (
+-- A sample is restated when it was judged again, or when a second try changed how many citations were unreadable.
+WITH versions AS (
+    SELECT sample, tallied_at, judge_version, sum(if(verdict = 'unreadable', citations, 0)) AS unreadable
+    FROM all_tallies
+    GROUP BY ALL
+),
+tallied AS (
     SELECT
         sample,
         max(tallied_at)::DATE AS tallied_on,
-        min(judge_version) < max(judge_version) AND min(tallied_at) < max(tallied_at) AS restated,
+        min(judge_version) < max(judge_version) AND min(tallied_at) < max(tallied_at) AS rejudged,
+        min(tallied_at) < max(tallied_at) AND (rejudged OR min(unreadable) < max(unreadable)) AS restated,
         arg_max(judge_version, tallied_at) AS judge_version
-    FROM (SELECT DISTINCT sample, tallied_at, judge_version FROM all_tallies)
+    FROM versions
     GROUP BY sample
 )
-SELECT sample, run_day, tallied_on, restated, judge_version
+SELECT sample, run_day, tallied_on, restated, rejudged, judge_version
 FROM samples LEFT JOIN tallied USING (sample)
 WHERE NOT archive_only
 ORDER BY sample DESC;
