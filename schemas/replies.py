@@ -12,6 +12,7 @@ LIVE = "live"
 
 _PASSING_FAILURES = frozenset(
     {Outcome.TIMEOUT, Outcome.NETWORK, Outcome.CUT_OFF, Outcome.OWN_OUTAGE, Outcome.INTERNAL_ERROR}
+    | {Outcome.NO_SUCH_HOST, Outcome.ROBOTS_UNREADABLE, Outcome.NOT_ASKED}
     | {http_outcome(status) for status in (408, 429, *range(500, 600))}
 )
 

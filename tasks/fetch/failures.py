@@ -107,7 +107,9 @@ def _at_connect(error: Exception, attempt: ConnectAttempt, limit_s: float, proxi
     if isinstance(cause, socket.gaierror):
         if cause.errno == socket.EAI_AGAIN:
             return Failure(Outcome.NETWORK, "DNS gave no answer for the host", True, Blame.RESOLVER)
-        return Failure(Outcome.NETWORK, "DNS knows no such host", blame=Blame.UNREACHED)
+        if cause.errno in (socket.EAI_NONAME, socket.EAI_NODATA):
+            return Failure(Outcome.NO_SUCH_HOST, "DNS knows no such host", blame=Blame.UNREACHED)
+        return Failure(Outcome.NETWORK, f"DNS failed: {_words(cause)}", blame=Blame.UNREACHED)
     if attempt.no_route:
         return Failure(Outcome.OWN_OUTAGE, "this machine has no route to the network", True, Blame.US)
     if isinstance(cause, OSError) and cause.errno in _OUR_ERRNOS:

@@ -64,8 +64,8 @@ def read_robots(answer: HopReply, token: str) -> Robots:
 
     status = answer.status or 0
     if status >= 500:
-        detail = f"robots.txt answered with status {status}, which forbids the whole host for now"
-        return Robots(unreachable=Failure(Outcome.ROBOTS_DISALLOWED, detail))
+        detail = f"robots.txt could not be read (status {status}), which forbids the whole host for now"
+        return Robots(unreachable=Failure(Outcome.ROBOTS_UNREADABLE, detail))
     if status >= 300 or not body:
         return Robots()
     from protego import Protego

@@ -96,9 +96,20 @@ def test_an_empty_store_has_a_report(store):
     assert drift_report(store, settings_for(store)).conclusion.startswith("Drift is unknown")
 
 
-@pytest.mark.parametrize("failure", ["internal_error", "reader_failed"])
-def test_our_own_fault_is_not_link_rot(store, failure):
-    past_night(store, {"http://a.test/": HAS})
-    failed = replace(reply("http://a.test/", HAS, days=7), failure=failure)
-    record(store, settings_for(store), [job(failed, purpose=AGAIN)])
-    assert query(store, "SELECT link_rot FROM drift") == [(False,)]
+def test_only_a_page_that_is_gone_has_rotted_and_a_refusal_does_not_bring_it_back(store):
+    gone = ["http_404", "http_410", "no_such_host", "parked_domain", "soft_404"]
+    others = ["http_403", "http_503", "bot_wall", "paywall", "network", "timeout", "internal_error", "reader_failed"]
+    past_night(store, {f"http://a.test/{failure}": HAS for failure in gone + others})
+    failed = [replace(reply(f"http://a.test/{failure}", HAS, 7), failure=failure) for failure in gone + others]
+    refused = reply("http://a.test/http_404", 403, 30)
+    record(store, settings_for(store), [job(each, purpose=AGAIN) for each in [*failed, refused]])
+    assert query(store, "SELECT list(link_rot_reason ORDER BY url) FROM drift WHERE link_rot") == [(gone,)]
+    assert drift_report(store, settings_for(store)).link_rot.reasons == dict.fromkeys(gone, 1)
+
+
+def test_a_recheck_from_before_the_deciding_try_makes_no_pair(store):
+    url = "http://a.test/"
+    past_night(store, {url: 503})
+    record(store, settings_for(store), [job(reply(url, LACKS, 1), purpose=AGAIN), job(reply(url, HAS, 2))])
+    assert drift_report(store, settings_for(store)).paired.pairs == 0
+    assert query(store, "SELECT history, link_rot FROM drift") == [("appeared", False)]

@@ -26,21 +26,21 @@ def failing_with(error):
     return fail
 
 
-@pytest.mark.parametrize(("count", "outcome"), [(1, "network"), (9, "network"), (10, "own_outage")])
-@pytest.mark.parametrize("domain", ["test", "invalid"], ids=["refused", "no such host"])
+@pytest.mark.parametrize("count", [1, 9, 10])
+@pytest.mark.parametrize(("domain", "outcome"), [("test", "network"), ("invalid", "no_such_host")])
 def test_only_many_dead_sites_with_none_alive_are_our_outage(web, domain, count, outcome):
     settings = web.fetch_settings(resolve={"*.test": f"127.0.0.1:{closed_port()}"})
-    assert outcomes(settings, sites(count, domain)) == {outcome}
+    assert outcomes(settings, sites(count, domain)) == {outcome if count < 10 else "own_outage"}
 
 
 def test_one_live_site_shows_that_the_others_are_dead(web):
-    assert outcomes(web.fetch_settings(), [web.serve("/", "page"), *sites(30, "invalid")]) == {200, "network"}
+    assert outcomes(web.fetch_settings(), [web.serve("/", "page"), *sites(30, "invalid")]) == {200, "no_such_host"}
 
 
 def test_dead_sites_that_are_all_that_is_left_do_not_hold_a_sample_open(web):
     dead = sites(30, "invalid")
-    assert outcomes(web.fetch_settings(), dead, answered_before=["no url", web.url("/")]) == {"network"}
-    assert outcomes(web.fetch_settings(outage_sites=0), dead) == {"network"}
+    assert outcomes(web.fetch_settings(), dead, answered_before=["no url", web.url("/")]) == {"no_such_host"}
+    assert outcomes(web.fetch_settings(outage_sites=0), dead) == {"no_such_host"}
     assert not web.visits
 
 
@@ -55,7 +55,7 @@ def test_an_outage_in_mid_run_is_seen_and_so_is_its_end():
         await fetcher.__aexit__()
         return [outcome_of(reply) for reply in seen]
 
-    assert run_to_end(run()) == [404, 404, "network", "own_outage", 404, "network"]
+    assert run_to_end(run()) == [404, 404, "no_such_host", "own_outage", 404, "no_such_host"]
 
 
 @pytest.mark.parametrize(("count", "outcome"), [(1, "network"), (3, "own_outage")])

@@ -36,7 +36,8 @@ def test_robots_txt_decides_whether_a_page_is_requested(web, file, allowed):
     web.serve("http://a.test/robots.txt", file)
     web.serve("http://b.test/rules", CLOSED)
     url = web.serve("http://a.test/news/story.html", "page")
-    assert outcome_of(fetch_one(web.fetch_settings(), url)) == (200 if allowed else "robots_disallowed")
+    refusal = "robots_unreadable" if getattr(file, "status", 200) >= 500 else "robots_disallowed"
+    assert outcome_of(fetch_one(web.fetch_settings(), url)) == (200 if allowed else refusal)
     assert len(web.visits_to(url)) == allowed
 
 

@@ -49,4 +49,6 @@ def test_dead_sites_alone_do_not_keep_a_sample_open_when_known_sites_answer(stor
     night(store, settings, [log_row(story(web, "http://news.test/"), TRUE)])
     sample = freeze(store, [log_row(f"http://dead{n}.invalid/", TRUE) for n in range(30)], DAY).sample
     fetch_and_judge(store, settings, sample)
-    assert query(store, "SELECT outcome, count(*) FROM judgements WHERE sample = 2 GROUP BY ALL") == [("network", 30)]
+    assert query(store, "SELECT outcome, count(*) FROM judgements WHERE sample = 2 GROUP BY ALL") == [
+        ("no_such_host", 30)
+    ]

@@ -5,7 +5,7 @@ WITH timed AS (
         *,
         verdict IN ('on_page', 'not_on_page') AS is_judged,
         purpose <> 'backfill' AS is_live,
-        coalesce(page_unreadable IN ('internal_error', 'reader_failed'), false) AS is_our_fault,
+        page_unreadable IS NULL OR is_gone(page_unreadable) AS shows_if_gone,
         max(fetched_at) FILTER (verdict = 'on_page') OVER (PARTITION BY sample, citation_id) AS last_seen_at
     FROM checks
 ),
@@ -24,9 +24,9 @@ courses AS (
             FILTER (verdict = 'not_on_page' AND fetched_at > last_seen_at) AS passage_after,
         arg_min_null(page_sha256, fetched_at) FILTER (verdict = 'not_on_page' AND fetched_at > last_seen_at)
             AS after_sha256,
-        min(fetched_at) FILTER (is_live AND page_unreadable IS NULL) AS first_readable_at,
-        max(fetched_at) FILTER (is_live AND NOT is_our_fault) AS last_fetched_at,
-        arg_max_null(page_unreadable, fetched_at) FILTER (is_live AND NOT is_our_fault) AS unreadable_now
+        bool_or(is_live AND page_unreadable IS NULL) AS was_readable,
+        max(fetched_at) FILTER (is_live) AS last_fetched_at,
+        arg_max_null(page_unreadable, fetched_at) FILTER (is_live AND shows_if_gone) AS gone_as
     FROM timed
     GROUP BY sample, citation_id
 )
@@ -41,8 +41,8 @@ SELECT
         WHEN list_bool_or([abs(epoch(seen) - epoch(cited_at)) <= 2 * 86400 FOR seen IN missed_at]) THEN 'never_there'
         ELSE 'unknown'
     END AS history,
-    coalesce(unreadable_now IS NOT NULL AND first_readable_at < last_fetched_at, false) AS link_rot,
-    if(link_rot, unreadable_now, NULL) AS link_rot_reason,
+    coalesce(was_readable AND gone_as IS NOT NULL, false) AS link_rot,
+    if(link_rot, gone_as, NULL) AS link_rot_reason,
     last_seen_at,
     first_missing_at,
     if(history = 'removed', passage_before, NULL) AS passage_before,

@@ -6,15 +6,18 @@ WITH rechecked AS (
         citation_id,
         arg_max(verdict, fetched_at) FILTER (page_unreadable IS NULL) AS later_verdict,
         arg_max(judge_version, fetched_at) FILTER (page_unreadable IS NULL) AS later_judge,
-        arg_max_null(page_unreadable, fetched_at) AS unreadable_now
+        arg_max_null(page_unreadable, fetched_at) FILTER (page_unreadable IS NULL OR is_gone(page_unreadable)) AS gone_as
     FROM checks
+    -- A second try may decide after a re-check was made.
+    ANTI JOIN (SELECT sample, citation_id, fetched_at AS decided_at FROM deciding_fetches) AS decided
+        ON decided.sample = checks.sample AND decided.citation_id = checks.citation_id AND fetched_at < decided_at
     WHERE purpose = 'recheck'
     GROUP BY sample, citation_id
 )
 
 SELECT
     kind, url, site, sample, citation_id,
-    verdict AS first_verdict, later_verdict, judge_version = later_judge AS same_judge, unreadable_now
+    verdict AS first_verdict, later_verdict, judge_version = later_judge AS same_judge, gone_as
 FROM rechecked
 JOIN judgements USING (sample, citation_id)
 WHERE page_unreadable IS NULL;

@@ -1,2 +1,2 @@
 SELECT rate(rotten, rechecked) AS rate
-FROM (SELECT count(unreadable_now) AS rotten, count(*) AS rechecked FROM pairs GROUP BY site);
+FROM (SELECT count(gone_as) AS rotten, count(*) AS rechecked FROM pairs GROUP BY site);

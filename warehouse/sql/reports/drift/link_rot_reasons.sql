@@ -1,5 +1,5 @@
-SELECT unreadable_now AS reason, count(*) AS citations
+SELECT gone_as AS reason, count(*) AS citations
 FROM pairs
-WHERE unreadable_now IS NOT NULL
+WHERE gone_as IS NOT NULL
 GROUP BY reason
 ORDER BY citations DESC, reason;
