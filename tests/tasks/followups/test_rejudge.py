@@ -84,16 +84,15 @@ def test_counts_that_fail_the_gate_are_not_restated(store):
 
 
 def test_judgements_that_have_not_passed_the_gate_are_in_no_later_dashboard_or_export(store, tmp_path):
-    def published():
+    def shows_old_judgement():
         settings = settings_for(store)
         report(out=tmp_path / "dashboard", config=settings)
         export(tmp_path / "record.csv", config=settings)
-        files = [tmp_path / "record.csv", *(tmp_path / "dashboard").rglob("*.js")]
-        return [file.read_bytes() for file in sorted(files)]
+        evidence = "".join(file.read_text() for file in (tmp_path / "dashboard").rglob("*.js"))
+        return "too_little_text" in (tmp_path / "record.csv").read_text(), '"rule":"too_little_text"' in evidence
 
-    before = published()
     judge_again(store, settings_for(store))
     assert query(store, "SELECT verdict FROM judgements WHERE sample = 1") == [("on_page",)]
-    assert published() == before
+    assert shows_old_judgement() == (True, True)
     rejudge(config=settings_for(store))
-    assert published() != before
+    assert shows_old_judgement() == (False, False)
