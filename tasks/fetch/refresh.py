@@ -1,4 +1,4 @@
-"""Tells a page that only sends its reader on from one that merely reloads."""
+"""Decides whether a page's meta refresh or Refresh header is a redirect, or only a reload."""
 
 import re
 from itertools import product

@@ -29,7 +29,7 @@ class DamagedCaptureError(ArchiveError):
 
 
 class UnprovenArchiveError(ArchiveError):
-    """The server said "not found", and nothing shows yet that it is an archive at all."""
+    """The server said "not found", but has not yet given any answer that shows it to be an archive."""
 
 
 @dataclass(frozen=True, slots=True)
