@@ -32,6 +32,24 @@ class Unreadable:
     seen: str  # in one line
 
 
+class Via(StrEnum):
+    """How a page leads to the rest of its document."""
+
+    REDIRECT = "redirect"  # by <meta refresh> or a line of script
+    FRAME = "frame"
+    PDF = "pdf"  # of which the page is the abstract or the viewer
+    NEXT_PAGE = "next_page"
+    SCRIPT = "script"  # only running the page's scripts brings it
+
+
+@dataclass(frozen=True, slots=True)
+class Rest:
+    """Where the rest of a page's document is."""
+
+    via: Via
+    url: str | None = None  # absolute, and perhaps on another site; None for a script
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     visible: VisibleText = VisibleText()  # a wall has text too
@@ -40,3 +58,9 @@ class Page:
     title: str = ""
     language: str | None = None  # a primary language tag, such as "de"
     twin_links: tuple[str, ...] = ()  # absolute canonical, AMP and next-page links
+    rest: Rest | None = None  # a wall has none, unless it is a shell
+
+    @property
+    def is_shell(self) -> bool:
+        """Whether the reply is unreadable only because its document is elsewhere, at `rest`."""
+        return self.unreadable is not None and self.rest is not None

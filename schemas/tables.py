@@ -141,6 +141,8 @@ PAGES = table(
     column("unreadable", TEXT, "Why the reply is not the document; null when it is."),
     column("title", TEXT, "The page's title."),
     column("twin_links", pa.list_(TEXT), "The page's canonical, AMP and next-page links."),
+    column("rest_via", TEXT, "What leads to the rest of its document: redirect, frame, pdf, next_page, script."),
+    column("rest_url", TEXT, "Where that rest is. If the page is unreadable, it is only a shell around it."),
     column("text", TEXT, "All visible text, one block a line."),
 )
 

@@ -57,6 +57,8 @@ class Outcome(StrEnum):
     SOFT_404 = "soft_404"
     PARKED_DOMAIN = "parked_domain"
     SERVER_PAGE = "server_page"
+    ENTRY_GATE = "entry_gate"
+    WRAPPER = "wrapper"
     NEEDS_SCRIPT = "needs_script"
     TOO_LITTLE_TEXT = "too_little_text"
     PDF_WITHOUT_TEXT = "pdf_without_text"

@@ -130,6 +130,8 @@ def _page_row(job: Job, examined: Examined, judge_version: str) -> Row:
         "unreadable": page.unreadable.outcome if page.unreadable else None,
         "title": page.title,
         "twin_links": page.twin_links,
+        "rest_via": page.rest.via if page.rest else None,
+        "rest_url": page.rest.url if page.rest else None,
         "text": page.visible.text,
     }
 

@@ -1,13 +1,23 @@
-"""What an HTML page says about itself: title, language, and links to its other versions."""
+"""What an HTML page says about itself: title, language, and links to its other versions and its other parts."""
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass
-from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from citewatch.schemas.pages import Rest
+from citewatch.tasks.read.links import absolute, framed_document, next_page, refreshed_to
+
 _MAX_TITLE_CHARS = 300
 _TWIN_RELATIONS = ("canonical", "amphtml", "next")
-_TWIN_LINKS = f"link:is({', '.join(f'[rel*={relation} i]' for relation in _TWIN_RELATIONS)})"
+_FRAMES = ("frame", "iframe", "embed", "object")
+_ELEMENTS = (
+    f":is(title, h1, base, {', '.join(_FRAMES)}), "
+    f"link:is({', '.join(f'[rel*={relation} i]' for relation in _TWIN_RELATIONS)}), "
+    "meta:is([name=citation_pdf_url i], [http-equiv=refresh i]):not(noscript *)"
+)
+_NAME = re.compile(r"(?!page\b)[\w%-]{2,}[^\W_](?<![_-]\d)(?<![_-]\d\d)", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,24 +27,30 @@ class Head:
     language: str | None = None  # as declared
     canonical: str | None = None
     twin_links: tuple[str, ...] = ()
+    refresh: str | None = None  # where a <meta> sends the reader at once
+    frame: Rest | None = None  # the frame or embedded PDF that could hold a document
+    full_text: str | None = None  # the PDF that a scholarly page names as its own
+    next_page: str | None = None
 
 
 def read_head(tree: LexborHTMLParser, url: str) -> Head:
     """Reads the title, language and links. It looks in the body too, where one stray tag can move them."""
-    nodes: dict[str | None, list[LexborNode]] = {"title": [], "h1": [], "base": [], "link": []}
-    for node in tree.css(f"title, h1, base, {_TWIN_LINKS}"):
+    nodes: defaultdict[str | None, list[LexborNode]] = defaultdict(list)
+    for node in tree.css(f"{_ELEMENTS}, {_pager_links(url)}"):
         nodes[node.tag].append(node)
     titles = [_line(node) for node in nodes["title"][:1] if node.parent is None or node.parent.tag != "svg"]
     headlines = tuple(filter(None, map(_line, nodes["h1"][:4])))
-    base = next((_absolute(url, node) for node in nodes["base"]), None) or url
+    base = next((absolute(url, node.attrs.get("href")) for node in nodes["base"]), None) or url
     links: dict[str, str] = {}
     # An <a rel="next"> mostly leads to the next post, so only <link> names a twin.
     for node in nodes["link"]:
         for relation in (node.attrs.get("rel") or "").lower().split():
-            if relation in _TWIN_RELATIONS and (link := _absolute(base, node)):
+            if relation in _TWIN_RELATIONS and (link := absolute(base, node.attrs.get("href"))):
                 links.setdefault(relation, link)
     twins = dict.fromkeys(links[relation] for relation in _TWIN_RELATIONS if relation in links)
     twins.pop(url.partition("#")[0], None)
+    metas = {"refresh" if "http-equiv" in node.attrs else "pdf": node.attrs.get("content") for node in nodes["meta"]}
+    refresh = refreshed_to(metas.get("refresh") or "", base)
     root = tree.root.attributes if tree.root else {}
     return Head(
         title=next(filter(None, (*titles, *headlines)), ""),
@@ -42,17 +58,19 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
         language=root.get("lang") or root.get("xml:lang"),
         canonical=links.get("canonical"),
         twin_links=tuple(twins),
+        refresh=refresh if refresh != url.partition("#")[0] else None,
+        frame=framed_document((node for tag in _FRAMES for node in nodes[tag]), base),
+        full_text=absolute(base, metas.get("pdf")),
+        next_page=next_page((*nodes["link"], *nodes["a"]), url, base),
     )
+
+
+def _pager_links(url: str) -> str:
+    """A selector of the few links that could lead to another page of this address: most repeat its last name."""
+    segments = url.partition("#")[0].partition("?")[0].split("/")[3:]
+    name = next((found[0] for part in reversed(segments) if (found := _NAME.match(part))), "?")
+    return f"a:is([rel~=next i], [href^='?'], [href*='{name}'])"
 
 
 def _line(node: LexborNode) -> str:
     return " ".join(node.text().split())[:_MAX_TITLE_CHARS]
-
-
-def _absolute(base: str, node: LexborNode) -> str | None:
-    href = (node.attrs.get("href") or "").strip()
-    try:
-        link = urldefrag(urljoin(base, href)).url
-    except ValueError:
-        return None
-    return link if href and link.startswith(("http://", "https://")) else None

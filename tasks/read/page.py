@@ -19,6 +19,7 @@ from citewatch.tasks.read.language import page_language
 from citewatch.tasks.read.walls.facts import PageFacts
 from citewatch.tasks.read.walls.markup import find_codes
 from citewatch.tasks.read.walls.rules import FLOOR, find_wall
+from citewatch.tasks.read.walls.shells import find_rest
 
 _EMPTY_RAW_TEXT_TAG = re.compile(r"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\f")
@@ -41,7 +42,7 @@ def read_page(reply: Reply, settings: ReadSettings) -> Page:
         return Page(unreadable=Unreadable(reply.failure, "fetch_failed", reply.detail))
     page = _read_body(reply, settings)
     refused = _refusal(reply, page)
-    return replace(page, unreadable=refused) if refused else page
+    return replace(page, unreadable=refused, rest=None) if refused else page
 
 
 def reader_views(replies: Sequence[Reply], settings: Settings) -> list[str]:
@@ -81,7 +82,8 @@ def _read_body(reply: Reply, settings: ReadSettings) -> Page:
         facts = PageFacts(reply, settings, visible, _first_line_as_head(visible))
     visible, head = facts.visible, facts.head
     language = page_language(head.language or reply.header("content-language"), visible.text)
-    return Page(visible, find_wall(facts), page_format, head.title, language, head.twin_links)
+    wall = find_wall(facts)
+    return Page(visible, wall, page_format, head.title, language, head.twin_links, find_rest(facts, wall))
 
 
 def _read_pdf(reply: Reply, settings: ReadSettings) -> Page:

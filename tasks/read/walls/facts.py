@@ -103,6 +103,21 @@ class PageFacts:
         return max(self.own.longest_run_chars, self.article_chars)
 
     @cached_property
+    def lead_chars(self) -> int:
+        """The length of the prose that stands under the headline itself, before any other heading."""
+        own = self.own
+        titles = {" ".join(node.text().split()) for node in self.select("h1, h2, h3, h4")}
+        start = next((number for number, line in enumerate(own.lines) if line in self.head.headlines), -1)
+        end = next((n for n, line in enumerate(own.lines) if n > start and line in titles), len(own.lines))
+        return sum(chars for number, chars in own.prose.items() if start < number < end)
+
+    def lacks_body(self) -> bool:
+        """Whether the headline has no text to it: there is little prose, or it is all about other things."""
+        if not self.may_be_under(LONG_TEASER):
+            return False
+        return self.prose_under(NOTE) or (self.lead_chars < SCRAP and self.prose_under(LONG_TEASER))
+
+    @cached_property
     def headings(self) -> dict[str, dict[Sign, int]]:
         return {heading: heading_signs(heading) for heading in (self.head.title, *self.head.headlines)}
 

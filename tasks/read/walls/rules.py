@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from citewatch.schemas.pages import Unreadable
 from citewatch.schemas.verdicts import Outcome
-from citewatch.tasks.read.walls import dead_ends, gates, teasers
+from citewatch.tasks.read.walls import dead_ends, gates, shells, teasers
 from citewatch.tasks.read.walls.facts import ARTICLE, PageFacts
 
 _MAX_SEEN_CHARS = 200
@@ -74,6 +74,9 @@ RULES = (
     WallRule("not_found_notice", Outcome.SOFT_404, dead_ends.not_found_notice),
     WallRule("login_notice", Outcome.LOGIN_WALL, gates.login_notice),
     WallRule("login_form", Outcome.LOGIN_WALL, gates.login_form),
+    WallRule("page_redirect", Outcome.WRAPPER, shells.page_redirect),
+    WallRule("framed_document", Outcome.WRAPPER, shells.framed_document),
+    WallRule("abstract_page", Outcome.WRAPPER, shells.abstract_page),
     WallRule("script_notice", Outcome.NEEDS_SCRIPT, gates.script_notice),
     WallRule("script_fallback", Outcome.NEEDS_SCRIPT, gates.script_fallback),
     WallRule("empty_app", Outcome.NEEDS_SCRIPT, gates.empty_app),

@@ -23,6 +23,7 @@ PASSWORD_FORM = "<form><input name=user><input type=password><button>Go</button>
 EXCERPTS = "".join(f"<div><h3><a href=/{n}>Story {n}</a></h3><i>May</i><p>{sentence(n)}</p></div>" for n in range(30))
 COOKIE_TEXT = "<p>We and our partners use cookies to measure visits and to choose the advertising you see.</p>" * 12
 LONG_FOOTER = f"<footer>{paragraphs(9, 100)}</footer>"
+ABOUT = f"<h2>About us</h2>{paragraphs(6, 70)}"
 WHOLE = article(paragraphs(20))
 SHORT = article(paragraphs(8))
 TEASER_WITH_COMMENTS = site_page(article(paragraphs(4)), head=PAID, after=f"<div id=comments>{paragraphs(9, 50)}</div>")
@@ -88,6 +89,9 @@ WALLS = [
     ("paywall_notice", site_page(article(paragraphs(9)) + "<div>Il vous reste 80% à découvrir</div>")),
     ("challenge_notice", site_page("<p>This site has been blocked by your network's administrator.</p>")),
     ("not_found_notice", site_page("<h2>This story has expired</h2>" + "<div>".join(EXCERPTS.split("<div>")[:9]))),
+    ("page_redirect", site_page(ABOUT, head="<meta http-equiv=refresh content='0; url=/pears'>")),
+    ("framed_document", site_page(f"<h1>Pears</h1><embed src=/pears.pdf>{ABOUT}")),
+    ("abstract_page", site_page(SHORT, head="<meta name=citation_pdf_url content=/pdf/7>")),
     ("script_notice", site_page("<noscript>Please enable JavaScript to use this site.</noscript>")),
     ("script_fallback", f"<noscript><p>JavaScript is disabled</p></noscript><noscript>{paragraphs(5)}</noscript>"),
     ("empty_app", site_page('<div id="root"></div>')),

@@ -1,0 +1,63 @@
+"""Signs that a reply only leads to its document, and where that document, or the rest of it, is."""
+
+import re
+
+from citewatch.schemas.pages import Rest, Unreadable, Via
+from citewatch.schemas.verdicts import Outcome
+from citewatch.tasks.read.links import absolute
+from citewatch.tasks.read.walls.facts import ARTICLE, PageFacts
+from citewatch.tasks.sites import site_of
+
+# Only a script that begins with the jump: in a function or under a condition, it may never be made.
+_SCRIPT_REDIRECT = re.compile(
+    r"<script[^<>]{0,200}>\s*(?:<!--\s*)?(?:(?:window\.)?setTimeout\(\s*(?:function\s*\(\)|\(\)\s*=>)\s*\{?\s*)?"
+    r"(?:(?:window|document|top|self)\.)*location(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*"
+    r"""["']([^"'\s]{1,2000})["']\s*(?![\s+])"""
+)
+
+
+def find_rest(page: PageFacts, wall: Unreadable | None) -> Rest | None:
+    """Where the document is, if the page is a shell; where it goes on, if the page is readable."""
+    if wall is None:
+        return _next_page(page) or _full_text(page) or _frame(page)
+    if wall.outcome == Outcome.WRAPPER:
+        return _redirect(page) or _full_text(page) or _frame(page)
+    return Rest(Via.SCRIPT) if wall.outcome == Outcome.NEEDS_SCRIPT else None
+
+
+def page_redirect(page: PageFacts) -> str | None:
+    rest = _redirect(page) if page.may_be_under(ARTICLE) else None
+    return f"it sends the reader on to {rest.url}" if rest and page.lacks_body() else None
+
+
+def framed_document(page: PageFacts) -> str | None:
+    rest = _frame(page)
+    return f"a frame around {rest.url}" if rest and page.lacks_body() else None
+
+
+def abstract_page(page: PageFacts) -> str | None:
+    rest = _full_text(page)
+    return f"the abstract of {rest.url}" if rest and page.main_under(2 * ARTICLE) else None
+
+
+def _redirect(page: PageFacts) -> Rest | None:
+    url = page.head.refresh
+    if url is None and (jump := _SCRIPT_REDIRECT.search(page.html)):
+        url = absolute(page.reply.final_url, jump[1].replace("\\/", "/"))
+    return Rest(Via.REDIRECT, url) if url and url != page.reply.final_url.partition("#")[0] else None
+
+
+def _frame(page: PageFacts) -> Rest | None:
+    """An inline frame from another site is a widget, unless the page has nothing else."""
+    frame = page.head.frame
+    if frame is None or frame.via is Via.PDF or page.chars < page.settings.min_page_chars:
+        return frame
+    return frame if site_of(frame.url or "") == site_of(page.reply.final_url) else None
+
+
+def _full_text(page: PageFacts) -> Rest | None:
+    return Rest(Via.PDF, page.head.full_text) if page.head.full_text else None
+
+
+def _next_page(page: PageFacts) -> Rest | None:
+    return Rest(Via.NEXT_PAGE, page.head.next_page) if page.head.next_page else None
