@@ -107,7 +107,10 @@ class InlineJudge:
 
     def _judge(self, page: ReadPage, rows: list[LogRow]) -> list[Judgement]:
         days = [(row.cited_at or datetime.now(UTC)).date() for row in rows]
-        cited = [Cited(0, citation_id(row.url, row.quote, day), row.quote) for row, day in zip(rows, days, strict=True)]
+        cited = [
+            Cited(0, citation_id(row.url, row.quote, day), row.quote, row.kind)
+            for row, day in zip(rows, days, strict=True)
+        ]
         (judged,) = judge_quotes([replace(page, job=replace(page.job, citations=cited))], self._settings)
         return [
             Judgement.of_row(judgement | {"day": day, "kind": row.kind, "url": row.url, "quote": row.quote})

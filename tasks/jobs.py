@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from citewatch.schemas.pages import Page
 from citewatch.schemas.replies import Purpose, Reply
+from citewatch.schemas.verdicts import Kind
 
 Rows = list[dict[str, Any]]
 
@@ -17,6 +18,7 @@ class Cited(NamedTuple):
     sample: int
     citation_id: str
     quote: str | None
+    kind: str = Kind.QUOTE
 
 
 def citations_in(row: Mapping[str, Any]) -> list[Cited]:

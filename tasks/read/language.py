@@ -1,52 +1,37 @@
-"""A page's language and length, from what it declares and from its script."""
+"""The language of a page or a passage, and a text's length in any script."""
 
 import re
-from typing import NamedTuple
 
+import pycld2
 
-class _Script(NamedTuple):
-    letters: re.Pattern[str]
-    languages: tuple[str, ...]
-    presumed: str | None  # the language to assume when none that fits is declared
-
-
-def _script(letters: str, languages: str, presumed: str | None = None) -> _Script:
-    return _Script(re.compile(f"[{letters}]+"), tuple(languages.split()), presumed)
-
-
-_KANA = re.compile("[\u3041-\u30fa]")
-_SCRIPTS = (
-    _script("\u3041-\u30ff\u3400-\u9fff", "zh ja yue wuu", "zh"),
-    _script("\uac00-\ud7a3", "ko", "ko"),
-    _script("\u0400-\u052f", "ru uk be bg sr mk kk ky mn tg tt uz ba"),
-    _script("\u0600-\u06ff", "ar fa ur ps ku ckb ug sd"),
-    _script("\u0900-\u097f", "hi mr ne sa"),
-    _script("\u0590-\u05ff", "he yi", "he"),
-    _script("\u0370-\u03ff", "el grc", "el"),
-    _script("\u0e00-\u0e7f", "th", "th"),
-    _script("\u0980-\u09ff", "bn as", "bn"),
-    _script("\u0b80-\u0bff", "ta", "ta"),
-    _script("\u0530-\u058f", "hy", "hy"),
-    _script("\u10a0-\u10ff", "ka", "ka"),
-)
 _PRIMARY_TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
-_SAMPLE_CHARS = 1000
+_SAMPLE_CHARS = 1500
+_LEAST_PERCENT = 80
+_CURRENT_TAGS = {"iw": "he", "jw": "jv"}  # CLD2 has the withdrawn ones
 _DENSE_RUN = re.compile("[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3]+")
 _EXTRA_WEIGHT_OF_DENSE = 1.5
 
 
 def page_language(declared: str | None, text: str) -> str | None:
-    """The declared language, unless the text's script rules it out, as it does for a template's `lang="en"`."""
+    """The declared language, or else the text's. Text in another script than Latin overrules a template's "en"."""
     tag = match[1] if (match := _PRIMARY_TAG.match((declared or "").lower())) and match[1] != "und" else None
-    sample = text[:: len(text) // _SAMPLE_CHARS + 1]
-    if len(sample.encode()) < 1.3 * len(sample):
+    spread = text[:: len(text) // _SAMPLE_CHARS + 1]
+    if tag and len(spread.encode()) < 1.3 * len(spread):
         return tag
-    for script in _SCRIPTS:
-        if (letters := sum(map(len, script.letters.findall(sample)))) > len(sample) / 3:
-            if script.presumed == "zh" and len(_KANA.findall(sample)) > letters / 10:
-                return "ja"
-            return tag if tag in script.languages else script.presumed
-    return tag
+    start = max(len(text) - _SAMPLE_CHARS, 0) // 2  # menus stand at the ends
+    return language_of(text[start : start + _SAMPLE_CHARS], tag, least_percent=50) or tag
+
+
+def language_of(text: str, expected: str | None = None, *, least_percent: int = _LEAST_PERCENT) -> str | None:
+    """The language of most of the text, or None if that is in doubt. A close call goes to the expected language."""
+    text = " ".join(text.split())
+    if not text.isprintable():  # CLD2 rejects control characters
+        text = "".join(filter(str.isprintable, text))
+    is_reliable, _, ((_, code, percent, _), *_) = pycld2.detect(
+        text, isPlainText=True, hintLanguageHTTPHeaders=expected or ""
+    )
+    tag: str = code.partition("-")[0]
+    return _CURRENT_TAGS.get(tag, tag) if is_reliable and percent >= least_percent and tag not in ("un", "xx") else None
 
 
 def weighted_chars(text: str) -> int:

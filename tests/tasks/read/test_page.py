@@ -117,13 +117,15 @@ def test_title_is_the_pages_own(body, content_type, title):
         ("pt_BR", "Peras", "pt"),
         ("", "Pears", None),
         ("uk", "Груші зібрали до морозів", "uk"),
-        ("en", "Груши собрали до морозов", None),
+        ("en", "Груши собрали до морозов", "ru"),
+        ("", "Las peras se recogieron antes de que llegaran las primeras heladas", "es"),
+        ("", "The pears were picked \x01\x85\ufffe before the first frost came to the valley", "en"),
         ("en", "霜が降りる前に梨を収穫しました", "ja"),
         ("", "果园在霜降之前采摘了梨子", "zh"),
         ("", "서리가 내리기 전에 배를 땄다", "ko"),
     ],
 )
-def test_language_is_as_declared_unless_the_script_differs(declared, text, language):
+def test_language_is_the_texts_if_none_is_declared_or_the_script_differs(declared, text, language):
     assert read(f"<html lang='{declared}'><p>{text}</p>").language == language
 
 

@@ -15,7 +15,7 @@ WITH answers AS (
     GROUP BY j.citation_id
 )
 SELECT
-    url, sample, citation_id, quote, cited_at, nearest_gap_us,
+    url, sample, citation_id, quote, kind, cited_at, nearest_gap_us,
     coalesce(answers.answered, false) AS answered,
     $again OR answers.answered IS NOT true AS is_asked
 FROM citations ANTI JOIN erased_citations USING (citation_id) LEFT JOIN answers USING (citation_id);

@@ -2,7 +2,7 @@
 -- Those that an interrupted round has re-checked since $resume_after are left out.
 CREATE OR REPLACE TEMP TABLE latest AS
 WITH drawn AS (
-    SELECT sample, citation_id, url, quote
+    SELECT sample, citation_id, url, quote, kind
     FROM citations
     SEMI JOIN (
         FROM draw WHERE is_drawn AND md5_number(site) % $partitions::UHUGEINT = $partition::UHUGEINT

@@ -1,6 +1,9 @@
 -- A sample's stale fetches, each with its citations, which may be of earlier samples.
 WITH wanted AS (
-    SELECT fetch_id, list({'sample': c.sample, 'citation_id': citation_id, 'quote': quote} ORDER BY citation_id) AS citations
+    SELECT
+        fetch_id,
+        list({'sample': c.sample, 'citation_id': citation_id, 'quote': quote, 'kind': kind} ORDER BY citation_id)
+            AS citations
     FROM stale JOIN citations AS c USING (citation_id)
     WHERE stale.sample = $sample AND NOT is_pruned
     GROUP BY fetch_id
