@@ -14,7 +14,7 @@ from citewatch.schemas.alerts import Alert
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
-from citewatch.schemas.wording import counted, rate_in_words
+from citewatch.schemas.wording import counted, rate_in_words, standing_in_words
 from citewatch.tasks.alerts.delivery import undelivered_count
 from citewatch.tasks.alerts.night import alert_failure
 from citewatch.tasks.publish.dashboard import post_alerts
@@ -70,12 +70,13 @@ def problems_of(result: RunResult) -> Iterator[str]:
 
 
 def _summary_lines(result: RunResult) -> Iterator[str]:
-    yield f"# Sample of {result.day}\n"
-    yield f"{counted(result.citations, 'citation')}, sha256 `{result.sample_sha256}`.\n"
+    yield f"# Night of {result.day}\n"
+    yield f"Its newest sample has {counted(result.citations, 'citation')}, sha256 `{result.sample_sha256}`.\n"
     yield from (re.sub(r"([^\w\s])", r"\\\1", problem) + "\n" for problem in problems_of(result))
-    if result.is_published:
-        yield f"- Not on the page: {rate_in_words(result.not_on_page_rate)}"
-        yield f"- Against the threshold of {result.threshold:.1%}: `{result.standing}`"
-        yield f"- Unreadable, and in no rate above: {rate_in_words(result.headline.unreadable)}\n"
+    if night := result.night:
+        yield f"- Not on the page: {rate_in_words(night.not_on_page_rate)}"
+        yield f"- Standing: `{night.standing}`"
+        yield from (f"- {standing_in_words(*each, result.threshold)}" for each in night.standings.items())
+        yield f"- Unreadable, and in no rate above: {rate_in_words(night.headline.unreadable)}\n"
         yield from ("| outcome | citations |", "|---|--:|")
-        yield from (f"| `{outcome}` | {count:,} |" for outcome, count in result.outcomes.items())
+        yield from (f"| `{outcome}` | {count:,} |" for outcome, count in night.outcomes.items())

@@ -9,7 +9,7 @@ from citewatch.schemas.progress import log
 from citewatch.schemas.results import GateResult, RunResult
 from citewatch.tasks import samples
 from citewatch.tasks.alerts import night
-from citewatch.tasks.analysis.standing import standing_of
+from citewatch.tasks.analysis.headline import summarise_night
 from citewatch.tasks.analysis.summary import summarise, summary_without_figures
 from citewatch.tasks.followups.first_fetch import unfetched_urls
 from citewatch.tasks.followups.recheck import recheck_due
@@ -50,7 +50,7 @@ def validate_counts(run: Run, sample: int) -> list[GateResult]:
 
 @stage("Work out the figures", tag="analyse", retry=True)
 def sum_up(run: Run, frozen: Frozen, gates: dict[int, list[GateResult]]) -> RunResult:
-    """Reports the newest sample. `gates` has those that this run finished; if it is not one, it is validated again."""
+    """Reports the newest sample and its night. If it is not among `gates`, which this run finished, it is validated."""
     store, settings = run.store, run.settings
     sample = samples.newest_live_sample(store)
     gate: list[GateResult] = []
@@ -61,6 +61,7 @@ def sum_up(run: Run, frozen: Frozen, gates: dict[int, list[GateResult]]) -> RunR
         is_new=frozen.sample is not None or sample in gates,
         threshold=settings.threshold,
         standing=Standing.NO_DATA,
+        night=None,
         gate=gate,
         dashboard=None,
         alerts=[],
@@ -78,7 +79,8 @@ def sum_up(run: Run, frozen: Frozen, gates: dict[int, list[GateResult]]) -> RunR
     if not result.is_published:
         return result
     summary = summarise(store, sample, settings.drift.age_edges_days)
-    return replace(result, **vars(summary), standing=standing_of(store, settings, sample))
+    pooled = summarise_night(store, settings, sample, summary)
+    return replace(result, **vars(summary), night=pooled, standing=pooled.standing)
 
 
 @stage("Publish the dashboard", tag="publish", retry=True)

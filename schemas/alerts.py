@@ -8,6 +8,7 @@ class Standing(StrEnum):
     """How a not-on-page rate stands against the threshold."""
 
     NO_DATA = "no_data"
+    INCONCLUSIVE = "inconclusive"  # too few quotes could be judged, and the rate is not provably over
     UNDER = "under"
     OVER_UNPROVEN = "over_unproven"  # over it, without enough evidence
     OVER = "over"

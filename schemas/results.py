@@ -6,7 +6,7 @@ from datetime import date
 from citewatch.schemas.alerts import Alert, Standing
 from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.log_rows import SourceDown
-from citewatch.schemas.summaries import Rate, Summary
+from citewatch.schemas.summaries import KindStanding, NightSummary, Rate, Summary
 from citewatch.schemas.verdicts import Verdict
 
 
@@ -34,11 +34,12 @@ class Restatement:
 
 @dataclass(frozen=True, kw_only=True)
 class RunResult(Summary):
-    """The figures of the newest sample, and what the run did."""
+    """The figures of the newest sample and of its night, and what the run did."""
 
     is_new: bool  # False when nothing was new, and the last sample is reported again
     threshold: float
-    standing: Standing
+    standing: Standing  # of the night
+    night: NightSummary | None  # None when the sample is not published
     gate: list[GateResult]
     dashboard: str | None  # the path or URL of its first page
     alerts: list[Alert]  # raised by this run
@@ -72,6 +73,7 @@ class CheckResult(Summary):
     judgements: list[Judgement] = field(repr=False)
     threshold: float | None
     standing: Standing | None  # None without a threshold
+    standings: dict[str, KindStanding] = field(default_factory=dict)  # by kind
 
     @property
     def exit_status(self) -> int:

@@ -1,9 +1,12 @@
-"""The figures of one sample."""
+"""The figures of a sample, and of a night."""
 
 from dataclasses import dataclass
 from datetime import date
 
+from citewatch.schemas.alerts import Standing
 from citewatch.schemas.verdicts import Kind
+
+LEAST_JUDGED = 20  # a night with fewer judged quotes is pooled with those before it
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +47,9 @@ class OpenedRates:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary:
-    sample: int
-    sample_sha256: str
+class Totals:
+    """The figures of one or more samples of a run day."""
+
     day: date
     citations: int
     duplicates: int
@@ -64,3 +67,31 @@ class Summary:
     @property
     def headline(self) -> KindRates:
         return self.rates.get(self.kind, KindRates())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(Totals):
+    """The figures of one sample."""
+
+    sample: int
+    sample_sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class KindStanding:
+    """How a night's quotes, or its snippets, stand against the threshold."""
+
+    standing: Standing
+    judged: int
+    cited: int  # judged or unreadable
+    nights: int  # how many are pooled in `pooled_rate`: more than 1 for a small night
+    pooled_rate: Rate
+
+
+@dataclass(frozen=True, kw_only=True)
+class NightSummary(Totals):
+    """The figures of all the published samples of a run day."""
+
+    samples: list[int]
+    standing: Standing
+    standings: dict[str, KindStanding]  # by kind

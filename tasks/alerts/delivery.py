@@ -22,11 +22,16 @@ def owed_alerts(store: Store, settings: Settings) -> dict[Target, dict[int, Aler
     with store.views() as views:
         entries = views.rows("reports/alerts/ledger")
         delivered = {(row["alert"], row["target"]) for row in views.stream("reports/alerts/deliveries")}
-    newest = {entry["key"]: entry["alert"] for entry in entries}
+    newest = {entry["key"]: entry for entry in entries}
+    open_numbers = {entry["alert"] for entry in newest.values() if entry["state"] == AlertState.RAISED}
     oldest_retried = datetime.now(UTC) - timedelta(days=settings.alerts.retry_days)
 
     def is_owed(entry: Row, target: Target) -> bool:
-        is_open = entry["state"] == AlertState.RAISED and newest[entry["key"]] == entry["alert"]
+        is_open = entry["alert"] in open_numbers
+        if whole := entry["part_of"]:  # it needs a message only if it has outlasted one that the target never got
+            was_told = (whole, target.fingerprint) in delivered or target.fingerprint in entry["targets"]
+            if was_told or whole in open_numbers or not is_open:
+                return False
         was_meant = target.fingerprint in entry["targets"] and entry["raised_at"] >= oldest_retried
         return (is_open or was_meant) and (entry["alert"], target.fingerprint) not in delivered
 

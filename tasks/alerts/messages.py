@@ -2,98 +2,115 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import date
 
 from citewatch.schemas.alerts import Alert, AlertState
-from citewatch.schemas.verdicts import Verdict
-from citewatch.schemas.wording import percent, rate_in_words
-from citewatch.tasks.alerts.rules import AlertRule, RuleInput, others_share
+from citewatch.schemas.summaries import Rate
+from citewatch.schemas.verdicts import Kind
+from citewatch.schemas.wording import counted, percent, rate_in_words
+from citewatch.tasks.alerts.rules import Decision, RuleInput, fires, has_risen, is_hardly_cited, others_share
 from citewatch.tasks.analysis.alert_ledger import StateChange
+from citewatch.tasks.analysis.standing import span_of
 
 _MOST_NAMED = 3
+_MOST_PARTS_NAMED = 30
 _PUNCTUATION = frozenset(" .,:;-_=/+%()'\"?")
 _EMPHASIS = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
 
-# For each rule: what is measured, and the title of a raised alert.
-_WORDS = {
-    "threshold": ("the not-on-page rate", "{What} is {share}, over the {threshold} threshold"),
-    "jump": ("the not-on-page rate", "{What} jumped from {before} to {share}"),
-    "label_threshold": ("the not-on-page rate of {name}", "{What} is {share}, over the {threshold} threshold"),
-    "label_jump": ("the not-on-page rate of {name}", "{What} jumped from {before} to {share}"),
-    "site": ("the not-on-page rate on {name}", "One site went bad: {what} is {share}"),
-    "unreadable": ("the share of pages that we could not read", "{What} jumped from {before} to {share}"),
-    "site_unreadable": ("the unreadable share on {name}", "One site has become unreadable: {what} is {share}"),
-}
+_SCOPES = {"all": "{measure}", "label": "{measure} of {name}", "site": "{measure} on {name}"}
 
 
-def describe(rule: AlertRule, case: RuleInput, change: StateChange) -> Alert:
-    evidence = case.evidence
-    measured, raised_title = _WORDS[rule.id]
-    what = measured.format(name=plain_text(evidence.subject.name))
-    if case.night.kind != "quote":
-        what += f" ({case.night.kind}s)"
-    title = {
-        AlertState.RAISED: raised_title,
-        AlertState.RECOVERED: "Recovered: {what} is back at {share}",
-        AlertState.LAPSED: "Closed without recovery: the alert on {what}",
-    }[change.state].format(
-        what=what,
-        What=what[0].upper() + what[1:],
-        share=percent(evidence.night.share, 1),
-        before=percent(evidence.baseline.share, 1),
-        threshold=f"{case.settings.threshold * 100:g}%",
-    )
-    lines = [f"Last night: {rate_in_words(evidence.night)}."]
+def describe(case: RuleInput, change: StateChange, run_day: date, parts: Sequence[Decision] = ()) -> Alert:
+    """The message on a change of state. It names the `parts`, which are other changes of the same cause."""
+    evidence, night = case.evidence, case.recent.last
+    when = "Last night" if night.day == run_day else f"The night of {night.day}"
+    lines = [f"{when}: {rate_in_words(evidence.night)}."]
+    if evidence.span.of > evidence.night.of > 0:
+        earlier = counted(len(span_of(evidence.counts)) - 1, "night")
+        lines.append(f"Pooled with the {earlier} before: {rate_in_words(evidence.span)}.")
     if change.state == AlertState.RAISED:
-        lines += [*_comparisons(rule, case), *_behind(rule, case)]
+        lines += [*_comparisons(case), *_behind(case)]
     elif change.state == AlertState.LAPSED:
-        why = "This level is now the usual one" if evidence.recent_shares else "It is no longer cited"
+        why = "It is hardly cited now" if is_hardly_cited(case) else "This level is now the usual one"
         lines.append(f"{why}, {case.settings.alerts.baseline_nights} nights after the alert.")
+    title = _title(case, change)
+    if parts:
+        named = [_with_counts(each.evidence.subject.name or "all", _shown(each)) for each, _ in parts]
+        more = f", and {len(named) - _MOST_PARTS_NAMED:,} more" if len(named) > _MOST_PARTS_NAMED else ""
+        lines.append(f"Also {change.state}: {', '.join(named[:_MOST_PARTS_NAMED])}{more}.")
+        title += f" (and {len(parts):,} more)" if case.rule.scope != "all" else ""
+    numbers = ", ".join(map(str, night.samples))
+    lines.append(f"Sample{'s' if len(night.samples) > 1 else ''} {numbers}, of {night.day}.")
     return Alert(change.key, title, "\n".join(lines), change.state)
 
 
-def _comparisons(rule: AlertRule, case: RuleInput) -> Iterator[str]:
-    evidence = case.evidence
-    if rule.least_rise is None and evidence.pool.of > evidence.night.of:
+def _title(case: RuleInput, change: StateChange) -> str:
+    rule, evidence = case.rule, case.evidence
+    what = _SCOPES[rule.scope].format(measure=rule.measure.words, name=plain_text(evidence.subject.name))
+    if evidence.subject.kind == Kind.SNIPPET:
+        what += " (snippets)"
+    subject, share = what[0].upper() + what[1:], percent(_shown(case).share, 1)
+    if change.state == AlertState.RECOVERED:
+        return f"Recovered: {what} is back at {percent(evidence.span.share, 1)}"
+    if change.state == AlertState.LAPSED:
+        return f"Closed without recovery: the alert on {what}"
+    if not fires(case):
+        return f"Open again: the rest of the night does not bear out the recovery of {what}"
+    if rule.scope == "site":
+        return f"One site went bad: {what} is {share}"
+    if not rule.least_rise:
+        return f"{subject} is {share}, over the {case.limit * 100:g}% threshold"
+    if has_risen(case):
+        return f"{subject} jumped from {percent(evidence.baseline.share, 1)} to {share}"
+    return f"{subject} is {share}, over {case.limit * 100:g}%"
+
+
+def _shown(case: RuleInput) -> Rate:
+    """The night's rate, unless it is only with the nights before that a small night is over the limit."""
+    night, span = case.evidence.night, case.evidence.span
+    return span if not case.rule.least_rise and (night.share or 0) <= case.limit < (span.share or 0) else night
+
+
+def _with_counts(name: str, rate: Rate) -> str:
+    return f"{plain_text(name)} ({rate.count:,} of {rate.of:,})"
+
+
+def _comparisons(case: RuleInput) -> Iterator[str]:
+    rule, evidence = case.rule, case.evidence
+    if rule.least_rise is None and evidence.pool.of > evidence.span.of:
         yield f"Pooled with recent nights: {rate_in_words(evidence.pool)}."
     if evidence.baseline.of:
         yield f"The nights before: {rate_in_words(evidence.baseline)}."
     if rule.scope == "site":
-        yield f"All other sites last night: {percent(others_share(case))}."
-    if rule.measure == Verdict.UNREADABLE:
-        yield "This is about fetching. A page that we could not read neither confirms nor refutes a quote."
+        yield f"All other sites that night: {percent(others_share(case))}."
+    if rule.measure.remark:
+        yield rule.measure.remark
 
 
-def _behind(rule: AlertRule, case: RuleInput) -> Iterator[str]:
+def _behind(case: RuleInput) -> Iterator[str]:
     """Lines that name the sites, labels and outcomes that account for most of the rise."""
-    night, name = case.night, case.evidence.subject.name
+    rule, views = case.rule, case.recent.views
+    measure, kind, _, name = case.evidence.subject
     is_jump = rule.least_rise is not None
-    parts = night.views.rows(
+    parts = views.rows(
         "reports/alerts/behind",
-        sample=night.sample,
-        measure=rule.measure.value,
+        night=case.recent.last.day,
+        measure=measure,
+        kind=kind,
         scope=rule.scope,
         subject=name,
         own_past=is_jump,
-        expected=(case.evidence.baseline.share or 0.0) if is_jump else case.settings.threshold,
+        expected=(case.evidence.baseline.share or 0.0) if is_jump else case.limit,
         most=_MOST_NAMED,
     )
     for scope, heading in (("site", "Sites"), ("label", "Models and other labels")):
-        named = [
-            f"{plain_text(row['name'])} ({row['count']:,} of {row['of']:,})" for row in parts if row["scope"] == scope
-        ]
+        named = [_with_counts(row["name"], Rate(row["count"], row["of"])) for row in parts if row["scope"] == scope]
         if named:
             yield f"{heading} behind it: {', '.join(named)}."
-    if rule.scope != "label":
+    if rule.scope != "label" and case.evidence.night.count:
         site = name if rule.scope == "site" else None
-        reasons = night.views.rows(
-            "reports/alerts/reasons",
-            sample=night.sample,
-            kind=night.kind,
-            verdict=rule.measure.value,
-            site=site,
-            most=_MOST_NAMED,
-        )
+        reasons = views.rows("reports/alerts/reasons", kind=kind, verdict=measure, site=site, most=_MOST_NAMED)
         yield "Outcomes: " + ", ".join(f"{plain_text(row['outcome'])} {row['citations']:,}" for row in reasons) + "."
 
 

@@ -1,6 +1,6 @@
 """A run's alerts: decides what changed, commits that, and only then delivers it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
@@ -9,18 +9,20 @@ from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.tables import ALL_ALERTS
-from citewatch.tasks.alerts import rules
+from citewatch.tasks.alerts import recovery, rules
 from citewatch.tasks.alerts.delivery import deliver_owed, send_unrecorded
 from citewatch.tasks.alerts.messages import describe
 from citewatch.tasks.alerts.operational import operational_news, rechecks_alert, run_failed
 from citewatch.tasks.alerts.targets import targets_of
 from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange
-from citewatch.tasks.analysis.standing import night_of, weigh
+from citewatch.tasks.analysis.nights import Night, read_nights, recent_nights
+from citewatch.tasks.analysis.standing import weigh
 from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.store import Store
 
 _WEIGHED_CURSOR = "citewatch:alerts"  # the newest sample that the rules have seen
-_MOST_NIGHTS_CAUGHT_UP = 3
+_TALLIED_CURSOR = "citewatch:alerts:tallied"  # when the newest counts that they have seen were made
+_MOST_NIGHTS_CAUGHT_UP = 5
 
 _News = tuple[StateChange, Alert]
 
@@ -29,24 +31,57 @@ def send_alerts(store: Store, settings: Settings, day: date, result: RunResult) 
     """Records and delivers this run's alerts, and returns them. Earlier ones that a target lacks are sent too."""
     with store.views() as views:
         days = {row["sample"]: row["day"] for row in views.rows("steps/samples/live")}
-        published = {row["sample"] for row in views.rows("reports/alerts/published")}
-        ledger = Ledger.read(views)
-        weighed_until = int(views.snapshot.cursors.get(_WEIGHED_CURSOR, 0))
+        ledger, cursors = Ledger.read(views), views.snapshot.cursors
     last_number, newest = ledger.entries, max(days, default=0)
-    operational = operational_news(settings, day, result, max(days.values(), default=None), ledger)
-    news = [(StateChange(alert.key, alert.state, newest), _with_line(alert, f"Run of {day}.")) for alert in operational]
-    # The newest sample is weighed again, so that a changed threshold takes effect at once.
-    due = [sample for sample in days if sample in published and (sample > weighed_until or sample == newest)]
-    if not result.is_published:
-        due = [sample for sample in due if sample != result.sample]
-    for sample in due[-_MOST_NIGHTS_CAUGHT_UP:]:
-        news += _rate_news(store, settings, days, sample, ledger)
+    news = [
+        (StateChange(alert.key, alert.state, newest, day), _with_line(alert, f"Run of {day}."))
+        for alert in operational_news(settings, day, result, max(days.values(), default=None), ledger)
+    ]
+    nights = read_nights(store)
+    due = _due(nights, cursors, day, result)
+    for night, is_latest in due:
+        until = nights[: nights.index(night) + 1]
+        changes = _rate_news(store, settings, day, until, ledger, may_end=is_latest and night.is_whole)
+        for message in changes:
+            news += _numbered(message, last_number + len(news) + 1, is_restated=_is_restated(night, cursors))
     if link := settings.alerts.dashboard_url or result.dashboard:
         news = [(change, _with_line(alert, f"Dashboard: {link}")) for change, alert in news]
     entries = _write_entries(store, settings, last_number, day, news)
-    store.commit("alert", [entries], cursors={_WEIGHED_CURSOR: str(due[-1])} if due else None)
+    store.commit("alert", [entries], cursors=_cursors_after(nights) if due and result.is_published else None)
     deliver_owed(store, settings)
-    return [alert for _, alert in news]
+    return [alert for change, alert in news if change.part_of is None]
+
+
+def _due(nights: list[Night], cursors: Mapping[str, str], day: date, result: RunResult) -> list[tuple[Night, bool]]:
+    """The nights to weigh, each with whether it is the latest: those that are new or restated, and the latest.
+
+    The latest is always weighed again, so that a changed threshold takes effect at once.
+    """
+    today = max(day, datetime.now(UTC).date())  # a night that a mistyped `--day` put in the future is not the latest
+    latest = next((night for night in reversed(nights) if night.day <= today), None)
+    weighed_until = int(cursors.get(_WEIGHED_CURSOR, 0))
+    due = [
+        (night, night == latest)
+        for night in nights
+        if night == latest or night.samples[-1] > weighed_until or _is_restated(night, cursors)
+        if result.is_published or result.sample not in night.samples
+    ]
+    return due[-_MOST_NIGHTS_CAUGHT_UP:]
+
+
+def _is_restated(night: Night, cursors: Mapping[str, str]) -> bool:
+    """Whether the night has no new sample, and its counts have changed since the rules saw them."""
+    if night.tallied_at is None or _TALLIED_CURSOR not in cursors:
+        return False
+    is_known = night.samples[-1] <= int(cursors[_WEIGHED_CURSOR])
+    return is_known and night.tallied_at > datetime.fromisoformat(cursors[_TALLIED_CURSOR])
+
+
+def _cursors_after(nights: list[Night]) -> dict[str, str]:
+    return {
+        _WEIGHED_CURSOR: str(max(night.samples[-1] for night in nights)),
+        _TALLIED_CURSOR: max(night.tallied_at for night in nights if night.tallied_at).isoformat(),
+    }
 
 
 def alert_rechecks(store: Store, settings: Settings, day: date, cause: str | None) -> list[Alert]:
@@ -84,17 +119,47 @@ def _record_if_new(store: Store, settings: Settings, day: date, alert: Alert) ->
         ledger = Ledger.read(views)
     if bool(ledger.raised(alert.key)) == (alert.state == AlertState.RAISED):
         return False
-    news = [(StateChange(alert.key, alert.state, newest), alert)]
+    news = [(StateChange(alert.key, alert.state, newest, day), alert)]
     store.commit("alert", [_write_entries(store, settings, ledger.entries, day, news)])
     return True
 
 
-def _rate_news(store: Store, settings: Settings, days: dict[int, date], sample: int, ledger: Ledger) -> Iterator[_News]:
-    with night_of(store, settings.alerts, list(days), sample) as night:
-        night.views.execute("reports/alerts/count_labels", kind=night.kind)
-        weighed = weigh(night, settings.alerts, rules.histories(ledger, night))
-        for rule, case, change in rules.decide(night, weighed, settings, ledger):
-            yield change, _with_line(describe(rule, case, change), f"Sample {sample}, of {days[sample]}.")
+def _rate_news(
+    store: Store, settings: Settings, day: date, nights: list[Night], ledger: Ledger, *, may_end: bool
+) -> Iterator[list[_News]]:
+    """What the last of these nights changes. The changes of each list share the message of its first."""
+    with recent_nights(store, settings.alerts, nights) as recent:
+        recent.views.execute("reports/alerts/count_labels")
+        weighed = weigh(recent, settings.alerts, rules.histories(ledger, recent))
+        ceiling = recovery.ceiling_of_quotes if may_end else None
+        for (case, change), *parts in _by_cause(list(rules.decide(recent, weighed, settings, ledger, ceiling=ceiling))):
+            yield [(change, describe(case, change, day, parts)), *((c, describe(p, c, day)) for p, c in parts)]
+
+
+def _by_cause(decisions: list[rules.Decision]) -> list[list[rules.Decision]]:
+    """Groups the changes that go the same way in one measure and kind.
+
+    An alert that had its own message also ends with one, as a target may hold an incident open under its key.
+    """
+    groups: list[list[rules.Decision]] = []
+    first_of_cause: dict[tuple[str, ...], list[rules.Decision]] = {}
+    for case, change in decisions:
+        cause = (case.rule.measure.id, case.evidence.subject.kind, change.state)
+        had_message = change.state != AlertState.RAISED and case.ledger.changes[change.key][-2].part_of is None
+        if had_message or cause not in first_of_cause:
+            groups.append([(case, change)])
+            first_of_cause.setdefault(cause, groups[-1])
+        else:
+            first_of_cause[cause].append((case, change))
+    return groups
+
+
+def _numbered(message: list[_News], number: int, *, is_restated: bool) -> list[_News]:
+    """Marks all but the first as parts of it. `number` is the one that the first gets in the ledger."""
+    (change, alert), *parts = message
+    if is_restated and change.state == AlertState.RAISED:
+        alert = replace(alert, title=f"{alert.title} (the night of {change.night}, restated)")
+    return [(change, alert), *((replace(part, part_of=number), words) for part, words in parts)]
 
 
 def _with_run(alert: Alert, settings: Settings, day: date) -> Alert:
@@ -114,7 +179,7 @@ def _write_entries(store: Store, settings: Settings, last_number: int, day: date
     rows = [
         shared
         | {"alert": number, "sample": change.sample, "key": change.key, "state": change.state}
-        | {"title": alert.title, "body": alert.body, "recovers_at": change.recovers_at}
+        | {"title": alert.title, "body": alert.body, "recovers_at": change.recovers_at, "part_of": change.part_of}
         for number, (change, alert) in enumerate(news, start=last_number + 1)
     ]
     return store.write_rows(ALL_ALERTS, rows)

@@ -1,169 +1,241 @@
-"""The rules on rates: when each raises an alert, and when that alert ends."""
+"""The rules on rates, as a table over measures and scopes: when each raises an alert, and when that alert ends."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from citewatch.schemas.alerts import AlertState, Standing
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.verdicts import Verdict
+from citewatch.schemas.summaries import LEAST_JUDGED
+from citewatch.tasks.alerts import recovery
 from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange, key_of
-from citewatch.tasks.analysis.standing import Evidence, Night, Subject, Windows, standing, threshold_windows
+from citewatch.tasks.analysis.nights import RecentNights
+from citewatch.tasks.analysis.standing import Evidence, Subject, Windows, is_beyond_chance, standing, threshold_windows
 
 
 @dataclass(frozen=True)
-class RuleInput:
-    """All that a rule may look at."""
+class Measure:
+    """A share that is watched. Its hits and trials are the rows of `night_counts` that have its id."""
 
-    evidence: Evidence
-    overall: Evidence  # the same measure, over all citations
-    night: Night
-    settings: Settings
-    ledger: Ledger
+    id: str
+    words: str
+    limit: Callable[[Settings, Subject], float]
+    remark: str = ""  # ends each message that raises an alert on it
 
-    def raised(self, rule: str, name: str = "") -> StateChange | None:
-        return self.ledger.raised(key_of(rule, self.night.kind, name))
+
+NOT_ON_PAGE = Measure("not_on_page", "the not-on-page rate", lambda settings, _: settings.threshold)
+UNREADABLE = Measure(
+    "unreadable",
+    "the unreadable share",
+    lambda *_: 0.5,
+    "This is about fetching. A page that we could not read neither confirms nor refutes a quote.",
+)
 
 
 @dataclass(frozen=True)
 class AlertRule:
     id: str
-    measure: Verdict
+    measure: Measure
     scope: str
-    fires: Callable[[RuleInput], bool]
+    fires: Callable[["RuleInput"], bool]
     least_rise: str | None = None  # for a jump, the setting that gives its least size
+    has_limit: bool = False  # for a jump, whether being over the measure's limit raises it too
+
+
+@dataclass(frozen=True)
+class RuleInput:
+    """A rule, a subject, and all that the rule may look at."""
+
+    rule: AlertRule
+    evidence: Evidence
+    overall: Evidence  # the same measure and kind, over all citations
+    recent: RecentNights
+    settings: Settings
+    ledger: Ledger
+
+    @property
+    def key(self) -> str:
+        return key_of(self.rule.id, self.evidence.subject.kind, self.evidence.subject.name)
+
+    @property
+    def limit(self) -> float:
+        return self.rule.measure.limit(self.settings, self.evidence.subject)
+
+    @property
+    def least_rise(self) -> float:
+        return float(getattr(self.settings.alerts, self.rule.least_rise)) if self.rule.least_rise else 0
+
+    def open_alerts(self, scope: str, name: str = "") -> dict[AlertRule, StateChange]:
+        """The open alerts on this measure and kind, for one subject."""
+        alike = (rule for rule in RULES if (rule.measure, rule.scope) == (self.rule.measure, scope))
+        raised = {rule: self.ledger.raised(key_of(rule.id, self.evidence.subject.kind, name)) for rule in alike}
+        return {rule: change for rule, change in raised.items() if change}
+
+
+Decision = tuple[RuleInput, StateChange]
 
 
 def others_share(case: RuleInput) -> float | None:
-    """Last night's share on the sites other than this one."""
+    """The night's share on the sites other than this one."""
     own, overall = case.evidence.night, case.overall.night
     return (overall.count - own.count) / (overall.of - own.of) if overall.of > own.of else None
 
 
-def _over_threshold(case: RuleInput) -> bool:
-    return standing(case.evidence, case.settings) == Standing.OVER
-
-
-def _label_over_threshold(case: RuleInput) -> bool:
-    return _over_threshold(case) and _label_is_news(case, ["threshold"])
-
-
-def _jumped(case: RuleInput) -> bool:
-    return _rose_by(case, case.settings.alerts.min_jump) and not _just_crossed(case, "threshold")
-
-
-def _label_jumped(case: RuleInput) -> bool:
+def has_risen(case: RuleInput) -> bool:
+    evidence = case.evidence
     return (
-        _rose_by(case, case.settings.alerts.min_jump)
-        and not _just_crossed(case, "label_threshold")
-        and _label_is_news(case, ["threshold", "jump"])
+        evidence.proven_rise > 0
+        and evidence.proven_rise >= case.least_rise
+        and is_beyond_chance(evidence.night, evidence.baseline_ceiling or 0, case.settings.alerts)
     )
 
 
-def _unreadable_jumped(case: RuleInput) -> bool:
-    return _rose_by(case, case.settings.alerts.min_unreadable_jump)
+def _over_limit(case: RuleInput) -> bool:
+    return standing(case.evidence, case.limit, case.settings.alerts) == Standing.OVER
+
+
+def _jumped(case: RuleInput) -> bool:
+    """A rise that has just crossed the limit is not also a jump."""
+    own = case.open_alerts(case.rule.scope, case.evidence.subject.name).items()
+    has_crossed = any(not rule.least_rise and raised.night >= case.recent.last.day for rule, raised in own)
+    return has_risen(case) and not has_crossed
+
+
+def _plainly_over_limit(case: RuleInput) -> bool:
+    return min(case.evidence.night.share or 0, case.evidence.span.share or 0) > case.limit
 
 
 def _site_went_bad(case: RuleInput) -> bool:
     """Whether a site's share is far above that of the other sites, and above its own past if it has one."""
-    evidence, others, bounds = case.evidence, others_share(case), case.settings.alerts
-    if others is None or evidence.night.count < bounds.min_site_failures:
+    evidence, others = case.evidence, others_share(case)
+    if others is None or evidence.night.count < case.settings.alerts.min_site_failures:
         return False
-    stands_out = (evidence.jump_floor or 0) - max(others, evidence.baseline.share or 0) >= bounds.min_site_jump
+    stands_out = (evidence.jump_floor or 0) - max(others, evidence.baseline.share or 0) >= case.least_rise
     return stands_out and (evidence.proven_rise > 0 or not evidence.baseline.of)
 
 
 def _site_became_unreadable(case: RuleInput) -> bool:
-    """Many sites have always blocked us, so only a change is news."""
-    return case.evidence.baseline.of > 0 and _site_went_bad(case)
+    """Many sites have always blocked us, so only a change is news, and only if the overall alert does not tell it."""
+    return case.evidence.baseline.of > 0 and _site_went_bad(case) and not case.open_alerts("all")
 
 
-def _rose_by(case: RuleInput, least: float) -> bool:
-    rise = case.evidence.proven_rise
-    return rise > 0 and rise >= least
-
-
-def _just_crossed(case: RuleInput, rule: str) -> bool:
-    """Whether this sample raised that rule's alert."""
-    raised = case.raised(rule, case.evidence.subject.name)
-    return raised is not None and raised.sample == case.night.sample
-
-
-def _label_is_news(case: RuleInput, overall_rules: list[str]) -> bool:
+def _label_is_news(case: RuleInput) -> bool:
     """While an overall alert is open, a label needs an alert of its own only if it is clearly worse than the whole."""
     evidence, bounds = case.evidence, case.settings.alerts
     watched = bounds.labels is None or evidence.subject.name.partition("=")[0] in bounds.labels
     if not watched or evidence.pool.of < bounds.min_label_citations:
         return False
-    return not any(map(case.raised, overall_rules)) or (evidence.jump_floor or 0) > (case.overall.night.share or 0)
+    is_told = any(case.rule.least_rise or not rule.least_rise for rule in case.open_alerts("all"))
+    return not is_told or (evidence.jump_floor or 0) > (case.overall.night.share or 0)
 
 
-# In order: a later rule keeps quiet about what an earlier one has just said.
+# In order: a later rule keeps quiet about what an earlier one has just said, or is named in its message.
 RULES = (
-    AlertRule("threshold", Verdict.NOT_ON_PAGE, "all", _over_threshold),
-    AlertRule("jump", Verdict.NOT_ON_PAGE, "all", _jumped, "min_jump"),
-    AlertRule("label_threshold", Verdict.NOT_ON_PAGE, "label", _label_over_threshold),
-    AlertRule("label_jump", Verdict.NOT_ON_PAGE, "label", _label_jumped, "min_jump"),
-    AlertRule("site", Verdict.NOT_ON_PAGE, "site", _site_went_bad, "min_site_jump"),
-    AlertRule("unreadable", Verdict.UNREADABLE, "all", _unreadable_jumped, "min_unreadable_jump"),
-    AlertRule("site_unreadable", Verdict.UNREADABLE, "site", _site_became_unreadable, "min_site_jump"),
+    AlertRule("threshold", NOT_ON_PAGE, "all", _over_limit),
+    AlertRule("jump", NOT_ON_PAGE, "all", _jumped, "min_jump"),
+    AlertRule("label_threshold", NOT_ON_PAGE, "label", lambda case: _over_limit(case) and _label_is_news(case)),
+    AlertRule("label_jump", NOT_ON_PAGE, "label", lambda case: _jumped(case) and _label_is_news(case), "min_jump"),
+    AlertRule("site", NOT_ON_PAGE, "site", _site_went_bad, "min_site_jump"),
+    AlertRule("unreadable", UNREADABLE, "all", _jumped, "min_unreadable_jump", has_limit=True),
+    AlertRule("site_unreadable", UNREADABLE, "site", _site_became_unreadable, "min_site_jump"),
 )
 
 
-def histories(ledger: Ledger, night: Night) -> list[Windows]:
+def histories(ledger: Ledger, recent: RecentNights) -> list[Windows]:
     """The windows of each subject whose alert is open, or ended within the recent nights."""
     rules = {rule.id: rule for rule in RULES}
     found: dict[Subject, Windows] = {}
     for key, changes in ledger.changes.items():
         rule_id, kind, name = [*key.split(":", 2), "", ""][:3]
-        if rule_id in rules and kind == night.kind and (ledger.raised(key) or changes[-1].sample >= night.samples[0]):
-            subject = Subject(rules[rule_id].measure, rules[rule_id].scope, name)
-            if rules[rule_id].least_rise:
-                found.setdefault(subject, Windows(subject))
-            else:
-                found[subject] = threshold_windows(subject, changes, night.sample)
+        if (rule := rules.get(rule_id)) and (ledger.raised(key) or changes[-1].night >= recent.nights[0].day):
+            subject = Subject(rule.measure.id, kind, rule.scope, name)
+            for each in (subject, _overall(subject)):
+                found.setdefault(each, Windows(each))
+            if not rule.least_rise:
+                found[subject] = threshold_windows(subject, changes, recent.last.day)
     return list(found.values())
 
 
 def decide(
-    night: Night, weighed: Sequence[Evidence], settings: Settings, ledger: Ledger
-) -> Iterator[tuple[AlertRule, RuleInput, StateChange]]:
-    """The changes of state that this night brings. Each is added to the ledger as it is given."""
-    overall = {each.subject.measure: each for each in weighed if each.subject.scope == "all"}
+    recent: RecentNights,
+    weighed: Sequence[Evidence],
+    settings: Settings,
+    ledger: Ledger,
+    *,
+    ceiling: recovery.Ceiling | None = recovery.ceiling_of_quotes,
+) -> Iterator[Decision]:
+    """The changes of state that the last night brings. Each is added to the ledger as it is given.
+
+    Without a `ceiling`, with which recoveries are proved, the night can raise alerts and end none.
+    """
+    by_subject = {evidence.subject: evidence for evidence in weighed}
     for rule in RULES:
-        for evidence in weighed:
-            if evidence.subject[:2] == (rule.measure, rule.scope) and rule.measure in overall:
-                case = RuleInput(evidence, overall[rule.measure], night, settings, ledger)
-                if change := _change(rule, case):
+        for subject, evidence in by_subject.items():
+            if (subject.measure, subject.scope) == (rule.measure.id, rule.scope) and _overall(subject) in by_subject:
+                case = RuleInput(rule, evidence, by_subject[_overall(subject)], recent, settings, ledger)
+                if change := _change(case, ceiling):
                     ledger.add(change)
-                    yield rule, case, change
+                    yield case, change
 
 
-def _change(rule: AlertRule, case: RuleInput) -> StateChange | None:
-    key, sample = key_of(rule.id, case.night.kind, case.evidence.subject.name), case.night.sample
-    if raised := case.ledger.raised(key):
-        state = _ending(rule, case, raised)
-        return StateChange(key, state, sample) if state else None
-    ended = case.ledger.newest(key)
-    if rule.least_rise and ended and ended.sample >= sample:  # a repeated run must not raise what has just lapsed
+def _overall(subject: Subject) -> Subject:
+    return subject._replace(scope="all", name="")
+
+
+def fires(case: RuleInput) -> bool:
+    return case.rule.fires(case) or (case.rule.has_limit and _plainly_over_limit(case))
+
+
+def _change(case: RuleInput, ceiling: recovery.Ceiling | None) -> StateChange | None:
+    night, newest = case.recent.last, case.ledger.newest(case.key)
+
+    def change(state: AlertState, recovers_at: float | None = None) -> StateChange:
+        return StateChange(case.key, state, night.samples[-1], night.day, recovers_at)
+
+    if newest and newest.state == AlertState.RAISED:
+        state = _ending(case, newest, ceiling) if ceiling and newest.night < night.day else None
+        return change(state) if state else None
+    if newest and newest.night == night.day and newest.state == AlertState.RECOVERED and ceiling:
+        # The night has grown since it ended the alert. As one run, it might not have.
+        raised = case.ledger.changes[case.key][-2]
+        if newest.sample != night.samples[-1] and not _has_recovered(case, raised, ceiling):
+            return change(AlertState.RAISED, raised.recovers_at)
+    if newest and (newest.night > night.day or (newest.night == night.day and newest.state == AlertState.LAPSED)):
+        return None  # it was told, and has ended since
+    return change(AlertState.RAISED, _recovers_at(case)) if fires(case) else None
+
+
+def _recovers_at(case: RuleInput) -> float | None:
+    if not case.rule.least_rise:
         return None
-    return StateChange(key, AlertState.RAISED, sample, _recovers_at(rule, case)) if rule.fires(case) else None
+    before, margin = case.evidence.baseline.share, case.least_rise / 2
+    if case.rule.has_limit:
+        return min(1 if before is None else before + margin, max(case.limit - margin, 0))
+    return ((others_share(case) or 0) if before is None else before) + margin
 
 
-def _recovers_at(rule: AlertRule, case: RuleInput) -> float | None:
-    if rule.least_rise is None:
-        return None
-    before = case.evidence.baseline.share
-    least_rise: float = getattr(case.settings.alerts, rule.least_rise)
-    return ((others_share(case) or 0) if before is None else before) + least_rise / 2
+def _has_recovered(case: RuleInput, raised: StateChange, ceiling: recovery.Ceiling) -> bool:
+    level = case.limit if raised.recovers_at is None else raised.recovers_at
+    good = recovery.good_nights(case.evidence.counts, level, case.settings.alerts.recovery_nights)
+    bound = recovery.bound_for(max(level, min(case.limit, case.settings.threshold)))
+    return bool(good) and ceiling(case.recent, case.evidence.subject, good, case.settings.alerts) < bound
 
 
-def _ending(rule: AlertRule, case: RuleInput, raised: StateChange) -> AlertState | None:
+def _ending(case: RuleInput, raised: StateChange, ceiling: recovery.Ceiling) -> AlertState | None:
     """Whether an open alert has recovered or lapsed, or None while it stays open."""
-    bounds, evidence = case.settings.alerts, case.evidence
-    level = case.settings.threshold if raised.recovers_at is None else raised.recovers_at
-    recent = evidence.recent_shares[: bounds.recovery_nights]
-    if evidence.night.of and len(recent) == bounds.recovery_nights and max(recent) <= level:
+    if not fires(case) and _has_recovered(case, raised, ceiling):
         return AlertState.RECOVERED
-    is_old = sum(sample > raised.sample for sample in case.night.samples) >= bounds.baseline_nights
-    is_gone = rule.scope != "all" and not evidence.recent_shares
-    return AlertState.LAPSED if is_old and (rule.least_rise or is_gone) else None
+    nights = case.settings.alerts.baseline_nights
+    if sum(night.day > raised.night for night in case.recent.nights) < nights:
+        return None
+    if case.rule.has_limit:  # what is over the limit never becomes the usual level
+        is_under = case.evidence.night.of and (case.evidence.night.share or 0) <= case.limit
+        return AlertState.LAPSED if is_under else None
+    is_gone = case.rule.scope != "all" and is_hardly_cited(case)
+    return AlertState.LAPSED if case.rule.least_rise or is_gone else None
+
+
+def is_hardly_cited(case: RuleInput) -> bool:
+    """Whether the subject has lately had no failure, and too few citations ever to prove a recovery."""
+    since = case.recent.start_of_last(case.settings.alerts.baseline_nights + 1)
+    lately = [count for count in case.evidence.counts if count.night >= since]
+    return not any(count.hits for count in lately) and sum(c.trials + c.untried for c in lately) < LEAST_JUDGED

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from datetime import date
 
 from citewatch.schemas.alerts import AlertState
 from citewatch.warehouse.views import Views
@@ -14,7 +15,9 @@ class StateChange:
     key: str
     state: AlertState
     sample: int
+    night: date  # the run day of that sample
     recovers_at: float | None = None  # the share at or under which a jump has ended
+    part_of: int | None = None  # the number of the entry whose message tells of this one too
 
 
 class Ledger:

@@ -23,8 +23,8 @@ _NO_CITATIONS: Row = {
 }
 
 
-def unreadable_live(store: Store, sample: int) -> ArchivedCounts:
-    """What the archives say of the sample's citations whose live page could not be read."""
+def unreadable_live(store: Store, sample: int | set[int]) -> ArchivedCounts:
+    """What the archives say of the citations, of one sample or several, whose live page could not be read."""
     with store.views(sample) as views:
         return _counts(views, "unreadable_live")[0]
 

@@ -1,13 +1,14 @@
 """How a rate stands against the threshold and against the recent nights.
 
-A subject is all citations, one label's value, or one site. Each is measured over three windows: last night, the pool
-of nights that ends with it, and the baseline of nights before it. The summary and the alert rules both rest on this.
+A subject is a measure of all citations of one kind, of one label's value, or of one site. It is measured over four
+windows: the night; its span, which is the night or, if that is small, as many nights as make it large enough; the
+pool of nights that ends with it; and the baseline of nights before it. The summary and the alerts both rest on this.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import hypot
+from datetime import date
+from math import comb, hypot
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -15,13 +16,12 @@ import orjson
 
 from citewatch.schemas.alerts import AlertState, Standing
 from citewatch.schemas.settings import AlertSettings, Settings
-from citewatch.schemas.summaries import Rate
-from citewatch.schemas.verdicts import Verdict
+from citewatch.schemas.summaries import LEAST_JUDGED, KindStanding, Rate
+from citewatch.schemas.verdicts import Kind, Verdict
 from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange, key_of
+from citewatch.tasks.analysis.nights import Night, RecentNights, recent_nights
 from citewatch.tasks.analysis.summary import with_rates
-from citewatch.tasks.samples import load_counts
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.views import Views
 
 # All tests share one budget of false alarms. The threshold on the whole takes the risk that the settings name, and
 # spends little of it while the rate is well under. A test for a jump runs its full risk on every steady night, and
@@ -30,18 +30,32 @@ _PARTS_OF_THE_RISK = {"z_threshold": 1, "z_label_threshold": 1 / 5, "z_jump": 1 
 
 
 class Subject(NamedTuple):
-    measure: str  # the verdict that is counted: `not_on_page` or `unreadable`
+    measure: str  # what is counted: `not_on_page` or `unreadable`
+    kind: str  # `quote` or `snippet`
     scope: str  # `all`, `label` or `site`
     name: str  # empty, `model=small` or `example.com`
 
 
+class NightCount(NamedTuple):
+    """A subject's hits among its trials on one night."""
+
+    night: date
+    hits: int
+    trials: int
+    untried: int  # citations that are no trial of this measure, because their page could not be read
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.untried > self.trials
+
+
 @dataclass(frozen=True, slots=True)
 class Windows:
-    """The earliest samples that may enter the pool and the baseline of a subject that has had alerts."""
+    """The pool and the baseline of a subject that has had alerts may start later than usual."""
 
     subject: Subject
-    pool_from: int = 0
-    baseline_from: int = 0
+    pool_after: date = date.min
+    baseline_from: date = date.min
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,13 +64,15 @@ class Evidence:
 
     subject: Subject
     night: Rate
+    span: Rate
     pool: Rate
     baseline: Rate
     night_floor: float | None  # one-sided lower bounds, for the threshold
+    span_floor: float | None
     pool_floor: float | None
-    jump_floor: float | None  # last night's lower bound and the baseline's upper bound, for a jump
+    jump_floor: float | None  # the night's lower bound and the baseline's upper bound, for a jump
     baseline_ceiling: float | None
-    recent_shares: Sequence[float]  # of the nights with data, newest first; only for a subject with a history
+    counts: Sequence[NightCount]  # newest first, from this night: its span, or all nights if it has had alerts
 
     @property
     def proven_rise(self) -> float:
@@ -68,83 +84,122 @@ class Evidence:
         return night - baseline if night - baseline > margin else 0
 
 
-@dataclass(frozen=True)
-class Night:
-    """A sample, with open views over it and the live samples before it."""
-
-    views: Views
-    samples: Sequence[int]  # oldest first; the last is this night's
-    kind: str
-
-    @property
-    def sample(self) -> int:
-        return self.samples[-1]
-
-
-@contextmanager
-def night_of(store: Store, settings: AlertSettings, earlier: Sequence[int], sample: int) -> Iterator[Night]:
-    reach = max(settings.baseline_nights + 1, settings.pool_nights, settings.recovery_nights)
-    samples = [*(each for each in earlier if each < sample), sample][-reach:]
-    with store.views((samples[0], sample)) as views:
-        kind = views.row("reports/alerts/headline_kind", sample=sample)["kind"]
-        load_counts(views, sample)
-        views.execute("reports/alerts/count_sites", sample=sample, kind=kind)
-        yield Night(views, samples, kind)
-
-
-def weigh(night: Night, settings: AlertSettings, histories: Iterable[Windows]) -> list[Evidence]:
-    """The evidence on each subject that was cited last night or is in `histories`."""
-    risk = 1 - settings.confidence
-    rows = night.views.rows(
+def weigh(recent: RecentNights, settings: AlertSettings, histories: Iterable[Windows]) -> list[Evidence]:
+    """The evidence on each subject that was cited on the last night or is in `histories`."""
+    risk, night = 1 - settings.confidence, recent.last.day
+    rows = recent.views.rows(
         "reports/alerts/weigh",
-        sample=night.sample,
-        pool_from=night.samples[-settings.pool_nights :][0],
-        baseline_from=night.samples[-settings.baseline_nights - 1 :][0],
+        night=night,
+        pool_from=recent.start_of_last(settings.pool_nights),
+        baseline_from=recent.start_of_last(settings.baseline_nights + 1),
         histories=orjson.dumps([_as_row(history) for history in histories]).decode(),
         min_site_failures=settings.min_site_failures,
+        least_judged=LEAST_JUDGED,
         **{name: NormalDist().inv_cdf(1 - risk * part) for name, part in _PARTS_OF_THE_RISK.items()},
     )
-    return [Evidence(Subject(*map(row.pop, ("measure", "scope", "subject"))), **with_rates(row)) for row in rows]
+    weighed = []
+    for row in rows:
+        subject = Subject(*map(row.pop, ("measure", "kind", "scope", "subject")))
+        counts = [NightCount(**count) for count in row.pop("counts")]
+        if not counts or counts[0].night != night:
+            counts.insert(0, NightCount(night, 0, 0, 0))
+        weighed.append(Evidence(subject, counts=counts, **with_rates(row)))
+    return weighed
 
 
 def _as_row(history: Windows) -> dict[str, object]:
-    measure, scope, name = history.subject
-    windows = {"pool_from": history.pool_from, "baseline_from": history.baseline_from}
-    return {"measure": measure, "scope": scope, "subject": name, **windows}
+    measure, kind, scope, name = history.subject
+    windows = {"pool_after": history.pool_after, "baseline_from": history.baseline_from}
+    return {"measure": measure, "kind": kind, "scope": scope, "subject": name, **windows}
 
 
-def threshold_windows(subject: Subject, changes: Iterable[StateChange], sample: int) -> Windows:
+def threshold_windows(subject: Subject, changes: Iterable[StateChange], night: date) -> Windows:
     """The pool restarts after a threshold alert ends, and the baseline restarts where an open one was raised."""
-    earlier = [change for change in changes if change.sample < sample]  # so that a repeated run has the same windows
-    ended_at = max((change.sample for change in earlier if change.state != AlertState.RAISED), default=0)
+    earlier = [change for change in changes if change.night < night]  # so that a repeated run has the same windows
+    ended_on = max((change.night for change in earlier if change.state != AlertState.RAISED), default=date.min)
     is_open = earlier and earlier[-1].state == AlertState.RAISED
-    return Windows(subject, pool_from=ended_at + 1, baseline_from=earlier[-1].sample if is_open else 0)
+    return Windows(subject, pool_after=ended_on, baseline_from=earlier[-1].night if is_open else date.min)
 
 
-def standing(evidence: Evidence, settings: Settings) -> Standing:
-    """`OVER` takes a night over the threshold, and a lower bound over it for that night or for the pool."""
-    if evidence.night.share is None:
+def span_of(counts: Sequence[NightCount]) -> Sequence[NightCount]:
+    """The first night, with as many of those before it as it takes to have enough trials."""
+    trials = 0
+    for nights, count in enumerate(counts, start=1):
+        trials += count.trials
+        if trials >= LEAST_JUDGED:
+            return counts[:nights]
+    return counts
+
+
+def is_conclusive(span: Sequence[NightCount]) -> bool:
+    trials, untried = sum(count.trials for count in span), sum(count.untried for count in span)
+    return not span[0].is_blocked and trials >= max(LEAST_JUDGED, untried)
+
+
+def is_within(span: Sequence[NightCount], level: float) -> bool:
+    """Whether the share is at most `level`. A large good night before does not excuse a small bad one."""
+    share = sum(count.hits for count in span) / sum(count.trials for count in span)
+    return max(share, span[0].hits / max(span[0].trials, LEAST_JUDGED)) <= level
+
+
+def is_beyond_chance(rate: Rate, share: float, settings: AlertSettings) -> bool:
+    """The exact binomial test, for a small night. Wilson's bound alone would take 1 failure in 1 for proof."""
+    if rate.of >= LEAST_JUDGED:
+        return True
+    chance = sum(comb(rate.of, k) * share**k * (1 - share) ** (rate.of - k) for k in range(rate.count, rate.of + 1))
+    return chance <= 1 - settings.confidence
+
+
+def standing(evidence: Evidence, limit: float, settings: AlertSettings) -> Standing:
+    span = span_of(evidence.counts)
+    if not (span[0].trials or span[0].untried):
         return Standing.NO_DATA
-    if evidence.night.share <= settings.threshold:
-        return Standing.UNDER
-    floor = max(evidence.night_floor or 0, evidence.pool_floor or 0)
-    return Standing.OVER if settings.alerts.rule == "plain" or floor > settings.threshold else Standing.OVER_UNPROVEN
+    if _is_provably_over(evidence, limit, settings):
+        return Standing.OVER
+    if not is_conclusive(span):
+        return Standing.INCONCLUSIVE
+    return Standing.UNDER if is_within(span, limit) else Standing.OVER_UNPROVEN
 
 
-def standing_of(store: Store, settings: Settings, sample: int) -> Standing:
-    """The standing of a sample's headline rate. Earlier nights are read only if this one alone proves nothing."""
-    alone = _headline_standing(store, settings, [], sample, Ledger())
-    if alone != Standing.OVER_UNPROVEN:
-        return alone
-    with store.views((0, sample)) as views:
-        live = [row["sample"] for row in views.rows("steps/samples/live")]
+def _is_provably_over(evidence: Evidence, limit: float, settings: AlertSettings) -> bool:
+    """It takes a share over the limit, and a lower bound over it too. A blocked night borrows no earlier share."""
+    night, span = evidence.night, evidence.span
+    night_is_over = (night.share or 0) > limit
+    span_is_over = (span.share or 0) > limit and (night_is_over or not evidence.counts[0].is_blocked)
+    if settings.rule == "plain":
+        return night_is_over or span_is_over
+    stands_alone = span.of == night.of or is_beyond_chance(night, limit, settings)
+    return (
+        (stands_alone and (evidence.night_floor or 0) > limit)
+        or (span_is_over and (evidence.span_floor or 0) > limit)
+        or (span_is_over and evidence.pool.of > span.of and (evidence.pool_floor or 0) > limit)
+    )
+
+
+def kind_standings(store: Store, settings: Settings, nights: Sequence[Night]) -> dict[str, KindStanding]:
+    """How each kind of citation stands on the last of these nights."""
+    with store.views() as views:
         ledger = Ledger.read(views)
-    return _headline_standing(store, settings, live[-settings.alerts.pool_nights :], sample, ledger)
+    histories = [
+        threshold_windows(
+            Subject(Verdict.NOT_ON_PAGE, kind, "all", ""),
+            ledger.changes.get(key_of("threshold", kind, ""), []),
+            nights[-1].day,
+        )
+        for kind in (Kind.QUOTE.value, Kind.SNIPPET.value)
+    ]
+    with recent_nights(store, settings.alerts, nights) as recent:
+        weighed = {evidence.subject: evidence for evidence in weigh(recent, settings.alerts, histories)}
+    found = {}
+    for evidence in (weighed[history.subject] for history in histories):
+        span = span_of(evidence.counts)
+        if cited := span[0].trials + span[0].untried:
+            stands = standing(evidence, settings.threshold, settings.alerts)
+            found[evidence.subject.kind] = KindStanding(stands, span[0].trials, cited, len(span), evidence.span)
+    return found
 
 
-def _headline_standing(store: Store, settings: Settings, earlier: list[int], sample: int, ledger: Ledger) -> Standing:
-    headline = Subject(Verdict.NOT_ON_PAGE, "all", "")
-    with night_of(store, settings.alerts, earlier, sample) as night:
-        changes = ledger.changes.get(key_of("threshold", night.kind, ""), [])
-        weighed = weigh(night, settings.alerts, [threshold_windows(headline, changes, sample)])
-    return next((standing(each, settings) for each in weighed if each.subject == headline), Standing.NO_DATA)
+def overall_standing(standings: dict[str, KindStanding]) -> Standing:
+    """Over if any kind is, and otherwise that of the quotes, or else of the snippets."""
+    each = [kind.standing for kind in standings.values()]
+    return Standing.OVER if Standing.OVER in each else next(iter(each), Standing.NO_DATA)

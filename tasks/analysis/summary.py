@@ -1,4 +1,4 @@
-"""Works out a sample's figures, in SQL."""
+"""Works out the figures of samples, in SQL."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,16 +6,22 @@ from datetime import date
 from typing import Any
 
 from citewatch.schemas.identities import sample_sha256
-from citewatch.schemas.summaries import AgeBucket, KindRates, OpenedRates, Rate, Summary
+from citewatch.schemas.summaries import AgeBucket, KindRates, OpenedRates, Rate, Summary, Totals
 from citewatch.schemas.verdicts import Kind, Verdict
-from citewatch.tasks.samples import load_counts
+from citewatch.tasks.analysis.nights import load_night_counts
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row
 
 
 def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summary:
     with store.views(sample) as views:
-        load_counts(views, sample)
+        sha256 = views.row("reports/summary/sample")["sample_sha256"]
+    return Summary(**vars(totals_of(store, [sample], age_edges_days)), sample=sample, sample_sha256=sha256)
+
+
+def totals_of(store: Store, samples: Sequence[int], age_edges_days: Sequence[int]) -> Totals:
+    with store.views(set(samples)) as views:
+        load_night_counts(views, samples)
         outcomes = views.rows("reports/summary/outcomes")
         rates = {row.pop("kind"): KindRates(**with_rates(row)) for row in views.rows("reports/summary/rates")}
         kind = Kind.SNIPPET if set(rates) == {Kind.SNIPPET} else Kind.QUOTE
@@ -23,8 +29,8 @@ def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summa
         for row in outcomes:
             verdicts[row["verdict"]] += row["citations"]
         ages = views.rows("reports/summary/by_age", kind=kind.value, edges=list(age_edges_days))
-        return Summary(
-            **views.row("reports/summary/sample"),
+        return Totals(
+            **views.row("reports/summary/samples"),
             verdicts=dict(verdicts),
             outcomes={row["outcome"]: row["citations"] for row in outcomes},
             kind=kind,

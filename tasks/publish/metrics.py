@@ -14,6 +14,7 @@ from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
+from citewatch.schemas.summaries import NightSummary
 from citewatch.tasks.analysis.alert_ledger import Ledger
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
@@ -74,23 +75,25 @@ def _measure(store: Store, result: RunResult | None, undelivered: int) -> Iterat
     yield _gauge("unfetched_urls", "Pages left unfetched through our own outage.", result.unfetched_urls)
     yield _gauge("open_alerts", "Alerts that are raised and have not ended.", open_alerts)
     yield _gauge("undelivered_alerts", "Deliveries that wait for another try.", undelivered)
-    if result.is_published:
-        yield from _figures(result)
+    if result.night:
+        yield from _figures(result.night, result.threshold)
 
 
-def _figures(result: RunResult) -> Iterator[Metric]:
-    rate = result.not_on_page_rate
-    day = datetime(result.day.year, result.day.month, result.day.day, tzinfo=UTC).timestamp()
+def _figures(night: NightSummary, threshold: float) -> Iterator[Metric]:
+    rate = night.not_on_page_rate
+    day = datetime(night.day.year, night.day.month, night.day.day, tzinfo=UTC).timestamp()
     bounds = {"low": rate.low, "high": rate.high}
-    rows = {"citation": result.citations, "duplicate": result.duplicates, "rejected": result.rejected}
-    yield _gauge("sample_day_timestamp_seconds", "The start of the newest published sample's day.", day)
-    yield _gauges("log_rows", "The sample's log rows.", "fate", rows)
-    yield _gauges("citations", "The sample's citations.", "verdict", result.verdicts)
+    rows = {"citation": night.citations, "duplicate": night.duplicates, "rejected": night.rejected}
+    yield _gauge("sample_day_timestamp_seconds", "The start of the newest published night's day.", day)
+    yield _gauges("log_rows", "The night's log rows.", "fate", rows)
+    yield _gauges("citations", "The night's citations.", "verdict", night.verdicts)
     yield _gauge("not_on_page_ratio", "The headline rate; absent when no page was readable.", rate.share)
     yield _gauges("not_on_page_interval_ratio", "The ends of its 95% interval.", "end", bounds)
-    yield _gauge("unreadable_ratio", "The share that could not be read.", result.headline.unreadable.share)
-    yield _gauge("threshold_ratio", "The threshold.", result.threshold)
-    yield _gauge("over_threshold", "1 when the rate is over it by the alert rule.", result.standing == Standing.OVER)
+    yield _gauge("unreadable_ratio", "The share that could not be read.", night.headline.unreadable.share)
+    yield _gauge("threshold_ratio", "The threshold.", threshold)
+    yield _gauge("over_threshold", "1 when the rate is over it by the alert rule.", night.standing == Standing.OVER)
+    is_inconclusive = night.standing == Standing.INCONCLUSIVE
+    yield _gauge("inconclusive", "1 when too few quotes could be judged to tell.", is_inconclusive)
 
 
 def _last_success(timestamp_s: int) -> Metric:

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from citewatch.api.arguments import Config, Day, Logs, StrPath, day_of, log_names
@@ -12,6 +13,7 @@ from citewatch.schemas.log_rows import LogItem
 from citewatch.schemas.results import CheckResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.logs import LogSettings
+from citewatch.tasks.analysis.headline import summarise_night
 from citewatch.tasks.analysis.summary import summarise
 from citewatch.tasks.configuration import load_settings
 from citewatch.tasks.ingest.freeze import Frozen
@@ -57,13 +59,13 @@ def check(
             rows = views.rows("steps/samples/judgements")
         if out:
             write_json_lines(out, rows)
-        standing = None
-        if threshold is not None:
-            from citewatch.tasks.analysis.standing import standing_of
-
-            standing = standing_of(store, chosen, _ONLY_SAMPLE)
-        judgements = [Judgement.of_row(row) for row in rows]
-        return CheckResult(**vars(summary), judgements=judgements, threshold=threshold, standing=standing)
+        result = CheckResult(
+            **vars(summary), judgements=[Judgement.of_row(row) for row in rows], threshold=threshold, standing=None
+        )
+        if threshold is None:
+            return result
+        night = summarise_night(store, chosen, _ONLY_SAMPLE, summary)
+        return replace(result, standing=night.standing, standings=night.standings)
 
 
 def _items(logs: list[str], url: str | None, quote: str | None, settings: Settings) -> Iterable[LogItem]:

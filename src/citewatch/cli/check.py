@@ -33,7 +33,7 @@ def check(logs: tuple[str, ...], **given: Any) -> int:
       citewatch check --url https://example.com/story --quote "the words that were shown"
     """
     from citewatch.cli.evidence_text import evidence_lines
-    from citewatch.cli.summary_text import standing_line, summary_lines
+    from citewatch.cli.summary_text import standing_lines, summary_lines
 
     result = citewatch.check(logs, **given)
     file = sys.stderr if given["out"] == "-" else sys.stdout
@@ -45,9 +45,9 @@ def check(logs: tuple[str, ...], **given: Any) -> int:
         say(*evidence_lines(failure), "", file=file)
     if len(failures) > _FAILURES_SHOWN:
         say(f"… and {len(failures) - _FAILURES_SHOWN:,} more that are not on their page. --out lists all.\n", file=file)
-    say(*summary_lines(result), file=file)
+    say(*summary_lines(result, f"sample {result.sample_sha256}"), file=file)
     if result.standing and result.threshold is not None:
-        say("", standing_line(result.standing, result.threshold), file=file)
+        say("", *standing_lines(result.standings, result.threshold), file=file)
     return result.exit_status
 
 

@@ -44,7 +44,8 @@ def run(logs: tuple[str, ...], as_json: bool, **given: Any) -> int:
 
 
 def result_lines(result: "RunResult") -> Iterator[str]:
-    from citewatch.cli.summary_text import standing_line, summary_lines
+    from citewatch.cli.summary_text import standing_lines, summary_lines
+    from citewatch.schemas.wording import percent, rate_in_words
 
     if result.stopped_by:
         yield coloured("The quality gate stopped publication:", "red", bold=True)
@@ -52,13 +53,20 @@ def result_lines(result: "RunResult") -> Iterator[str]:
     if result.unfetched_urls:
         yield coloured(f"Our own network is down: {result.unfetched_urls:,} pages were not fetched.", "red", bold=True)
         yield "Their sample stays open and unpublished. The next run fetches them."
-    if result.is_published:
+    if night := result.night:
         if not result.is_new:
-            yield f"Nothing is new. This is the sample of {result.day} again.\n"
-        yield from summary_lines(result)
-        yield from ("", standing_line(result.standing, result.threshold))
+            yield f"Nothing is new. This is the night of {result.day} again.\n"
+        source = f"sample {result.sample_sha256}"
+        if len(night.samples) > 1:
+            source = f"in {len(night.samples)} samples of {night.day}. The newest has {result.citations:,}: {source}"
+        yield from summary_lines(night, source)
+        may_be_calm = result.is_new and result.exit_status == 0
+        yield from ("", *standing_lines(night.standings, result.threshold, may_be_calm=may_be_calm))
     elif not result.citations:
         yield "No citations have arrived yet."
+    for each in result.restated:
+        figures = f"{rate_in_words(each.after)}, where it was {percent(each.before.share)}"
+        yield f"Restated after second tries: sample {each.sample}, of {each.day}, has {figures}."
     warnings = [check.message for check in result.gate if not (check.hard or check.passed)]
     warnings += [f"The source {down.source} is down: {down.cause}" for down in result.sources_down]
     warnings += [f"The re-checks failed: {result.rechecks_failed}"] if result.rechecks_failed else []

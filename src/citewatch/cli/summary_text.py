@@ -1,24 +1,20 @@
-"""A sample's figures, as lines for the terminal."""
+"""The figures of a sample or a night, as lines for the terminal."""
 
 from collections.abc import Iterator
 
 from citewatch.cli.terminal import coloured
 from citewatch.schemas.alerts import Standing
-from citewatch.schemas.summaries import Summary
+from citewatch.schemas.summaries import KindStanding, Totals
 from citewatch.schemas.verdicts import VERDICT_OF, Kind, Verdict
-from citewatch.schemas.wording import counted, percent, rate_in_words
+from citewatch.schemas.wording import counted, percent, rate_in_words, standing_in_words
 
-_STANDINGS = {
-    Standing.NO_DATA: ("There is no rate to hold against the {} threshold.", None),
-    Standing.UNDER: ("The rate is not over the {} threshold.", "green"),
-    Standing.OVER_UNPROVEN: ("The rate is over the {} threshold, without enough evidence for an alert.", "yellow"),
-    Standing.OVER: ("The rate is over the {} threshold.", "red"),
-}
+_COLOURS = {Standing.UNDER: "green", Standing.OVER: "red"}
 
 
-def summary_lines(summary: Summary) -> Iterator[str]:
+def summary_lines(summary: Totals, source: str) -> Iterator[str]:
+    """`source` says which samples these are."""
     read = f"{counted(summary.duplicates, 'duplicate')}, {counted(summary.rejected, 'rejected row')}"
-    yield f"{counted(summary.citations, 'citation')} ({read}), sample {summary.sample_sha256}"
+    yield f"{counted(summary.citations, 'citation')} ({read}), {source}"
     yield from _section("Was the quote on the page?", _attribution(summary))
     yield from _section("Could we read the page?", _reading(summary))
     yield from _section("Not judged", _refusals(summary))
@@ -26,9 +22,14 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     yield from _section("Did the model open the page?", _opened(summary))
 
 
-def standing_line(standing: Standing, threshold: float) -> str:
-    sentence, colour = _STANDINGS[standing]
-    return coloured(sentence.format(f"{threshold * 100:g}%"), colour, bold=True)
+def standing_lines(standings: dict[str, KindStanding], threshold: float, *, may_be_calm: bool = True) -> Iterator[str]:
+    """A line for each kind. None is green while another is over, or unless the run `may_be_calm`."""
+    if not standings:
+        yield coloured(f"There is no rate to hold against the {threshold * 100:g}% threshold.", bold=True)
+    may_be_calm &= all(stands.standing != Standing.OVER for stands in standings.values())
+    for kind, stands in standings.items():
+        colour = _COLOURS.get(stands.standing, "yellow") if may_be_calm or stands.standing != Standing.UNDER else None
+        yield coloured(standing_in_words(kind, stands, threshold), colour, bold=True)
 
 
 def _section(heading: str, lines: Iterator[str]) -> Iterator[str]:
@@ -36,13 +37,13 @@ def _section(heading: str, lines: Iterator[str]) -> Iterator[str]:
         yield from ("", coloured(heading, bold=True), *body)
 
 
-def _classes(summary: Summary, verdict: Verdict) -> Iterator[str]:
+def _classes(summary: Totals, verdict: Verdict) -> Iterator[str]:
     outcomes = [f"{name} {count:,}" for name, count in summary.outcomes.items() if VERDICT_OF.get(name) == verdict]
     if outcomes:
         yield f"{verdict.replace('_', ' '):<12}{summary.verdicts[verdict]:>7,}  {', '.join(outcomes)}"
 
 
-def _attribution(summary: Summary) -> Iterator[str]:
+def _attribution(summary: Totals) -> Iterator[str]:
     yield from _classes(summary, Verdict.ON_PAGE)
     yield from _classes(summary, Verdict.NOT_ON_PAGE)
     if not summary.rates:
@@ -56,7 +57,7 @@ def _attribution(summary: Summary) -> Iterator[str]:
         yield f"Found on another page, and still counted as failures: {summary.found_elsewhere:,}"
 
 
-def _reading(summary: Summary) -> Iterator[str]:
+def _reading(summary: Totals) -> Iterator[str]:
     yield from _classes(summary, Verdict.UNREADABLE)
     rates = summary.headline
     if rates.unreadable.of:
@@ -68,18 +69,18 @@ def _reading(summary: Summary) -> Iterator[str]:
         yield "Bare links: " + ", ".join(f"{health} {count:,}" for health, count in summary.link_health.items())
 
 
-def _refusals(summary: Summary) -> Iterator[str]:
+def _refusals(summary: Totals) -> Iterator[str]:
     return _classes(summary, Verdict.REFUSED)
 
 
-def _ages(summary: Summary) -> Iterator[str]:
+def _ages(summary: Totals) -> Iterator[str]:
     if len(summary.by_age) > 1:
         for bucket in summary.by_age:
             ages = f"{bucket.from_days}+" if bucket.to_days is None else f"{bucket.from_days} to {bucket.to_days}"
             yield f"{ages + ' days':<15}{rate_in_words(bucket.on_page)}"
 
 
-def _opened(summary: Summary) -> Iterator[str]:
+def _opened(summary: Totals) -> Iterator[str]:
     opened = summary.opened
     if opened.never_opened.of:
         yield f"Never opened: {rate_in_words(opened.never_opened)}"

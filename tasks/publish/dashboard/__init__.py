@@ -2,6 +2,8 @@
 
 import io
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from operator import itemgetter
 
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.analysis.archives import archive_only_samples
@@ -49,24 +51,29 @@ def _write_all_but_index(store: Store, settings: Settings, destination: Destinat
         samples = views.rows("reports/dashboard/samples")
         alerts = views.rows("reports/dashboard/open_alerts")
     closed = [row for row in samples if row["tallied_on"]]
-    listed = [row["sample"] for row in closed[: settings.dashboard.evidence_samples]]
+    newest_first = sorted(closed, key=itemgetter("run_day", "sample"), reverse=True)
+    nights = [list(rows) for _, rows in groupby(newest_first, itemgetter("run_day"))]
+    if closed:  # the headline is the newest sample's night, also when `--day` named an earlier day
+        nights = [night for night in nights if night[0]["run_day"] <= closed[0]["run_day"]]
+    listed = [row["sample"] for night in nights[: settings.dashboard.evidence_samples] for row in night]
+    is_public = settings.dashboard.public
     with ThreadPoolExecutor(1) as background:
         listings = background.submit(publish_evidence, store, destination, listed, settings)
-        figures = gather_figures(store, settings, closed, background) if closed else None
+        figures = gather_figures(store, settings, nights, background) if closed else None
     index = render_page(
         destination,
         settings,
         samples=samples,
-        closed=closed,
+        nights=nights,
         figures=figures,
         listings=listings.result(),
-        record=_publish_record(store, destination, listed[0]) if listed and settings.dashboard.public else None,
+        record=_publish_record(store, destination, figures.summary.samples) if figures and is_public else None,
         archive_only=archive_only_samples(store),
     )
     return with_alerts(index, alerts)
 
 
-def _publish_record(store: Store, destination: Destination, sample: int) -> str:
+def _publish_record(store: Store, destination: Destination, samples: list[int]) -> str:
     record = io.BytesIO()
-    write_csv(record, record_batches(store, [sample]))
+    write_csv(record, record_batches(store, samples))
     return destination.add("record", record.getvalue(), "csv")

@@ -4,15 +4,14 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
-from citewatch.schemas.alerts import Standing
 from citewatch.schemas.backfills import ArchivedCounts
 from citewatch.schemas.drift import DriftReport
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.summaries import Rate, Summary
+from citewatch.schemas.summaries import NightSummary, Rate
 from citewatch.tasks.analysis.archives import unreadable_live
 from citewatch.tasks.analysis.drift import drift_report
-from citewatch.tasks.analysis.standing import standing_of
-from citewatch.tasks.analysis.summary import summarise, with_rates
+from citewatch.tasks.analysis.headline import summarise_night
+from citewatch.tasks.analysis.summary import with_rates
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row
 
@@ -22,19 +21,19 @@ _MOST_MOVERS = 5
 
 @dataclass(frozen=True)
 class Movement:
-    """How the rate has changed since the earlier samples, and what accounts for that."""
+    """How the rate has changed since the earlier nights, and what accounts for that."""
 
-    samples: int
+    nights: int
     before: Rate
     movers: dict[str, list[Row]]  # by site, outcome and model
 
 
 @dataclass(frozen=True, kw_only=True)
 class Figures:
-    """What the page shows. All but `history`, `reviews` and `drift` are about the newest closed sample."""
+    """What the page shows. All but `history`, `reviews` and `drift` are about the latest night."""
 
-    summary: Summary
-    standing: Standing
+    summary: NightSummary
+    hashes: dict[int, str]  # of its samples
     history: list[Row]
     outcomes: dict[str, list[Row]]  # by verdict
     blocking_sites: list[Row]
@@ -46,16 +45,17 @@ class Figures:
     drift: DriftReport
 
 
-def gather_figures(store: Store, settings: Settings, closed: list[Row], background: Executor) -> Figures:
-    """`closed` has the closed samples, newest first."""
+def gather_figures(store: Store, settings: Settings, nights: list[list[Row]], background: Executor) -> Figures:
+    """`nights` has the closed samples of each night, all newest first."""
     drift = background.submit(_drift, store, settings)
-    newest, limits = closed[0], settings.dashboard
-    summary = summarise(store, newest["sample"], settings.drift.age_edges_days)
+    newest, limits = nights[0][0], settings.dashboard
+    summary = summarise_night(store, settings, newest["sample"])
     kind, most = summary.kind.value, limits.max_table_rows
     with store.views() as views:
         history = views.rows("reports/dashboard/history", kind=kind, run_day=summary.day, days=limits.history_days)
         reviews = views.rows("reports/dashboard/reviews", judge_version=newest["judge_version"])
-    with store.views(summary.sample) as views:
+    with store.views(set(summary.samples)) as views:
+        hashes = {row["sample"]: row["sample_sha256"] for row in views.rows("reports/dashboard/hashes")}
         outcomes = views.rows("reports/dashboard/outcomes", kind=kind)
         blocking_sites = views.rows("reports/dashboard/blocking_sites", kind=kind, most=most)
         breakdowns = [
@@ -67,15 +67,15 @@ def gather_figures(store: Store, settings: Settings, closed: list[Row], backgrou
         has_captures = views.row("reports/dashboard/has_captures")["has_captures"]
     return Figures(
         summary=summary,
-        standing=standing_of(store, settings, summary.sample),
+        hashes=hashes,
         history=[with_rates(row) for row in history],
         outcomes=_grouped(outcomes, "verdict"),
         blocking_sites=blocking_sites,
         breakdowns=list(_grouped(breakdowns, "is_label", "dimension").values()),
-        movement=_movement(store, summary, [row["sample"] for row in closed[1 : 1 + limits.baseline_samples]]),
+        movement=_movement(store, summary, nights[1 : 1 + limits.baseline_samples]),
         gate=gate,
         reviews=reviews,
-        archived=unreadable_live(store, summary.sample) if has_captures else None,
+        archived=unreadable_live(store, set(summary.samples)) if has_captures else None,
         drift=drift.result(),
     )
 
@@ -92,18 +92,19 @@ def _drift(store: Store, settings: Settings) -> DriftReport:
     return replace(report, removed=[each for each in report.removed if each.url not in erased])
 
 
-def _movement(store: Store, summary: Summary, earlier: list[int]) -> Movement | None:
+def _movement(store: Store, summary: NightSummary, nights: list[list[Row]]) -> Movement | None:
+    earlier = [row["sample"] for night in nights for row in night]
     if not earlier or not summary.not_on_page_rate.of:
         return None
-    now, kind = summary.sample, summary.kind.value
-    with store.views((min(earlier), now)) as views:
+    now, kind = summary.samples, summary.kind.value
+    with store.views({*earlier, *now}) as views:
         before = Rate(**views.row("reports/dashboard/baseline", kind=kind, samples=earlier)["not_on_page"])
         if not before.of:
             return None
         movers = views.rows(
-            "reports/dashboard/movement", kind=kind, sample=now, samples=[now, *earlier], most=_MOST_MOVERS
+            "reports/dashboard/movement", kind=kind, night=now, samples=[*now, *earlier], most=_MOST_MOVERS
         )
-    return Movement(len(earlier), before, _grouped(movers, "dimension"))
+    return Movement(len(nights), before, _grouped(movers, "dimension"))
 
 
 def _grouped(rows: Iterable[Row], *columns: str) -> dict[str, list[Row]]:

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from citewatch.schemas import wording
+from citewatch.schemas.alerts import Standing
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.publish.dashboard import words
@@ -20,6 +21,9 @@ from citewatch.warehouse.views import Row
 _SCRIPTS = ("base", "theme", "charts", "evidence", "failures")
 _PUBLIC_MARK = b"<body data-public>"
 _PUBLIC_NOTICE = "The latest run published no figures."
+_TICK = f'<span class="tag under" id="standing">{words.STANDINGS[Standing.UNDER]}</span>'
+_NO_TICK = f'<span class="tag caution" id="standing">{words.NOT_UP_TO_DATE}</span>'
+_MISSING_FIGURES = {"gate", "no_citations", "own_outage", "run_failed", "source_down"}  # alerts that take the tick away
 
 
 def render_page(destination: Destination, settings: Settings, **content: object) -> bytes:
@@ -47,11 +51,14 @@ def with_notice(index: bytes, message: str) -> bytes:
     template = Markup(
         '<p class="notice missed" id="notice" role="alert"><strong>These figures are not up to date.</strong> {}</p>'
     )
-    return _filled(index, b"notice", template.format(_PUBLIC_NOTICE if _PUBLIC_MARK in index else message))
+    index = _filled(index, b"notice", template.format(_PUBLIC_NOTICE if _PUBLIC_MARK in index else message))
+    return _filled(index, b"tick", _NO_TICK)
 
 
 def with_alerts(index: bytes, alerts: list[Row]) -> bytes:
     """The page with these open alerts. A public page shows none, since a title may name any label."""
+    is_behind = b'id="notice"' in index or any(row["key"].partition(":")[0] in _MISSING_FIGURES for row in alerts)
+    index = _filled(index, b"tick", _NO_TICK if is_behind else _TICK)
     if _PUBLIC_MARK in index:
         return index
     return _filled(index, b"alerts", _templates().get_template("alerts.html").render(alerts=alerts))
@@ -76,7 +83,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"default": asdict, "separators": (",", ":")}
-    environment.globals.update(words=words, series=_series, files=FILES, zip=zip)
+    environment.globals.update(words=words, standing_in_words=wording.standing_in_words, series=_series, files=FILES, zip=zip)
     environment.filters.update(
         number="{:,}".format,
         percent=wording.percent,

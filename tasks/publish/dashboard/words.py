@@ -5,16 +5,18 @@ from datetime import date
 
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.drift import QuoteHistory
-from citewatch.schemas.summaries import AgeBucket, Summary
+from citewatch.schemas.summaries import AgeBucket, NightSummary
 from citewatch.schemas.verdicts import Outcome
 from citewatch.schemas.wording import counted, percent
 
 STANDINGS = {
     Standing.NO_DATA: "No data",
+    Standing.INCONCLUSIVE: "? Inconclusive",
     Standing.UNDER: "✓ Not over the threshold",
     Standing.OVER_UNPROVEN: "! Over the threshold, unproven",
     Standing.OVER: "▲ Over the threshold",
 }
+NOT_UP_TO_DATE = "! Not up to date"
 LISTS = {"not_on_page": "Not on the page", "unreadable": "Could not be read", "broken_link": "Unreadable bare link"}
 HISTORIES = {
     "held": "Held: every readable copy of the page has the quote.",
@@ -52,23 +54,30 @@ MEANINGS: dict[str, str] = {
 }
 
 
-def lead_sentence(summary: Summary, standing: Standing, threshold: float) -> str:
-    rate, unreadable = summary.not_on_page_rate, summary.headline.unreadable
+def lead_sentence(summary: NightSummary, threshold: float) -> str:
+    """It is about the headline's kind, unless only the other kind is over the threshold, or has anything to judge."""
+    alike = (kind for kind, stands in summary.standings.items() if stands.standing == summary.standing)
+    kind = next(alike, summary.kind)
+    rates = summary.rates.get(kind, summary.headline)
+    rate, unreadable, standing = rates.not_on_page, rates.unreadable, summary.standing
     if rate.share is None:
         if unreadable.of:
-            return f"There is no rate: of {counted(unreadable.of, summary.kind)} cited, no page could be read."
+            return f"There is no rate: of {counted(unreadable.of, kind)} cited, no page could be read."
         if summary.rates:
-            return f"Every {summary.kind} was too short to judge, so there is no rate."
+            return f"Every {kind} was too short to judge, so there is no rate."
         return f"The log gave {counted(summary.citations, 'link')} and no quotes, so there is no rate."
     limit = f"the {threshold_words(threshold)} threshold"
     if standing == Standing.OVER:
         ending = f"over {limit}" if rate.share > threshold else f"and recent nights together are over {limit}"
     elif standing == Standing.OVER_UNPROVEN:
-        ending = f"over {limit} but without enough evidence for an alert"
+        over = "over" if rate.share > threshold else "and recent nights together are over"
+        ending = f"{over} {limit} but without enough evidence for an alert"
+    elif standing == Standing.INCONCLUSIVE:
+        ending = f"but that is too few to hold against {limit}"
     else:
-        ending = f"within {limit}"
+        ending = f"within {limit}" if rate.share <= threshold else f"but recent nights together are within {limit}"
     were = "was not on its page" if rate.count == 1 else "were not on their pages"
-    checked = f"{rate.count:,} of the {counted(rate.of, summary.kind)} that we could check"
+    checked = f"{rate.count:,} of the {counted(rate.of, kind)} that we could check"
     return f"{checked} {were}: {percent(rate.share)}, {ending}."
 
 

@@ -28,7 +28,7 @@
 
   async function loadChosenSamples() {
     const request = ++newestRequest;
-    const chosen = data.samples.filter((sample) => ["all", String(sample.sample)].includes(controls.sample.value));
+    const chosen = data.samples.filter((sample) => controls.sample.value === "all" || controls.sample.value.split(",").includes(String(sample.sample)));
     byId("failure-count").textContent = "Loading…";
     try {
       const loaded = (await Promise.all(chosen.map(entriesOf))).flat();

@@ -31,5 +31,8 @@
 
   // A run that never started cannot post a notice, so the reader's own clock tells.
   const ageDays = Math.floor((Date.now() - Date.parse(data.day)) / 86_400_000);
-  if (ageDays >= 2) byId("age").textContent = `${ageDays} days ago`;
+  if (ageDays >= 2) {
+    byId("age").textContent = `${ageDays} days ago`;
+    if (byId("standing").classList.replace("under", "caution")) byId("standing").textContent = data.not_up_to_date;
+  }
 })();

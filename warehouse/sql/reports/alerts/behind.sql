@@ -1,20 +1,22 @@
--- The sites and labels of one subject that had more hits last night than expected, the greatest excess first.
+-- The sites and labels of one subject that had more hits on $night than expected, the greatest excess first.
 -- Each is expected at its own earlier share if $own_past and it has one, and otherwise at $expected.
 WITH parts AS (
-    SELECT sample, 'site' AS part_scope, site AS part, hits, trials
+    SELECT night, 'site' AS part_scope, site AS part, hits, trials
     FROM night_counts
-    WHERE measure = $measure AND scope = $scope AND subject = $subject AND $scope <> 'site'
+    WHERE measure = $measure AND kind = $kind
+        AND scope = $scope AND subject = $subject AND $scope <> 'site'
     UNION ALL
-    SELECT sample, 'label', subject, hits, trials
+    SELECT night, 'label', subject, hits, trials
     FROM night_counts
-    WHERE measure = $measure AND scope = 'label' AND ($scope = 'all' OR ($scope = 'site' AND site = $subject))
+    WHERE measure = $measure AND kind = $kind
+        AND scope = 'label' AND ($scope = 'all' OR ($scope = 'site' AND site = $subject))
 ),
 compared AS (
     SELECT
         part_scope, part,
-        sum(if(sample = $sample, hits, 0))::BIGINT AS count,
-        sum(if(sample = $sample, trials, 0))::BIGINT AS "of",
-        share(if(sample < $sample, hits, 0), if(sample < $sample AND $own_past, trials, 0)) AS earlier_share
+        sum(if(night = $night, hits, 0))::BIGINT AS count,
+        sum(if(night = $night, trials, 0))::BIGINT AS "of",
+        share(if(night < $night, hits, 0), if(night < $night AND $own_past, trials, 0)) AS earlier_share
     FROM parts
     GROUP BY part_scope, part
 )

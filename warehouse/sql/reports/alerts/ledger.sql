@@ -1,1 +1,2 @@
-SELECT * FROM all_alerts ORDER BY alert;
+-- An entry's night is the run day of its sample.
+SELECT all_alerts.*, coalesce(run_day, day) AS night FROM all_alerts LEFT JOIN samples USING (sample) ORDER BY alert;

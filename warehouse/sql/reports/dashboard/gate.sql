@@ -1,1 +1,1 @@
-SELECT hard, passed, message FROM gate_results ORDER BY passed, NOT hard, expectation;
+SELECT DISTINCT expectation, hard, passed, message FROM gate_results ORDER BY passed, NOT hard, expectation, message;

@@ -1,8 +1,8 @@
--- What accounts for the change in the rate from the earlier samples to $sample. A group's part of a rate is its
+-- What accounts for the change in the rate from the earlier of $samples to those of $night. A group's part of a rate is its
 -- failures over all readable citations, so the changes of all sites add up to the whole, as do those of all outcomes.
 WITH counted AS (
     SELECT
-        sample = $sample AS is_now, site, outcome,
+        list_contains($night::BIGINT[], sample) AS is_now, site, outcome,
         sum(if(verdict = 'not_on_page', citations, 0))::BIGINT AS failed,
         sum(citations)::BIGINT AS judged
     FROM tallies
@@ -17,7 +17,7 @@ failures AS (
     UNION ALL
     SELECT 'outcome', outcome, is_now, failed FROM counted WHERE failed > 0
     UNION ALL
-    SELECT DISTINCT ON (citation_id, labels['model']) 'model', labels['model'], sample = $sample, 1
+    SELECT DISTINCT ON (citation_id, labels['model']) 'model', labels['model'], list_contains($night::BIGINT[], sample), 1
     FROM occurrences
     SEMI JOIN (SELECT citation_id FROM judgements WHERE kind = $kind AND verdict = 'not_on_page') USING (citation_id)
     WHERE labels['model'] IS NOT NULL AND list_contains($samples::BIGINT[], sample)

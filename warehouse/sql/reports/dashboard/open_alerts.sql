@@ -1,4 +1,4 @@
-SELECT day, title
+SELECT day, key, title
 FROM alerts
 QUALIFY alert = max(alert) OVER (PARTITION BY key) AND state = 'raised'
-ORDER BY alert DESC;
+ORDER BY day DESC, alert;

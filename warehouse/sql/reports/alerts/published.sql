@@ -1,1 +1,0 @@
-SELECT DISTINCT sample FROM all_tallies;

@@ -1,0 +1,1 @@
+SELECT sample, sample_sha256 FROM samples ORDER BY sample;

@@ -1,0 +1,7 @@
+-- What became of the log rows of some samples of one night.
+SELECT
+    max(run_day) AS day,
+    sum(citations)::BIGINT AS citations,
+    sum(duplicates)::BIGINT AS duplicates,
+    sum(rejected)::BIGINT AS rejected
+FROM samples;
