@@ -259,6 +259,7 @@ ALL_ALERTS = table(
     column("title", TEXT, "The message's first line."),
     column("body", TEXT, "The rest of the message."),
     column("recovers_at", NUMBER, "The share at or under which a jump counts as over."),
+    column("part_of", COUNT, "The `alert` whose message tells of this change too; null if it had its own message."),
     column("targets", pa.list_(TEXT), "The fingerprints of the targets that were set at the time."),
 )
 

@@ -110,9 +110,9 @@ class DashboardSettings(Section):
     history_days: PositiveInt = 365
     """How many days the charts reach back."""
     evidence_samples: PositiveInt = 7
-    """How many of the newest samples have their failures listed."""
+    """How many of the newest nights have their failures listed."""
     baseline_samples: PositiveInt = 7
-    """How many earlier samples the newest is held against, to tell why the rate moved."""
+    """How many earlier nights the newest is held against, to tell why the rate moved."""
     max_table_rows: PositiveInt = 50
     """The most rows in a breakdown, and in the list of sites that could not be read."""
     max_failures: PositiveInt = 100_000

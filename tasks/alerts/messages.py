@@ -9,8 +9,8 @@ from citewatch.schemas.alerts import Alert, AlertState
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind
 from citewatch.schemas.wording import counted, percent, rate_in_words
-from citewatch.tasks.alerts.rules import Decision, RuleInput, fires, has_risen, is_hardly_cited, others_share
-from citewatch.tasks.analysis.alert_ledger import StateChange
+from citewatch.tasks.alerts.rules import RULES, Decision, RuleInput, fires, has_risen, is_hardly_cited, others_share
+from citewatch.tasks.analysis.alert_ledger import StateChange, parts_of
 from citewatch.tasks.analysis.standing import span_of
 
 _MOST_NAMED = 3
@@ -37,9 +37,10 @@ def describe(case: RuleInput, change: StateChange, run_day: date, parts: Sequenc
     title = _title(case, change)
     if parts:
         named = [_with_counts(each.evidence.subject.name or "all", _shown(each)) for each, _ in parts]
-        more = f", and {len(named) - _MOST_PARTS_NAMED:,} more" if len(named) > _MOST_PARTS_NAMED else ""
-        lines.append(f"Also {change.state}: {', '.join(named[:_MOST_PARTS_NAMED])}{more}.")
+        lines.append(f"Also {change.state}: {_listed(named)}.")
         title += f" (and {len(parts):,} more)" if case.rule.scope != "all" else ""
+    if change.state != AlertState.RAISED and (still_open := _open_beside(case)):
+        lines.append(f"Still open: {_listed(still_open)}.")
     numbers = ", ".join(map(str, night.samples))
     lines.append(f"Sample{'s' if len(night.samples) > 1 else ''} {numbers}, of {night.day}.")
     return Alert(change.key, title, "\n".join(lines), change.state)
@@ -70,6 +71,19 @@ def _shown(case: RuleInput) -> Rate:
     """The night's rate, unless it is only with the nights before that a small night is over the limit."""
     night, span = case.evidence.night, case.evidence.span
     return span if not case.rule.least_rise and (night.share or 0) <= case.limit < (span.share or 0) else night
+
+
+def _open_beside(case: RuleInput) -> list[str]:
+    """The subjects of the open alerts on the same measure and kind."""
+    rules = {rule.id for rule in RULES if rule.measure == case.rule.measure}
+    keys = map(parts_of, case.ledger.open_keys())
+    names = (name or "all" for rule, kind, name in keys if rule in rules and kind == case.evidence.subject.kind)
+    return [plain_text(name) for name in dict.fromkeys(names)]
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f", and {len(names) - _MOST_PARTS_NAMED:,} more" if len(names) > _MOST_PARTS_NAMED else ""
+    return ", ".join(names[:_MOST_PARTS_NAMED]) + more
 
 
 def _with_counts(name: str, rate: Rate) -> str:

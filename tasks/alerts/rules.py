@@ -7,7 +7,7 @@ from citewatch.schemas.alerts import AlertState, Standing
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.summaries import LEAST_JUDGED
 from citewatch.tasks.alerts import recovery
-from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange, key_of
+from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange, key_of, parts_of
 from citewatch.tasks.analysis.nights import RecentNights
 from citewatch.tasks.analysis.standing import Evidence, Subject, Windows, is_beyond_chance, standing, threshold_windows
 
@@ -145,7 +145,7 @@ def histories(ledger: Ledger, recent: RecentNights) -> list[Windows]:
     rules = {rule.id: rule for rule in RULES}
     found: dict[Subject, Windows] = {}
     for key, changes in ledger.changes.items():
-        rule_id, kind, name = [*key.split(":", 2), "", ""][:3]
+        rule_id, kind, name = parts_of(key)
         if (rule := rules.get(rule_id)) and (ledger.raised(key) or changes[-1].night >= recent.nights[0].day):
             subject = Subject(rule.measure.id, kind, rule.scope, name)
             for each in (subject, _overall(subject)):

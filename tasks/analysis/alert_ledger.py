@@ -52,3 +52,9 @@ class Ledger:
 
 def key_of(rule: str, kind: str, name: str) -> str:
     return ":".join((rule, kind, name) if name else (rule, kind))
+
+
+def parts_of(key: str) -> tuple[str, str, str]:
+    """The rule, the kind and the name. Those that the key lacks are empty."""
+    rule, kind, name, *_ = *key.split(":", 2), "", ""
+    return rule, kind, name

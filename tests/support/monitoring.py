@@ -8,7 +8,7 @@ from citewatch.schemas.results import GateResult, RunResult
 from citewatch.schemas.tables import ALL_JUDGEMENTS, BODIES
 from citewatch.schemas.verdicts import VERDICT_OF
 from citewatch.tasks.alerts.night import send_alerts
-from citewatch.tasks.analysis.standing import standing_of
+from citewatch.tasks.analysis.headline import summarise_night
 from citewatch.tasks.analysis.summary import summarise
 from citewatch.tasks.ingest.freeze import freeze
 from tests.support.stores import DAY, close_sample, log_row
@@ -28,7 +28,7 @@ def judged(store, citations, *, extra_items=(), tamper=None, archive=True):
     """Freezes the next sample and commits its judgements, after `tamper` has had its way with their rows."""
     number = len(store.snapshot().files_of("samples")) + 1
     day = day_of(number)
-    urls = [f"https://{site or f'site{n}.example'}/{n}" for n, (site, *_) in enumerate(citations)]
+    urls = [f"https://{site or f'site{n}.example'}/{number}/{n}" for n, (site, *_) in enumerate(citations)]
     rows = [
         log_row(url, "A quote.", day, kind=kind, line=n, **labels)
         for n, (url, (_, _, labels, kind)) in enumerate(zip(urls, citations, strict=True))
@@ -65,11 +65,13 @@ def published(store, citations):
 
 
 def result_of(store, settings, sample, **changes):
+    night = summarise_night(store, settings, sample)
     result = RunResult(
         **vars(summarise(store, sample, ())),
         is_new=True,
         threshold=settings.threshold,
-        standing=standing_of(store, settings, sample),
+        standing=night.standing,
+        night=night,
         gate=[GateResult("classes_add_up", True, True, "They add up.")],
         dashboard="/store/dashboard/index.html",
         alerts=[],

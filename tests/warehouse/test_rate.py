@@ -8,7 +8,8 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from citewatch.schemas.settings import AlertSettings
-from citewatch.tasks.analysis.standing import night_of, weigh
+from citewatch.tasks.analysis.nights import nights_until, recent_nights
+from citewatch.tasks.analysis.standing import weigh
 from citewatch.warehouse.statements import statement
 from tests.support.monitoring import cited, judged, published
 
@@ -55,9 +56,9 @@ def test_no_trials_is_no_data(rate, sites):
 
 @pytest.mark.parametrize(("failed", "is_proven"), [(12, False), (14, True)])
 def test_alert_bounds_are_one_sided_wilson_and_newcombes_difference(store, failed, is_proven):
-    first = published(store, cited("one.example", missing=8, verbatim=192))
+    published(store, cited("one.example", missing=8, verbatim=192))
     second = judged(store, cited("one.example", missing=failed, verbatim=100 - failed))
-    with night_of(store, AlertSettings(), [first], second) as night:
+    with recent_nights(store, AlertSettings(), nights_until(store, second)) as night:
         evidence = weigh(night, AlertSettings(), [])[0]
     for floor, counts in ((evidence.night_floor, (failed, 100)), (evidence.pool_floor, (failed + 8, 300))):
         assert floor == pytest.approx(binomtest(*counts, alternative="greater").proportion_ci(0.99, "wilson").low)

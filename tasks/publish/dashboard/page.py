@@ -83,7 +83,9 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"default": asdict, "separators": (",", ":")}
-    environment.globals.update(words=words, standing_in_words=wording.standing_in_words, series=_series, files=FILES, zip=zip)
+    environment.globals.update(
+        words=words, standing_in_words=wording.standing_in_words, series=_series, files=FILES, zip=zip
+    )
     environment.filters.update(
         number="{:,}".format,
         percent=wording.percent,

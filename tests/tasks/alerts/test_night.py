@@ -57,7 +57,7 @@ def test_night_of_403s_has_its_own_alert_and_never_the_attribution_alert(store):
     settings = settings_for(store)
     published(store, GOOD)
     result = alerted(store, settings, cited(http_403=60))
-    assert result.standing == Standing.NO_DATA
+    assert result.standing == Standing.INCONCLUSIVE
     assert states(result.alerts) == ["raised unreadable:quote"]
     assert "http_403 60" in result.alerts[0].body
     assert result.dashboard in result.alerts[0].body

@@ -1,13 +1,18 @@
-"""The rules over their own SQL, on counts written down here. A night is {site: (failed, judged)}."""
+"""The rules over their own SQL, on counts written down here. A night is {site: (failed, judged[, unreadable])}."""
+
+from datetime import timedelta
 
 import pyarrow as pa
 import pytest
 
+from benchmarks.alert_simulation import ceiling_of_counts
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.alerts import rules
 from citewatch.tasks.analysis.alert_ledger import Ledger
-from citewatch.tasks.analysis.standing import Night, weigh
+from citewatch.tasks.analysis.nights import Night, RecentNights
+from citewatch.tasks.analysis.standing import weigh
 from citewatch.warehouse.store import Store
+from tests.support.stores import DAY
 
 SHORT = {"baseline_nights": 2, "pool_nights": 3}
 
@@ -16,29 +21,31 @@ def even(failed, sites=10, judged=50):
     return {f"site{n}.example": (failed, judged) for n in range(sites)}
 
 
-def rows_of(sample, night, measure):
+def rows_of(day, night, measure):
     """A night may also be {label: night}; the labels then share no site."""
     labelled = night if isinstance(next(iter(night.values())), dict) else {None: night}
     for label, sites in labelled.items():
-        for name, (hits, trials) in sites.items():
+        for name, (hits, trials, *untried) in sites.items():
             site = f"{label}.{name}" if label else name
             for scope, subject in [("all", ""), ("site", site), ("label", label)][: 3 if label else 2]:
-                counts = {"site": site, "hits": hits, "trials": trials}
-                yield {"sample": sample, "measure": measure, "scope": scope, "subject": subject} | counts
+                counts = {"site": site, "hits": hits, "trials": trials, "untried": sum(untried)}
+                yield {"night": day, "measure": measure, "kind": "quote", "scope": scope, "subject": subject} | counts
 
 
 @pytest.fixture(scope="module")
 def told(tmp_path_factory):
     def run(nights, measure="not_on_page", **alerts):
-        settings, ledger, rows, news = Settings(alerts=alerts), Ledger(), [], []
-        reach = max(settings.alerts.baseline_nights + 1, settings.alerts.pool_nights)
+        settings, ledger, rows, news, past = Settings(alerts=alerts), Ledger(), [], [], []
         for sample, counts in enumerate(nights, start=1):
-            night = Night(views, range(1, sample + 1)[-reach:], "quote")
-            rows = [*(row for row in rows if row["sample"] in night.samples), *rows_of(sample, counts, measure)]
+            past.append(Night(DAY + timedelta(sample), [sample], 0, True, None))
+            recent = RecentNights(views, past)
+            rows += rows_of(recent.last.day, counts, measure)
             views.attach("night_counts", pa.Table.from_pylist(rows))
             for _ in range(2 if sample == len(nights) else 1):  # a repeated run must add nothing
-                weighed = weigh(night, settings.alerts, rules.histories(ledger, night))
-                changes = [change for *_, change in rules.decide(night, weighed, settings, ledger)]
+                weighed = weigh(recent, settings.alerts, rules.histories(ledger, recent))
+                changes = [
+                    each for _, each in rules.decide(recent, weighed, settings, ledger, ceiling=ceiling_of_counts)
+                ]
                 news += [f"{sample} {change.state} {change.key.replace(':quote', '')}" for change in changes]
         return news
 
@@ -47,6 +54,7 @@ def told(tmp_path_factory):
 
 
 GOOD, SLIGHT, RAISED, BAD = even(1), even(6), even(4), even(15)  # 2%, 12%, 8%, 30%
+ONE, BLOCKED = {"a": (0, 1)}, {"a": (0, 30, 70)}
 
 
 @pytest.mark.parametrize(
@@ -63,6 +71,25 @@ GOOD, SLIGHT, RAISED, BAD = even(1), even(6), even(4), even(15)  # 2%, 12%, 8%, 
             ["1 raised threshold", "5 recovered threshold"],
             id="recovery takes two nights in a row, and restarts the pool",
         ),
+        pytest.param([BAD, ONE, ONE], {}, ["1 raised threshold"], id="two tiny nights end nothing"),
+        pytest.param([GOOD, RAISED, ONE, ONE], {}, ["2 raised jump"], id="nor do they end a jump"),
+        pytest.param([BAD, GOOD, BLOCKED, BLOCKED], {}, ["1 raised threshold"], id="a blocked night is not good"),
+        pytest.param(
+            [BAD, GOOD, BLOCKED, GOOD], {}, ["1 raised threshold", "4 recovered threshold"], id="nor is it bad"
+        ),
+        pytest.param(
+            [BAD, *[even(0, sites=5, judged=1)] * 5],
+            {},
+            ["1 raised threshold", "6 recovered threshold"],
+            id="a small product recovers",
+        ),
+        pytest.param(
+            [BAD, *[{"a": (2, 20)}] * 5],
+            {},
+            ["1 raised threshold", "6 recovered threshold"],
+            id="good nights must also put the upper bound under twice the threshold",
+        ),
+        pytest.param([GOOD, {"a": (1, 1)}], {}, [], id="one failure in one is no proof"),
         pytest.param([BAD, even(30)], {}, ["1 raised threshold", "2 raised jump"], id="worse while over"),
         pytest.param([GOOD, RAISED, GOOD, GOOD], {}, ["2 raised jump", "4 recovered jump"], id="jump under it"),
         pytest.param([GOOD, RAISED, RAISED, RAISED], SHORT, ["2 raised jump", "4 lapsed jump"], id="new normal"),
@@ -124,6 +151,11 @@ def test_label_rules(told, nights, alerts, expected):
     [
         ([even(10), even(40), even(10), even(10)], ["2 raised unreadable", "4 recovered unreadable"]),
         ([even(10), even(14)], []),
+        ([even(25)], []),
+        ([even(26), even(24), even(24), even(20), even(20)], ["1 raised unreadable", "5 recovered unreadable"]),
+        ([even(40)] * 17, ["1 raised unreadable"]),
+        ([even(10), {"a": (1, 1)}], []),
+        ([even(0), *[{"site0.example": (98, 98), "b": (0, 2)}] * 2], ["2 raised unreadable"]),
         ([even(10), even(10) | {"site0.example": (50, 50)}], ["2 raised site_unreadable:site0.example"]),
         ([even(10) | {"site0.example": (50, 50)}] * 2, []),
     ],
