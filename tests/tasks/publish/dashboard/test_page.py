@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -10,6 +11,7 @@ from citewatch.schemas.replies import Purpose
 from citewatch.schemas.wording import rate_in_words
 from citewatch.tasks.alerts.night import alert_failure, send_alerts
 from citewatch.tasks.analysis.audit import record
+from citewatch.tasks.analysis.headline import summarise_night
 from citewatch.tasks.analysis.summary import summarise
 from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
@@ -81,12 +83,14 @@ def test_the_page_names_its_sample(index, two_nights_to_read):
     [
         (Standing.UNDER, 0.6, "within the 60% threshold."),
         (Standing.OVER_UNPROVEN, 0.455, "over the 45.5% threshold but without enough evidence for an alert."),
+        (Standing.INCONCLUSIVE, 0.6, "but that is too few to hold against the 60% threshold."),
         (Standing.OVER, 0.1, "50.00%, over the 10% threshold."),
         (Standing.OVER, 0.6, "and recent nights together are over the 60% threshold."),
     ],
 )
 def test_the_sentence_tells_the_standing(two_nights_to_read, standing, threshold, ending):
-    assert lead_sentence(summarise(two_nights_to_read, 2, ()), standing, threshold).endswith(ending)
+    night = summarise_night(two_nights_to_read, settings_for(two_nights_to_read), 2)
+    assert lead_sentence(replace(night, standing=standing), threshold).endswith(ending)
 
 
 @pytest.mark.parametrize(
