@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from datetime import date
 
 from prefect import flow
@@ -12,9 +13,11 @@ from citewatch.flows import steps
 from citewatch.flows.batches import collect_pages
 from citewatch.flows.records import leave_record, problems_of, reporting_failure
 from citewatch.flows.runs import Run, start_run
+from citewatch.flows.tries import make_second_tries
 from citewatch.schemas.errors import CitewatchError, UnfinishedError
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
+from citewatch.tasks.fetch.site_time import limiting_sites
 from citewatch.tasks.ingest.freeze import Frozen
 from citewatch.tasks.samples import open_samples
 from citewatch.warehouse.locks import BusyError, only_run
@@ -53,15 +56,18 @@ def nightly(
 
 def finish_night(run: Run, frozen: Frozen) -> RunResult:
     """Takes every open sample to its figures: tonight's, and any that an earlier run left."""
-    gates = {}
-    for sample in open_samples(run.store):
-        if collect_pages(run, sample):
+    with limiting_sites(run.settings.fetch.max_site_s):
+        fetched = [sample for sample in open_samples(run.store) if collect_pages(run, sample)]
+        restatements = make_second_tries(run, fetched)
+        gates = {each.sample: each.stopped_by for each in restatements if each.stopped_by}
+        for sample in fetched:
             steps.find_twins(run, sample)
             gates[sample] = steps.validate_counts(run, sample)
-    night = steps.sum_up(run, frozen, gates)
-    night = steps.publish_dashboard(run, night)
-    night = steps.send_alerts(run, night)
-    night = steps.recheck_earlier(run, night)
+        night = steps.sum_up(run, frozen, gates)
+        night = replace(night, restated=[each for each in restatements if not each.stopped_by])
+        night = steps.publish_dashboard(run, night)
+        night = steps.send_alerts(run, night)
+        night = steps.recheck_earlier(run, night)
     leave_record(run, night)
     return night
 

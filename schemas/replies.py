@@ -45,6 +45,7 @@ class Reply:
     detail: str = ""  # the failure, in one line
     elapsed_s: float = 0.0
     attempts: int = 1
+    retry_at: datetime | None = None  # the last hop's host asked to be left alone until then
     origin: str = LIVE  # or the WARC file or archive that held the capture
 
     @property

@@ -45,6 +45,12 @@ def closed_samples(store: Store, only: int | None = None) -> list[int]:
     return closed if only is None else [only]
 
 
+def published_verdicts(store: Store, samples: set[int]) -> dict[int, list[tuple[str, str, int]]]:
+    """For each of these samples that is closed, how many citations of each kind have each verdict."""
+    with store.views(samples) as views:
+        return {row["sample"]: row["verdicts"] for row in views.rows("steps/tries/published_verdicts")}
+
+
 def load_counts(views: Views, sample: int, *, anew: bool = False) -> None:
     """Fills the temporary table `sample_counts`: with the published tallies, or else by counting the judgements."""
     if anew or not views.row("steps/samples/load_published_counts", sample=sample)["Count"]:

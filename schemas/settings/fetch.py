@@ -77,15 +77,19 @@ class FetchSettings(Section):
     """The most requests at once to one site."""
     delay_s: NonNegativeFloat = 0.2
     """The least time between the starts of two requests to one site."""
-    max_crawl_delay_s: NonNegativeFloat = 2
-    """A longer `Crawl-delay` in robots.txt counts as this long."""
+    max_crawl_delay_s: NonNegativeFloat | None = None
+    """A longer `Crawl-delay` in robots.txt counts as this long. The default is to honour any."""
+    max_site_s: PositiveFloat = 1800
+    """The most time that one site gets of a run. Its other pages are `not_asked`, and left to the second tries."""
 
     retries: NonNegativeInt = 2
     """How often a request is repeated after a timeout, a reset, or status 408, 429 or 5xx."""
     backoff_s: NonNegativeFloat = 0.5
     """The wait before the first retry. It doubles with each retry."""
     max_retry_after_s: NonNegativeFloat = 60
-    """The longest `Retry-After` that is waited for. A host that asks for more is left alone."""
+    """The longest `Retry-After` that is waited for on the spot. A host that asks for more is left to the second try."""
+    max_wait_s: NonNegativeFloat = 300
+    """How long the second try at the end of a run or a `check` may wait for a `Retry-After`. 0 skips that try."""
 
     connect_timeout_s: PositiveFloat = 10
     """The time for finding a host and connecting to it."""

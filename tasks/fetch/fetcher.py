@@ -1,6 +1,7 @@
 """The fetcher: from a cited URL to a reply, politely and safely."""
 
 import asyncio
+import math
 import resource
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import suppress
@@ -18,10 +19,10 @@ from citewatch.tasks.fetch.batch import Batch
 from citewatch.tasks.fetch.chain import Chain
 from citewatch.tasks.fetch.failures import Failure, FetchError, internal_error, one_line
 from citewatch.tasks.fetch.outage import OutageWatch
-from citewatch.tasks.fetch.politeness import REST_S, Host, Recent, Site, is_transient, rest_s
+from citewatch.tasks.fetch.politeness import REST_S, Host, Manners, Recent, Site, is_transient, rest_s
 from citewatch.tasks.fetch.refresh import refresh_target
 from citewatch.tasks.fetch.transport import HopReply, Transport
-from citewatch.tasks.fetch.urls import is_provider_redirect, target_of
+from citewatch.tasks.fetch.urls import is_provider_redirect, origin_of, target_of
 from citewatch.tasks.sites import site_of
 
 _FILES_FOR_OTHERS = 96
@@ -38,8 +39,14 @@ class Fetcher:
     """
 
     def __init__(
-        self, settings: FetchSettings, answered_before: Iterable[str] = (), *, same_site_only: bool = False
+        self,
+        settings: FetchSettings,
+        answered_before: Iterable[str] = (),
+        *,
+        same_site_only: bool = False,
+        manners: Manners | None = None,
     ) -> None:
+        self._manners = manners or Manners()
         self._same_site_only = same_site_only
         self._settings = settings
         self._answered_before = answered_before
@@ -50,8 +57,8 @@ class Fetcher:
         settings = self._settings
         connections = usable_connections(settings.connections, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
         self._connections = asyncio.Semaphore(connections)
-        sites = Recent(lambda _: Site(settings))
-        self._hosts = Recent(lambda origin: Host(sites[site_of(origin)], settings))
+        sites = Recent(lambda name: Site(name, settings))
+        self._hosts = Recent(lambda origin: Host(origin, sites[site_of(origin)], settings, self._manners))
         self._outage = OutageWatch(settings.outage_sites, lambda url: self._transport.can_connect(url))
         for url in self._answered_before:
             with suppress(FetchError):
@@ -73,10 +80,10 @@ class Fetcher:
     async def _fetch(self, request: Request, on_leaving_site: Callable[[], None] | None = None) -> Reply:
         chain = Chain(self._settings, request, on_leaving_site)
         answer = await self._follow(chain)
-        failure = answer.failure
+        failure, now = answer.failure, datetime.now(UTC)
         return Reply(
             url=request.url,
-            fetched_at=datetime.now(UTC),
+            fetched_at=now,
             status=answer.status,
             headers=chain.archivable(answer.headers),
             body=b"" if failure else answer.body,  # half a page is never judged
@@ -85,6 +92,7 @@ class Fetcher:
             detail=one_line(failure.detail) if failure else "",
             elapsed_s=chain.elapsed_s,
             attempts=1 + chain.retries,
+            retry_at=answer.retry_at if answer.retry_at and answer.retry_at >= now else None,
         )
 
     async def _follow(self, chain: Chain) -> HopReply:
@@ -109,14 +117,15 @@ class Fetcher:
         if is_provider_redirect(url) and not self._settings.follow_provider_redirects:
             detail = "a search provider's redirect; the setting fetch.follow_provider_redirects would follow it"
             raise FetchError(Outcome.PROVIDER_REDIRECT, detail)
-        origin = f"{url.scheme}://{url.raw_authority}"
-        host = self._hosts[origin]
+        origin = origin_of(url)
+        host, refusal = self._hosts[origin], None
         if chain.is_page and self._settings.robots:
             rules = self._robots.get(origin) or await self._fetch_robots(origin, host, chain.for_robots(origin))
-            if refusal := rules.refusal(url, self._token):
-                return HopReply(failure=refusal)
-            host.crawl_delay_s = min(rules.crawl_delay_s(self._token), self._settings.max_crawl_delay_s)
-        return await self._ask(url, host, chain)
+            refusal, longest_s = rules.refusal(url, self._token), self._settings.max_crawl_delay_s
+            host.crawl_delay_s = min(rules.crawl_delay_s(self._token), math.inf if longest_s is None else longest_s)
+        answer = HopReply(failure=refusal) if refusal else await self._ask(url, host, chain)
+        answer.retry_at = host.paused_until
+        return answer
 
     async def _ask(self, url: URL, host: Host, chain: Chain) -> HopReply:
         """One hop, with its retries."""
@@ -125,7 +134,7 @@ class Fetcher:
             return HopReply(failure=Failure(Outcome.TIMEOUT, detail))
         answer = None
         while True:
-            async with host.turn(self._connections) as rest:
+            async with host.turn(self._connections, is_page=chain.is_page) as rest:
                 if rest:
                     return answer if answer and answer.status else HopReply(failure=rest)
                 chain.retries += answer is not None
@@ -135,13 +144,20 @@ class Fetcher:
             chain.elapsed_s += answer.elapsed_s
             if answer.failure:
                 self._outage.note_failure(url, answer.failure)
-            if wait_s is None or not chain.has_time_to_retry or (answer.failure and self._outage.is_declared):
+            if wait_s is None or not chain.has_time_to_retry or self._is_hopeless(answer):
                 break
             await asyncio.sleep(wait_s)
         if answer.failure:
             answer.failure = await self._outage.assess(url, answer.failure)
-        host.note_result(answer)
+        host.note_result(answer, is_page=chain.is_page)
         return answer
+
+    def _is_hopeless(self, answer: HopReply) -> bool:
+        return answer.failure is not None and (self._outage.is_declared or self._timed_out_again(answer))
+
+    def _timed_out_again(self, answer: HopReply) -> bool:
+        """Whether this is a timeout in a second try. To sit through more of them would hold up the run's end."""
+        return bool(self._manners.wait_until and answer.failure and answer.failure.outcome == Outcome.TIMEOUT)
 
     async def _fetch_robots(self, origin: str, host: Host, chain: Chain) -> robots.Robots:
         async with host.robots_lock:
@@ -152,7 +168,9 @@ class Fetcher:
             host.robots_failures = host.robots_failures + 1 if rules.unreachable else 0
             if rules.unreachable is None:
                 self._robots[origin] = replace(rules, keep_s=REST_S) if is_transient(answer) else rules
-            elif host.robots_failures > 1:  # one bad moment must not cost all the host's pages
+            elif host.robots_failures > 1 or self._timed_out_again(
+                answer
+            ):  # one bad moment must not cost all its pages
                 self._robots[origin] = replace(rules, keep_s=rest_s(rules.unreachable))
             return rules
 

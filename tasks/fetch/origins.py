@@ -1,15 +1,20 @@
 """The fetch stage for a list of URLs, and the table of the origins that their pages can come from."""
 
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from citewatch.schemas.replies import Purpose, Request
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.clock import Clock
 from citewatch.tasks.fetch.conditional import StoredVersion, is_not_modified
+from citewatch.tasks.fetch.failures import FetchError
 from citewatch.tasks.fetch.fetcher import Fetcher
+from citewatch.tasks.fetch.politeness import LONGEST_PAUSE, Manners, Pause
+from citewatch.tasks.fetch.site_time import site_time
+from citewatch.tasks.fetch.urls import origin_of, target_of
 from citewatch.tasks.jobs import Cited, Job
 from citewatch.warehouse.store import Store
 
@@ -24,6 +29,7 @@ class UrlPlan:
     stored: Mapping[str, StoredVersion] = field(default_factory=dict)  # by URL; these are fetched only if modified
     same_site_only: bool = False  # follow no redirect to another site
     clock: Clock | None = None  # dates the replies, in place of the real time
+    wait_until: datetime | None = None  # makes this a second try, which waits for the pauses that end by then
 
     def __len__(self) -> int:
         return len(self.citations)
@@ -46,7 +52,9 @@ class Origin(NamedTuple):
 
 async def _from_the_web(plan: UrlPlan, store: Store, settings: Settings) -> AsyncGenerator[Job, None]:
     requests = [plan.stored[url].request if url in plan.stored else Request(url) for url in plan.citations]
-    fetcher = Fetcher(settings.fetch, _answered_lately(plan, store), same_site_only=plan.same_site_only)
+    answered, pauses = _recent_replies(plan, store)
+    manners = Manners(pauses, site_time(settings.fetch.max_site_s), plan.wait_until)
+    fetcher = Fetcher(settings.fetch, answered, same_site_only=plan.same_site_only, manners=manners)
     async with fetcher, aclosing(fetcher.fetch_all(requests)) as replies:
         async for reply in replies:
             citations, stored = plan.citations[reply.url], plan.stored.get(reply.url)
@@ -58,13 +66,20 @@ async def _from_the_web(plan: UrlPlan, store: Store, settings: Settings) -> Asyn
                 yield Job(await fetcher.fetch(Request(reply.url)), citations, plan.purpose)
 
 
-def _answered_lately(plan: UrlPlan, store: Store) -> list[str]:
-    """URLs of sites that were reached lately. With them, a plan of only dead links is not taken for our own outage."""
+def _recent_replies(plan: UrlPlan, store: Store) -> tuple[list[str], dict[str, Pause]]:
+    """URLs of sites that were reached lately, and by origin the pauses that hosts asked for and that still last.
+
+    With those URLs, a plan of only dead links is not taken for our own outage.
+    """
+    now, pauses = datetime.now(UTC), {}
     sample = max(cited.sample for citations in plan.citations.values() for cited in citations)
     with store.views() as views:
-        newest = views.row("steps/samples/newest")["live_sample"] or sample
-    with store.views({sample - 1, sample, newest}) as views:
-        return [row["url"] for row in views.rows("steps/samples/answered_urls")]
+        recent = {row["sample"] for row in views.rows("steps/samples/recent", since=now - LONGEST_PAUSE)}
+    with store.views({sample - 1, sample, *recent}) as views:
+        for row in views.stream("steps/tries/pauses", now=now):
+            with suppress(FetchError):
+                pauses[origin_of(target_of(row["url"]))] = Pause(row["retry_at"], row["outcome"])
+        return [row["url"] for row in views.rows("steps/samples/answered_urls")], pauses
 
 
 # In order. The web comes last, and takes what is left: for a URL that it cannot fetch, it says why.

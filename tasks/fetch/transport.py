@@ -6,6 +6,7 @@ import ssl
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import aiohttp
@@ -42,6 +43,7 @@ class HopReply:
     failure: Failure | None = None
     location: str | None = None  # where a redirect leads
     elapsed_s: float = 0.0
+    retry_at: datetime | None = None  # the end of the last pause that the host asked for
 
     def header(self, name: str) -> str:
         return next((value for key, value in self.headers if key == name), "")

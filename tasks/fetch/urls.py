@@ -31,6 +31,10 @@ def host_in(url: URL) -> str:
     return url.raw_host or ""
 
 
+def origin_of(url: URL) -> str:
+    return f"{url.scheme}://{url.raw_authority}"
+
+
 def is_provider_redirect(url: URL) -> bool:
     return any(url.raw_host == host and url.path.startswith(path) for host, path in _PROVIDER_REDIRECTS)
 

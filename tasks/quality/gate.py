@@ -41,9 +41,9 @@ def validate_and_publish(store: Store, settings: Settings, sample: int) -> list[
     return results
 
 
-def restate_counts(store: Store, settings: Settings) -> Iterator[Restatement]:
-    """Takes through the gate each closed sample that was judged again after its counts were published."""
-    with store.views() as views:
+def restate_counts(store: Store, settings: Settings, samples: set[int] | None = None) -> Iterator[Restatement]:
+    """Takes through the gate each closed sample, of these or of all, that has judgements newer than its counts."""
+    with store.views(samples) as views:
         outdated = views.rows("steps/rejudge/outdated_samples")
     for row in outdated:
         before = _published_rate(store, row["sample"])

@@ -16,6 +16,13 @@ out = click.option("--out", type=click.Path(), metavar="FILE", help="Write the j
 allow_private = click.option(
     "--allow-private", is_flag=True, default=None, help="Fetch from non-public addresses too, such as 127.0.0.1."
 )
+max_wait = click.option(
+    "--max-wait",
+    "max_wait_s",
+    type=float,
+    metavar="SECONDS",
+    help="Wait this long at most to try failed pages again; 0 skips that try. [default: 300]",
+)
 threshold = click.option(
     "--threshold", type=float, metavar="SHARE", help="Alert over this not-on-page rate. [default: 0.10]"
 )

@@ -88,9 +88,18 @@ def generate_audit(day: date, seed: int = 0) -> Audit:
 
 
 def fetch_settings(web: Web) -> FetchSettings:
-    """The demo's fetch settings. It opens few connections, as both ends count against one limit on open files."""
+    """The demo's fetch settings. It opens few connections, as both ends count against one limit on open files.
+
+    Its failures never pass, so it skips the second try.
+    """
     return FetchSettings(
-        allow_private=True, resolve=web.resolve, connections=32, delay_s=0.05, timeout_s=8, total_timeout_s=8
+        allow_private=True,
+        resolve=web.resolve,
+        connections=32,
+        delay_s=0.05,
+        timeout_s=8,
+        total_timeout_s=8,
+        max_wait_s=0,
     )
 
 

@@ -17,13 +17,18 @@ from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
 
 
-def find_twins(store: Store, settings: Settings, sample: int, *, clock: Clock = wall_clock) -> None:
-    """Each miss is looked for once: in the sample, and failing that behind its page's links."""
+def find_twins(
+    store: Store, settings: Settings, sample: int, *, again: bool = False, clock: Clock = wall_clock
+) -> None:
+    """Each miss is looked for once: in the sample, and failing that behind its page's links.
+
+    With `again`, for a sample that has gained pages, so are the misses that were looked for in vain.
+    """
     wanted = settings.twins
     found: dict[str, Row] = {}  # by citation
     with store.views(sample) as views:
         searched_before = views.snapshot
-        misses = views.rows("steps/twins/misses")
+        misses = views.rows("steps/twins/misses", again=again)
         if not (misses and (wanted.search_sample or wanted.follow_links)):
             return
         if wanted.search_sample:
@@ -39,7 +44,9 @@ def find_twins(store: Store, settings: Settings, sample: int, *, clock: Clock = 
         with store.views(sample) as views:
             found |= _twins_by_link(views)
     rows = [
-        {"sample": sample, "citation_id": miss["citation_id"]} | found.get(miss["citation_id"], {}) for miss in misses
+        {"sample": sample, "citation_id": miss["citation_id"]} | found.get(miss["citation_id"], {})
+        for miss in misses
+        if miss["is_new"] or miss["citation_id"] in found
     ]
     store.commit("twins", [store.write_rows(TWIN_SEARCHES, rows)], unless_changed=(TWIN_SEARCHES, searched_before))
 

@@ -111,7 +111,7 @@ def test_a_hosts_broken_pages_do_not_cost_its_sound_ones(web):
 
 def test_a_site_in_use_is_never_forgotten_but_an_idle_one_is():
     made = []
-    sites = Recent(lambda key: made.append(key) or Site(FetchSettings()), size=1)
+    sites = Recent(lambda key: made.append(key) or Site(key, FetchSettings()), size=1)
     in_use = sites["in use"]
     for key in ("idle", "other", "idle"):
         sites[key]

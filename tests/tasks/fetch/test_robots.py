@@ -79,7 +79,7 @@ def test_crawl_delay_is_honoured_within_a_bound(web):
     web.serve("/robots.txt", "User-agent: *\nCrawl-delay: 3600")
     began = time.monotonic()
     fetch_many(web.fetch_settings(max_crawl_delay_s=0.1), [web.url("/1"), web.url("/2")])
-    assert web.visits[-1].at >= began + 0.2
+    assert web.visits[-1].at >= began + 0.1
 
 
 def test_a_parser_that_breaks_costs_that_hosts_pages_only(web, monkeypatch):

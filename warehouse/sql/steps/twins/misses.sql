@@ -1,6 +1,5 @@
--- The citations that are not on their page, and have not been looked for elsewhere.
-SELECT citation_id, quote, fetch_id
+-- The citations that are not on their page, and have not been looked for elsewhere; with $again, or not been found.
+SELECT citation_id, quote, fetch_id, citation_id NOT IN (SELECT citation_id FROM twin_searches) AS is_new
 FROM judgements
-ANTI JOIN twin_searches USING (citation_id)
-WHERE verdict = 'not_on_page'
+WHERE verdict = 'not_on_page' AND found_at IS NULL AND (is_new OR $again)
 ORDER BY citation_id;

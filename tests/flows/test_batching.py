@@ -1,0 +1,42 @@
+"""A figure does not depend on how the log's rows were divided among runs."""
+
+from itertools import pairwise
+from random import Random
+
+import pytest
+
+from citewatch.tasks.followups.first_fetch import fetch_and_judge
+from citewatch.tasks.ingest.freeze import freeze
+from citewatch.warehouse.store import Store
+from tests.support.pages import INVENTED, mixed_pairs, story
+from tests.support.pasts import later
+from tests.support.stores import close_sample, log_row, night_result, query, settings_for
+
+BY_DAY = "SELECT day, kind, verdict, sum(citations) FROM tallies GROUP BY ALL ORDER BY ALL"
+
+
+def test_one_run_that_reads_a_week_counts_a_quote_on_each_of_its_days(store, web):
+    rows = [log_row(story(web, "http://news.test/"), INVENTED, later(days)) for days in range(7)]
+    assert night_result(store, settings_for(store, web), rows, later(7)).citations == 7
+    assert query(store, BY_DAY) == [(later(days), "quote", "not_on_page", 1) for days in range(7)]
+    assert len(web.page_visits) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_cut_into_runs_in_any_way_give_the_same_citations_and_daily_figures(web, tmp_path, seed):
+    chance, pairs = Random(seed), [*mixed_pairs(web), ("http://news.test/story", None)]
+    rows = [log_row(*chance.choice(pairs), later(chance.randrange(4)), ref=chance.choice("abc")) for _ in range(30)]
+
+    def figures(name, runs):
+        store = Store(tmp_path / name)
+        for number, some in enumerate(runs):
+            if sample := freeze(store, some, later(4 + number // 2)).sample:
+                fetch_and_judge(store, settings_for(store, web), sample)
+                close_sample(store, sample)
+        return query(store, "SELECT citation_id FROM citations ORDER BY ALL"), query(store, BY_DAY)
+
+    shuffled, cuts = chance.sample(rows, len(rows)), sorted(chance.sample(range(1, len(rows)), 1 + seed))
+    overlapping = [shuffled[max(0, start - 2) : end] for start, end in pairwise([0, *cuts, len(rows)])]
+    citations, by_day = figures("whole", [rows])
+    assert len(citations) == len({(row.url, row.quote, row.cited_at) for row in rows})
+    assert figures("cut", overlapping) == (citations, by_day)
