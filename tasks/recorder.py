@@ -34,7 +34,10 @@ class _Pending:
 
 
 class Recorder:
-    """Gathers rows from several threads until a commit. Without `archive`, only the checks' rows are kept."""
+    """Gathers rows from several threads until a commit.
+
+    Without `archive`, only the checks' rows are kept, and those fetches that a second try must know of.
+    """
 
     def __init__(self, store: Store, judge_version: str, *, archive: bool = True) -> None:
         self._store = store
@@ -64,6 +67,8 @@ class Recorder:
                 pending.checked[name] += rows
                 pending.checked_rows += len(rows)
             if not self._archive:
+                if job.reply.is_passing_failure:
+                    pending.fetches.append(fetch_row(job, None, 0))
                 return
             pending.pages.append(_page_row(job, examined, self._judge_version))
             pending.size_bytes += len(examined.page.visible.text)
@@ -118,6 +123,7 @@ def fetch_row(job: Job, body_sha256: str | None, size_bytes: int) -> Row:
         "size_bytes": size_bytes,
         "elapsed_s": reply.elapsed_s,
         "attempts": reply.attempts,
+        "retry_at": reply.retry_at,
     }
 
 
