@@ -63,7 +63,7 @@ SAMPLES = table(
 
 CITATIONS = table(
     "citations",
-    "One row for each citation: a URL and a quote.",
+    "One row for each citation: a URL, a quote and a day.",
     SAMPLE,
     CITATION_ID,
     CITATION_DAY,
@@ -121,6 +121,7 @@ FETCHES = table(
     column("size_bytes", COUNT, "The body's length."),
     column("elapsed_s", NUMBER, "How long the fetch took."),
     column("attempts", COUNT, "How often the page was asked for."),
+    column("retry_at", TIME, "Until when the last hop's host asked to be left alone; null if it did not."),
 )
 
 BODIES = table(
@@ -184,7 +185,7 @@ ALL_TALLIES = table(
     KIND,
     SITE,
     LANGUAGE,
-    column("age_days", COUNT, "Days from the citation to its first fetch; null when the log gave no time."),
+    column("age_days", COUNT, "Days from the citation to its deciding fetch; null when the log gave no time."),
     VERDICT,
     OUTCOME,
     ARTEFACT,

@@ -66,7 +66,7 @@ def test_sites_that_are_back_tomorrow_restate_tonight_and_raise_its_alert(store,
 
     assert (result.is_new, rate(result), result.exit_status) == (False, (30, 70), 1)
     assert [(each.sample, each.before.of, each.after.of) for each in result.restated] == [(1, 40, 70)]
-    assert "threshold" in [alert.key for alert in result.alerts]
+    assert "threshold:quote" in [alert.key for alert in result.alerts]
     assert 'id="restated"' in Path(result.dashboard).read_text()
     assert query(store, "SELECT status, count(*) FROM fetches GROUP BY ALL ORDER BY ALL") == [(200, 70), (503, 60)]
     assert citewatch.verify(store=store.folder.location).problems == []

@@ -1,5 +1,6 @@
 """`freeze` and `check`: the nightly run's own steps, on a scratch store and without Prefect."""
 
+import math
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -45,15 +46,16 @@ def check(
     config: Config = None,
     **settings: Any,
 ) -> CheckResult:
-    """Fetches and judges the citations of the logs, or one `url` and `quote`, now. Nothing is stored."""
+    """Fetches and judges the citations of the logs, or one `url` and `quote`, now. Nothing is stored.
+
+    Pages whose failure may pass get a second try, which waits up to `max_wait_s` for their sites; 0 skips it.
+    """
     chosen = load_settings(config, **settings)
     check_writable(out)
     threshold = chosen.threshold if "threshold" in chosen.model_fields_set else None
     items = _items(log_names(logs), url, quote, chosen)
     with _scratch_sample(items, day) as (store, _):
-        from citewatch.tasks.followups.first_fetch import fetch_and_judge
-
-        fetch_and_judge(store, chosen, _ONLY_SAMPLE, archive=False)
+        _fetch_and_judge(store, chosen)
         summary = summarise(store, _ONLY_SAMPLE, chosen.drift.age_edges_days)
         with store.views() as views:
             rows = views.rows("steps/samples/judgements")
@@ -66,6 +68,19 @@ def check(
             return result
         night = summarise_night(store, chosen, _ONLY_SAMPLE, summary)
         return replace(result, standing=night.standing, standings=night.standings)
+
+
+def _fetch_and_judge(store: Store, settings: Settings) -> None:
+    from citewatch.tasks.fetch.politeness import BRIEF_WAIT_S
+    from citewatch.tasks.fetch.site_time import limiting_sites
+    from citewatch.tasks.followups.first_fetch import fetch_and_judge
+    from citewatch.tasks.followups.second_tries import try_again
+
+    # No later run finishes a check, so only the waits that a site asks for are limited.
+    with limiting_sites(math.inf, crawl_limit_s=max(settings.fetch.max_wait_s, BRIEF_WAIT_S)):
+        fetch_and_judge(store, settings, _ONLY_SAMPLE, archive=False)
+        if settings.fetch.max_wait_s:
+            try_again(store, settings, {_ONLY_SAMPLE}, archive=False)
 
 
 def _items(logs: list[str], url: str | None, quote: str | None, settings: Settings) -> Iterable[LogItem]:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @options.threshold
 @options.notify
 @options.allow_private
+@options.max_wait
 @options.log_reading
 @options.config
 def run(logs: tuple[str, ...], as_json: bool, **given: Any) -> int:
