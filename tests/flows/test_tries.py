@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import citewatch
+from citewatch.cli.summary_text import summary_lines
 from citewatch.demo.articles import article
 from citewatch.demo.web import Resource
 from citewatch.schemas.tables import BODIES
@@ -155,6 +156,7 @@ def test_check_gives_a_long_crawl_delay_only_its_max_wait(web, tmp_path):
     fetch = web.fetch_settings().model_dump(exclude_unset=True)
     result = citewatch.check(write_log(tmp_path / "log.jsonl", pairs), fetch=fetch, max_wait_s=10)
     assert result.outcomes == {"verbatim": 4, "not_asked": 2}
+    assert "time was used up: 2 citations" in "".join(summary_lines(result, ""))
 
 
 def test_a_page_that_now_refuses_us_has_not_rotted(store, web, run):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from citewatch.cli.terminal import coloured
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.summaries import KindStanding, Totals
-from citewatch.schemas.verdicts import VERDICT_OF, Kind, Verdict
+from citewatch.schemas.verdicts import VERDICT_OF, Kind, Outcome, Verdict
 from citewatch.schemas.wording import counted, percent, rate_in_words, standing_in_words
 
 _COLOURS = {Standing.UNDER: "green", Standing.OVER: "red"}
@@ -65,6 +65,9 @@ def _reading(summary: Totals) -> Iterator[str]:
     if rates.unreadable.count:
         between = f"between {percent(rates.at_least, 1)} and {percent(rates.at_most, 1)}"
         yield f"These are in no rate above. With them, it could lie anywhere {between}."
+    if left := summary.outcomes.get(Outcome.NOT_ASKED, 0) + summary.link_health.get(Outcome.NOT_ASKED, 0):
+        yield f"Not asked for, because their site's time was used up: {counted(left, 'citation')}."
+        yield "A `run` leaves these to the next runs' second tries. For a `check`, raise --max-wait."
     if summary.link_health:
         yield "Bare links: " + ", ".join(f"{health} {count:,}" for health, count in summary.link_health.items())
 
