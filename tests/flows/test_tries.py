@@ -68,7 +68,7 @@ def test_sites_that_are_back_tomorrow_restate_tonight_and_raise_its_alert(store,
     assert (result.is_new, rate(result), result.exit_status) == (False, (30, 70), 1)
     assert [(each.sample, each.before.of, each.after.of) for each in result.restated] == [(1, 40, 70)]
     assert "threshold:quote" in [alert.key for alert in result.alerts]
-    assert 'id="restated"' in Path(result.dashboard).read_text()
+    assert 'id="retried"' in Path(result.dashboard).read_text()
     assert query(store, "SELECT status, count(*) FROM fetches GROUP BY ALL ORDER BY ALL") == [(200, 70), (503, 60)]
     assert citewatch.verify(store=store.folder.location).problems == []
     again = citewatch.rejudge(config=settings_for(store, read={"min_page_chars": 123}))
@@ -83,7 +83,7 @@ def test_each_run_tries_for_three_days_and_only_what_may_pass(store, web, run):
         result = run(days=days)
         visits.append(len(web.visits_to(down)))
     assert (visits, len(web.visits_to(refused))) == ([1, 2, 2], 1)
-    assert 'id="restated"' not in Path(result.dashboard).read_text()
+    assert 'id="retried"' not in Path(result.dashboard).read_text()
 
 
 def test_an_unreadable_robots_txt_has_its_outcome_and_a_second_try(store, web, run):
