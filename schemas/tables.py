@@ -14,17 +14,38 @@ TIME = pa.timestamp("us", tz="UTC")
 
 @dataclass(frozen=True)
 class Table:
+    """Repair, retention and erasure go by what a table declares here.
+
+    A `derived` table can be made again offline; any other is observed. A `page_copy` holds whole pages, so its rows
+    expire and are erased whole. In other tables an erasure blanks the columns that are `of_page`, by `fetch_id`.
+    """
+
     name: str
     meaning: str
     schema: pa.Schema
+    derived: bool = False
+    page_copy: bool = False
+
+    @property
+    def page_columns(self) -> list[str]:
+        return [field.name for field in self.schema if b"of_page" in field.metadata]
+
+    @property
+    def holds_page_content(self) -> bool:
+        return self.page_copy or bool(self.page_columns)
 
 
 def column(name: str, arrow_type: pa.DataType, meaning: str) -> pa.Field:
     return pa.field(name, arrow_type, metadata={"meaning": meaning})
 
 
-def table(name: str, meaning: str, *columns: pa.Field) -> Table:
-    return Table(name, meaning, pa.schema(columns))
+def of_page(field: pa.Field) -> pa.Field:
+    """Marks a column that repeats something of a fetched page."""
+    return field.with_metadata(field.metadata | {b"of_page": b""})
+
+
+def table(name: str, meaning: str, *columns: pa.Field, derived: bool = False, page_copy: bool = False) -> Table:
+    return Table(name, meaning, pa.schema(columns), derived, page_copy)
 
 
 SAMPLE = column("sample", COUNT, "The sample's number, counted from 1.")
@@ -113,7 +134,7 @@ FETCHES = table(
     column("origin", TEXT, "`live`, or the WARC file or archive that held the capture."),
     column("fetched_at", TIME, "When the reply came; for a capture, when the archive made it."),
     column("status", COUNT, "The HTTP status of the last hop; null when no reply came."),
-    column("headers", pa.list_(pa.struct([("name", TEXT), ("value", TEXT)])), "Its headers, without cookies."),
+    of_page(column("headers", pa.list_(pa.struct([("name", TEXT), ("value", TEXT)])), "Its headers, without cookies.")),
     column("redirects", pa.list_(TEXT), "Each URL that the request was sent on to."),
     column("failure", TEXT, "The outcome, when no whole reply came."),
     column("detail", TEXT, "The failure, in one line."),
@@ -129,6 +150,7 @@ BODIES = table(
     "One row for each distinct body.",
     BODY_SHA256,
     column("body", pa.binary(), "The bytes as sent, less their transfer and content codings."),
+    page_copy=True,
 )
 
 # What is worked out from the observed tables, and can be made again offline.
@@ -145,6 +167,8 @@ PAGES = table(
     column("rest_via", TEXT, "What leads to the rest of its document: redirect, frame, pdf, next_page, script."),
     column("rest_url", TEXT, "Where that rest is. If the page is unreadable, it is only a shell around it."),
     column("text", TEXT, "All visible text, one block a line."),
+    derived=True,
+    page_copy=True,
 )
 
 ALL_JUDGEMENTS = table(
@@ -167,12 +191,13 @@ ALL_JUDGEMENTS = table(
     column("page_unreadable", TEXT, "Why the page could not be read, for refused citations too; null if it could."),
     column("page_format", TEXT, "`html`, `pdf`, `markdown` or `text`."),
     LANGUAGE,
-    column("passage", TEXT, "The page's own words: the match, or else the closest passage."),
-    column("passage_link", TEXT, "A link that opens the page at the passage."),
+    of_page(column("passage", TEXT, "The page's own words: the match, or else the closest passage.")),
+    of_page(column("passage_link", TEXT, "A link that opens the page at the passage.")),
     column("pdf_page", COUNT, "The page of a PDF on which the passage begins."),
-    column("diff", TEXT, "JSON: pairs of the page's words and the quote's words."),
-    column("note", TEXT, "One line: what differs, or what was seen instead of the page."),
+    of_page(column("diff", TEXT, "JSON: pairs of the page's words and the quote's words.")),
+    of_page(column("note", TEXT, "One line: what differs, or what was seen instead of the page.")),
     column("passing_failure", FLAG, "The reply was a failure that may pass, such as a timeout; null in older rows."),
+    derived=True,
 )
 
 ALL_TALLIES = table(
@@ -190,6 +215,7 @@ ALL_TALLIES = table(
     OUTCOME,
     ARTEFACT,
     column("citations", COUNT, "How many citations have these values."),
+    derived=True,
 )
 
 # Follow-ups: twins, re-checks and backfills.
@@ -222,6 +248,7 @@ ARTICLE_CHANGES = table(
     column("before_sha256", TEXT, "The last body that had the quote."),
     column("after_sha256", TEXT, "The first that had it no more."),
     column("article_changed", FLAG, "False when only the article's surroundings changed; null if it cannot be told."),
+    derived=True,
 )
 
 ARCHIVE_ONLY_FIGURES = table(
@@ -230,6 +257,7 @@ ARCHIVE_ONLY_FIGURES = table(
     SAMPLE,
     column("state", TEXT, "The number and the newest time of the judgements that were counted."),
     column("figures", TEXT, "JSON: the counts and the rates."),
+    derived=True,
 )
 
 # The quality gate, alerts and reviews.
@@ -246,6 +274,7 @@ ALL_GATE_RESULTS = table(
     column("passed", FLAG, "Whether the expectation held."),
     column("message", TEXT, "What was expected and what was seen."),
     column("observed", TEXT, "JSON: the value that Great Expectations observed in each of the expectation's tests."),
+    derived=True,
 )
 
 ALL_ALERTS = table(
@@ -287,14 +316,14 @@ REVIEWS = table(
     column("reviewed_at", TIME, "When the answer was recorded."),
 )
 
-# What was pruned or erased.
+# What was pruned, erased or lost.
 
 ALL_TOMBSTONES = table(
     "all_tombstones",
-    "One row for each body that was removed on purpose.",
+    "One row for each body that was removed on purpose, or lost.",
     BODY_SHA256,
     column("removed_at", TIME, "When it was removed."),
-    column("reason", TEXT, "`retention` or `erasure`."),
+    column("reason", TEXT, "`retention`, `erasure` or `lost`."),
 )
 
 ERASURES = table(
@@ -307,6 +336,18 @@ ERASURES = table(
     column("newest_sample", COUNT, "The newest sample at the time. Later citations of those URLs are fetched again."),
     column("fetches", COUNT, "How many fetches it reached."),
     column("bodies", COUNT, "How many bodies it removed."),
+    column("fetch_ids", pa.list_(TEXT), "Those fetches. Their body may stay, if another site's page is the same."),
+)
+
+LOSSES = table(
+    "losses",
+    "One row for each data file that lost rows, and for each sample that a repair could not make whole again.",
+    column("recorded_at", TIME, "When the loss was recorded."),
+    column("table_name", TEXT, "The file's table; null in a sample's row."),
+    column("path", TEXT, "The file; null in a sample's row."),
+    column("rows_lost", COUNT, "The file's rows that could not be read, whether or not they were made again."),
+    column("first_sample", COUNT, "The least sample that it concerns; null if the table has no samples."),
+    column("last_sample", COUNT, "The greatest."),
 )
 
 TABLES = (
@@ -329,4 +370,5 @@ TABLES = (
     REVIEWS,
     ALL_TOMBSTONES,
     ERASURES,
+    LOSSES,
 )
