@@ -236,6 +236,7 @@ EXPERIMENTS: dict[str, tuple[bool, Callable[[], bool]]] = {
     "steady-2-a-night": (True, lambda: _false_alarms(World(STEADY, 2), 100)),
     "steady-8-a-night": (True, lambda: _false_alarms(World(STEADY, 8), 100)),
     "steady-30-a-night": (True, lambda: _false_alarms(World(STEADY, 30), 100)),
+    "steady-150-a-night": (True, lambda: _false_alarms(World(STEADY, 150), 100)),
     "steady-blocked-nights": (True, lambda: _false_alarms(World(STEADY, blocked_nights=0.3), 50)),
     "steady-second-tries": (True, lambda: _false_alarms(World(STEADY, down_sites=0.3), 50)),
     "twice": (True, lambda: _stays_open(World(TWICE), 25)),

@@ -128,7 +128,7 @@ def _rate_news(
     store: Store, settings: Settings, day: date, nights: list[Night], ledger: Ledger, *, may_end: bool
 ) -> Iterator[list[_News]]:
     """What the last of these nights changes. The changes of each list share the message of its first."""
-    with recent_nights(store, settings.alerts, nights) as recent:
+    with recent_nights(store.published(), settings.alerts, nights) as recent:
         recent.views.execute("reports/alerts/count_labels")
         weighed = weigh(recent, settings.alerts, rules.histories(ledger, recent))
         ceiling = recovery.ceiling_of_quotes if may_end else None

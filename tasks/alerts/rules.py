@@ -9,7 +9,14 @@ from citewatch.schemas.summaries import LEAST_JUDGED
 from citewatch.tasks.alerts import recovery
 from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange, key_of, parts_of
 from citewatch.tasks.analysis.nights import RecentNights
-from citewatch.tasks.analysis.standing import Evidence, Subject, Windows, is_beyond_chance, standing, threshold_windows
+from citewatch.tasks.analysis.standing import (
+    Evidence,
+    Subject,
+    Windows,
+    passes_exact_test_of_rise,
+    standing,
+    threshold_windows,
+)
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,7 @@ def has_risen(case: RuleInput) -> bool:
     return (
         evidence.proven_rise > 0
         and evidence.proven_rise >= case.least_rise
-        and is_beyond_chance(evidence.night, evidence.baseline_ceiling or 0, case.settings.alerts)
+        and passes_exact_test_of_rise(evidence, case.settings.alerts)
     )
 
 
@@ -199,8 +206,11 @@ def _change(case: RuleInput, ceiling: recovery.Ceiling | None) -> StateChange | 
         raised = case.ledger.changes[case.key][-2]
         if newest.sample != night.samples[-1] and not _has_recovered(case, raised, ceiling):
             return change(AlertState.RAISED, raised.recovers_at)
-    if newest and (newest.night > night.day or (newest.night == night.day and newest.state == AlertState.LAPSED)):
-        return None  # it was told, and has ended since
+    if newest and newest.night >= night.day:
+        # The alert has told of this night and ended since, unless the night was one of those that passed for good.
+        passed_for_good = (newest.night - night.day).days < case.settings.alerts.recovery_nights
+        if not (newest.state == AlertState.RECOVERED and passed_for_good):
+            return None
     return change(AlertState.RAISED, _recovers_at(case)) if fires(case) else None
 
 

@@ -27,6 +27,8 @@ from citewatch.warehouse.store import Store
 # spends little of it while the rate is well under. A test for a jump runs its full risk on every steady night, and
 # labels and sites are many, so each of these takes only a part.
 _PARTS_OF_THE_RISK = {"z_threshold": 1, "z_label_threshold": 1 / 5, "z_jump": 1 / 4, "z_part_jump": 1 / 100}
+# With fewer trials an exact test must agree, as Wilson's bound is too bold: it takes 1 failure in 1 for proof.
+_FEW_TRIALS = 100
 
 
 class Subject(NamedTuple):
@@ -142,12 +144,20 @@ def is_within(span: Sequence[NightCount], level: float) -> bool:
     return max(share, span[0].hits / max(span[0].trials, LEAST_JUDGED)) <= level
 
 
-def is_beyond_chance(rate: Rate, share: float, settings: AlertSettings) -> bool:
-    """The exact binomial test, for a small night. Wilson's bound alone would take 1 failure in 1 for proof."""
-    if rate.of >= LEAST_JUDGED:
+def _binomial_tail(rate: Rate, share: float) -> float:
+    """The chance of so many hits or more, if `share` is the true one."""
+    return sum(comb(rate.of, k) * share**k * (1 - share) ** (rate.of - k) for k in range(rate.count, rate.of + 1))
+
+
+def passes_exact_test_of_rise(evidence: Evidence, settings: AlertSettings) -> bool:
+    """Fisher's exact test of a small night against the baseline. A large night needs none."""
+    night, baseline = evidence.night, evidence.baseline
+    if night.of >= _FEW_TRIALS:
         return True
-    chance = sum(comb(rate.of, k) * share**k * (1 - share) ** (rate.of - k) for k in range(rate.count, rate.of + 1))
-    return chance <= 1 - settings.confidence
+    hits, trials = night.count + baseline.count, night.of + baseline.of
+    ways = sum(comb(hits, k) * comb(trials - hits, night.of - k) for k in range(night.count, night.of + 1))
+    part = _PARTS_OF_THE_RISK["z_jump" if evidence.subject.scope == "all" else "z_part_jump"]
+    return ways / comb(trials, night.of) <= (1 - settings.confidence) * part
 
 
 def standing(evidence: Evidence, limit: float, settings: AlertSettings) -> Standing:
@@ -168,11 +178,17 @@ def _is_provably_over(evidence: Evidence, limit: float, settings: AlertSettings)
     span_is_over = (span.share or 0) > limit and (night_is_over or not evidence.counts[0].is_blocked)
     if settings.rule == "plain":
         return night_is_over or span_is_over
-    stands_alone = span.of == night.of or is_beyond_chance(night, limit, settings)
-    return (
-        (stands_alone and (evidence.night_floor or 0) > limit)
-        or (span_is_over and (evidence.span_floor or 0) > limit)
-        or (span_is_over and evidence.pool.of > span.of and (evidence.pool_floor or 0) > limit)
+    is_whole = evidence.subject.scope == "all"
+    risk = (1 - settings.confidence) * _PARTS_OF_THE_RISK["z_threshold" if is_whole else "z_label_threshold"]
+
+    is_alone = night.of == span.of == evidence.pool.of  # with nothing to pool, as in `check`, the bound decides
+
+    def proves(rate: Rate, floor: float | None) -> bool:
+        needs_exact_test = rate.of < _FEW_TRIALS and not (is_whole and is_alone)
+        return (floor or 0) > limit and not (needs_exact_test and _binomial_tail(rate, limit) > risk)
+
+    return proves(night, evidence.night_floor) or (
+        span_is_over and (proves(span, evidence.span_floor) or proves(evidence.pool, evidence.pool_floor))
     )
 
 

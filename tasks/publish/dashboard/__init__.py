@@ -51,10 +51,9 @@ def _write_all_but_index(store: Store, settings: Settings, destination: Destinat
         samples = views.rows("reports/dashboard/samples")
         alerts = views.rows("reports/dashboard/open_alerts")
     closed = [row for row in samples if row["tallied_on"]]
-    newest_first = sorted(closed, key=itemgetter("run_day", "sample"), reverse=True)
-    nights = [list(rows) for _, rows in groupby(newest_first, itemgetter("run_day"))]
-    if closed:  # the headline is the newest sample's night, also when `--day` named an earlier day
-        nights = [night for night in nights if night[0]["run_day"] <= closed[0]["run_day"]]
+    # The newest sample's night comes first, also when `--day` named an earlier day.
+    in_order = sorted(closed, key=lambda row: (row["run_day"] == closed[0]["run_day"], row["run_day"]), reverse=True)
+    nights = [list(rows) for _, rows in groupby(in_order, itemgetter("run_day"))]
     listed = [row["sample"] for night in nights[: settings.dashboard.evidence_samples] for row in night]
     is_public = settings.dashboard.public
     with ThreadPoolExecutor(1) as background:

@@ -46,10 +46,11 @@ class Figures:
 
 
 def gather_figures(store: Store, settings: Settings, nights: list[list[Row]], background: Executor) -> Figures:
-    """`nights` has the closed samples of each night, all newest first."""
+    """`nights` has the closed samples of each night, the headline's night first, and then the newest first."""
     drift = background.submit(_drift, store, settings)
     newest, limits = nights[0][0], settings.dashboard
     summary = summarise_night(store, settings, newest["sample"])
+    earlier = [night for night in nights if night[0]["run_day"] < summary.day]
     kind, most = summary.kind.value, limits.max_table_rows
     with store.views() as views:
         history = views.rows("reports/dashboard/history", kind=kind, run_day=summary.day, days=limits.history_days)
@@ -72,7 +73,7 @@ def gather_figures(store: Store, settings: Settings, nights: list[list[Row]], ba
         outcomes=_grouped(outcomes, "verdict"),
         blocking_sites=blocking_sites,
         breakdowns=list(_grouped(breakdowns, "is_label", "dimension").values()),
-        movement=_movement(store, summary, nights[1 : 1 + limits.baseline_samples]),
+        movement=_movement(store, summary, earlier[: limits.baseline_samples]),
         gate=gate,
         reviews=reviews,
         archived=unreadable_live(store, set(summary.samples)) if has_captures else None,

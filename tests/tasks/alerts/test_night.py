@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -8,10 +9,12 @@ from citewatch.demo.web import Resource
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.log_rows import SourceDown
 from citewatch.schemas.results import GateResult
+from citewatch.schemas.tables import ALL_JUDGEMENTS
+from citewatch.schemas.verdicts import VERDICT_OF
 from citewatch.tasks.alerts.night import alert_failure, alert_rechecks, send_alerts
 from citewatch.warehouse.store import Store
 from tests.support.monitoring import alerted, cited, day_of, judged, published, result_of
-from tests.support.stores import DAY, query, settings_for
+from tests.support.stores import DAY, close_sample, query, settings_for
 
 GOOD = cited(verbatim=60, missing=1)
 BAD = cited(verbatim=30, missing=30)
@@ -152,3 +155,35 @@ def test_failed_rechecks_are_told_once_and_only_completed_rechecks_end_that(stor
     assert alerted(store, settings, GOOD).alerts == []
     assert alert_rechecks(store, settings, DAY, "Still full") == []
     assert states(alert_rechecks(store, settings, DAY, None)) == ["recovered rechecks_failed"]
+
+
+def restate(store, sample, outcome):
+    """Gives each of the sample's unreadable citations this outcome, as a second try would, and publishes that."""
+    now = datetime.now(UTC)
+    with store.views(sample) as views:
+        failed = views.ask("FROM all_judgements WHERE verdict = 'unreadable'").to_arrow_table().to_pylist()
+    again = {"verdict": VERDICT_OF[outcome], "outcome": outcome, "page_unreadable": None, "judged_at": now}
+    store.commit("judge", [store.write_rows(ALL_JUDGEMENTS, [row | again for row in failed])])
+    close_sample(store, sample)
+
+
+def test_restated_night_raises_its_alert_once_beside_a_good_new_night(store):
+    settings = settings_for(store)
+    assert alerted(store, settings, cited(verbatim=40, http_503=30)).alerts == []
+    restate(store, 1, "missing")
+    result = alerted(store, settings, GOOD)
+    (alert,) = result.alerts
+    assert alert.title == "The not-on-page rate is 42.9%, over the 10% threshold (the night of 2026-08-01, restated)"
+    assert alert.body.startswith("The night of 2026-08-01: 42.86% (30 of 70")
+    assert send_alerts(store, settings, day_of(2), result) == []
+    assert states(alerted(store, settings, GOOD).alerts) == ["recovered threshold:quote"]
+
+
+def test_recovery_that_a_restated_night_belies_is_undone(store):
+    settings = settings_for(store)
+    for citations in (BAD, cited(verbatim=40, http_503=30)):
+        alerted(store, settings, citations)
+    result = alerted(store, settings, GOOD)
+    assert "recovered threshold:quote" in states(result.alerts)
+    restate(store, 2, "missing")
+    assert states(send_alerts(store, settings, day_of(3), result)) == ["raised threshold:quote"]

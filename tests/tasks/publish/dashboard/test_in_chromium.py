@@ -227,3 +227,21 @@ def test_a_passage_link_scrolls_the_live_page_to_the_passage(browser, web, parag
     with browser.new_page() as page:
         page.goto(judgement.passage_link)
         expect(page.get_by_text(TRUE)).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("now", "standing"),
+    [("2026-08-02T09:00:00Z", "✓ Not over the threshold"), ("2026-08-05T09:00:00Z", "! Not up to date")],
+)
+def test_a_dashboard_that_is_opened_days_later_has_no_tick(store, visit, now, standing):
+    add_night(store, [log_row(f"http://site{n}.test/", TRUE) for n in range(20)])
+    page = visit(publish_dashboard(store, settings_for(store)))
+    page.clock.set_fixed_time(now)
+    page.reload()
+    expect(page.locator("#standing")).to_have_text(standing)
+
+
+def test_the_list_has_the_failures_of_all_the_samples_of_a_night(store, visit):
+    for site in ("one", "two"):
+        add_night(store, [log_row(f"http://{site}.test/", ALTERED)])
+    expect(visit(publish_dashboard(store, settings_for(store))).locator("#failure-count")).to_have_text("2 listed")
