@@ -161,7 +161,7 @@ def restate(store, sample, outcome):
     """Gives each of the sample's unreadable citations this outcome, as a second try would, and publishes that."""
     now = datetime.now(UTC)
     with store.views(sample) as views:
-        failed = views.ask("FROM all_judgements WHERE verdict = 'unreadable'").to_arrow_table().to_pylist()
+        failed = views.connection.sql("FROM all_judgements WHERE verdict = 'unreadable'").to_arrow_table().to_pylist()
     again = {"verdict": VERDICT_OF[outcome], "outcome": outcome, "page_unreadable": None, "judged_at": now}
     store.commit("judge", [store.write_rows(ALL_JUDGEMENTS, [row | again for row in failed])])
     close_sample(store, sample)
@@ -186,4 +186,7 @@ def test_recovery_that_a_restated_night_belies_is_undone(store):
     result = alerted(store, settings, GOOD)
     assert "recovered threshold:quote" in states(result.alerts)
     restate(store, 2, "missing")
-    assert states(send_alerts(store, settings, day_of(3), result)) == ["raised threshold:quote"]
+    assert states(send_alerts(store, settings, day_of(3), result)) == [
+        "raised threshold:quote",
+        "recovered unreadable:quote",
+    ]
