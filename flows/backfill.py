@@ -55,11 +55,12 @@ def backfill(
         paths = checked_warcs(run.settings, logs or [], warcs or [], archive)
         with only_run(run.store.folder, "backfill"):
             read = freeze_old_logs(run, logs, days) if logs else None
+            unfetched_urls = fetch_live(run, days) if live else 0  # first, as it shows which links are dead
             search = ask_archive(run, archive, days, again) if archive else read_warcs(run, paths, days)
-            unfetched_urls = fetch_live(run, days) if live else 0
             result = sum_up(run, search, read, unfetched_urls, days, publish_dashboard(run))
     if result.exit_status:
-        left = f"{counted(result.search.failed, 'citation')} and {counted(result.unfetched_urls, 'live page')}"
+        look_ups = counted(result.search.failed + result.search.dead_links_failed, "look-up")
+        left = f"{look_ups} and {counted(result.unfetched_urls, 'live page')}"
         raise UnfinishedError(f"{left} are left to the next run.", result)
     return result
 
@@ -103,6 +104,7 @@ def sum_up(
         archive_only=findings.archive_only_samples(run.store),
         checked_live=checked_live,
         unreadable_live=unreadable_live,
+        dead_links=findings.dead_link_histories(run.store, days),
         unfetched_urls=unfetched_urls,
         dashboard=published,
     )

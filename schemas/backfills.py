@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind
 from citewatch.schemas.wording import counted, rate_in_words
+
+_MOST_CAUSES_KEPT = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +63,20 @@ class Search:
     failures: tuple[str, ...] = ()  # the first few causes
     damaged_records: int = 0
     damage: tuple[Damage, ...] = ()  # the first hundred
+    dead_links_failed: int = 0  # the archive did not say whether it ever had them; the next run asks again
+
+    def note_failure(self, cause: str) -> None:
+        self.failures = tuple(dict.fromkeys([*self.failures, mask_secrets(cause)]))[:_MOST_CAUSES_KEPT]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeadLinkHistories:
+    """Counts of the distinct URLs that are dead, by whether they were ever pages."""
+
+    rotted: int
+    possibly_invented: int  # no archive that was asked ever had them
+    unknown: int
+    examples: list[str]  # ten of the possibly invented
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,12 +97,13 @@ class BackfillResult:
     archive_only: list[ArchiveOnlySample]
     checked_live: ArchivedCounts  # the citations of live samples
     unreadable_live: ArchivedCounts  # those among them whose live page could not be read
+    dead_links: DeadLinkHistories
     unfetched_urls: int  # live pages that were asked for, and left because our own network was down
     dashboard: str | None  # None while the store is empty
 
     @property
     def exit_status(self) -> int:
-        return 4 if self.search.failed or self.unfetched_urls else 0
+        return 4 if self.search.failed or self.search.dead_links_failed or self.unfetched_urls else 0
 
 
 def backfill_lines(result: BackfillResult) -> Iterator[str]:
@@ -106,6 +124,7 @@ def backfill_lines(result: BackfillResult) -> Iterator[str]:
     if result.unreadable_live.citations:
         yield from ("", "Those among them whose live page could not be read")
         yield from _counts(result.unreadable_live)
+    yield from _dead_links(result.dead_links)
     if result.unfetched_urls:
         yield from ("", f"Our own network is down: {counted(result.unfetched_urls, 'live page')} left to the next run.")
     if result.dashboard:
@@ -142,9 +161,22 @@ def _problems(search: Search) -> Iterator[str]:
     if search.damage:
         yield f"Passed over {counted(search.damaged_records, 'damaged record')}:"
         yield from (f"  {damage}" for damage in search.damage)
-    if search.failed:
-        yield f"The archive failed for {counted(search.failed, 'citation')}. The next run asks again."
+    left = {"citation": search.failed, "dead link": search.dead_links_failed}
+    if failed := " and ".join(counted(count, noun) for noun, count in left.items() if count):
+        yield f"The archive failed for {failed}. The next run asks again."
         yield from (f"  {cause}" for cause in search.failures)
+
+
+def _dead_links(links: DeadLinkHistories) -> Iterator[str]:
+    parts = {
+        "rotted: the page was once there": links.rotted,
+        "could not be told": links.unknown,
+        "possibly invented: no archive that was asked ever had the page": links.possibly_invented,
+    }
+    if total := sum(parts.values()):
+        yield from ("", f"{counted(total, 'dead link')}, listed in the view dead_link_histories")
+        yield from (f"  {count:,} {words}" for words, count in parts.items() if count)
+        yield from (f"    {url}" for url in links.examples)
 
 
 def _counts(counts: ArchivedCounts) -> Iterator[str]:

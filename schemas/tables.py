@@ -251,6 +251,16 @@ ARTICLE_CHANGES = table(
     derived=True,
 )
 
+ARCHIVE_SEARCHES = table(
+    "archive_searches",
+    "One row for each answer of an archive to whether it ever had a dead link's page.",
+    URL,
+    column("origin", TEXT, "The archive or the WARC files."),
+    column("asked_at", TIME, "When it was asked."),
+    column("had_page", FLAG, "Whether a capture shows the page; null when that could not be told."),
+    column("captured_at", TIME, "When that capture was made."),
+)
+
 ARCHIVE_ONLY_FIGURES = table(
     "archive_only_figures",
     "A cache of each archive-only sample's figures, so that a night need not count them again.",
@@ -299,6 +309,20 @@ DELIVERIES = table(
     _ALERT_NUMBER,
     column("target", TEXT, "The target's fingerprint. Its URL is never stored."),
     column("delivered_at", TIME, "When the target accepted it."),
+)
+
+SENT_SCORES = table(
+    "sent_scores",
+    "One row for each step in writing a score to Langfuse. A score's newest row is the one in force.",
+    column("source", TEXT, "The configured source."),
+    column("trace_id", TEXT, "The trace."),
+    column("day", DAY, "The UTC day of the trace's last citation."),
+    column("name", TEXT, "The score's name."),
+    column("score_id", TEXT, "The score's id in Langfuse."),
+    column("value", NUMBER, "The score's value."),
+    column("comment", TEXT, "The counts behind the value, in words."),
+    column("state", TEXT, "`sending` (it may or may not have arrived), `written` or `deleted`."),
+    column("recorded_at", TIME, "When that state began."),
 )
 
 REVIEWS = table(
@@ -363,10 +387,12 @@ TABLES = (
     TWIN_SEARCHES,
     RECHECK_ROUNDS,
     ARTICLE_CHANGES,
+    ARCHIVE_SEARCHES,
     ARCHIVE_ONLY_FIGURES,
     ALL_GATE_RESULTS,
     ALL_ALERTS,
     DELIVERIES,
+    SENT_SCORES,
     REVIEWS,
     ALL_TOMBSTONES,
     ERASURES,

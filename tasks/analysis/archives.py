@@ -2,8 +2,9 @@
 
 from pydantic import TypeAdapter
 
-from citewatch.schemas.backfills import ArchivedCounts, ArchiveOnlySample
+from citewatch.schemas.backfills import ArchivedCounts, ArchiveOnlySample, DeadLinkHistories
 from citewatch.schemas.days import Days
+from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.tables import ARCHIVE_ONLY_FIGURES
 from citewatch.schemas.verdicts import Kind, Verdict
@@ -34,6 +35,13 @@ def live_citations(store: Store, days: Days | None = None) -> tuple[ArchivedCoun
     with store.views(days=days) as views:
         checked, unreadable = _counts(views, "checked_live", "unreadable_live")
     return checked, unreadable
+
+
+def dead_link_histories(store: Store, days: Days | None = None) -> DeadLinkHistories:
+    with store.views(days=days) as views:
+        counts = views.row("steps/backfill/dead_link_counts")
+    shown = ["".join(filter(str.isprintable, mask_secrets(url))) for url in counts.pop("examples")]
+    return DeadLinkHistories(**counts, examples=shown)
 
 
 def archive_only_samples(store: Store) -> list[ArchiveOnlySample]:

@@ -1,9 +1,13 @@
 """Backfills: judges stored citations, and those of old logs, against an archive's captures."""
 
+import asyncio
 import random
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from datetime import date
+from contextlib import AbstractAsyncContextManager, ExitStack, closing, contextmanager, nullcontext
+from datetime import UTC, date, datetime
+from functools import cache
+from http import HTTPStatus
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -14,14 +18,17 @@ from citewatch.schemas.backfills import OldLogs, Search
 from citewatch.schemas.days import Days
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.log_rows import LogItem, LogRow
-from citewatch.schemas.replies import Purpose
+from citewatch.schemas.progress import Progress
+from citewatch.schemas.replies import Purpose, Reply
 from citewatch.schemas.settings import Settings
+from citewatch.schemas.tables import ARCHIVE_SEARCHES
+from citewatch.schemas.verdicts import VERDICT_OF, Outcome
 from citewatch.tasks.collect import collect
+from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.fetch.archives.archive_client import ArchiveClient, archive_base
 from citewatch.tasks.fetch.archives.capture_plan import CapturePlan, CitationsToLookUp
-from citewatch.tasks.fetch.archives.captures import (
-    no_capture_detail,
-)
+from citewatch.tasks.fetch.archives.captures import Archive, ArchiveError, DamagedCaptureError, no_capture_detail
+from citewatch.tasks.fetch.archives.finder import CaptureFinder, CaptureReader, Shows
 from citewatch.tasks.fetch.archives.memento import MementoArchive
 from citewatch.tasks.fetch.archives.warc_archive import open_warcs
 from citewatch.tasks.fetch.archives.warc_files import find_warcs
@@ -29,9 +36,14 @@ from citewatch.tasks.fetch.origins import UrlPlan
 from citewatch.tasks.followups.articles import compare_articles
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.ingest.logs import find_logs, read_logs
-from citewatch.tasks.jobs import citations_in
+from citewatch.tasks.jobs import Job, citations_in
+from citewatch.tasks.reader_process import ReaderProcess
 from citewatch.tasks.samples import archive_only_numbers
 from citewatch.warehouse.store import Store
+from citewatch.warehouse.views import Row
+
+_ANSWERS_A_COMMIT = 50
+_SHOWN_FOR_ANY_URL = (Outcome.BOT_WALL, Outcome.CONSENT_WALL, Outcome.ENTRY_GATE, Outcome.SERVER_PAGE)
 
 
 def checked_warcs(settings: Settings, logs: Sequence[str], warcs: Sequence[str], archive: str | None) -> list[Path]:
@@ -48,16 +60,10 @@ def checked_warcs(settings: Settings, logs: Sequence[str], warcs: Sequence[str],
 
 def backfill_from_warcs(store: Store, settings: Settings, paths: Sequence[Path], days: Days | None = None) -> Search:
     """Reads the files anew each time, and keeps only what is nearer than the captures that the store has."""
-    with (
-        open_warcs(paths, settings.fetch.max_size_bytes) as archive,
-        _questions(store, settings, days, None, again=True) as questions,
-    ):
-        plan = CapturePlan(archive, nullcontext(), settings, questions, at_once=1, most_failures=None)
-        collect(store, settings, plan)
-    with store.views(days=days) as views:
-        compare_articles(store, settings, views)
-    plan.search.damaged_records, plan.search.damage = archive.damaged_records, tuple(archive.damage)
-    return plan.search
+    with open_warcs(paths, settings.fetch.max_size_bytes) as archive:
+        search = _backfill(store, settings, archive, nullcontext(), days, again=True, is_local=True)
+    search.damaged_records, search.damage = archive.damaged_records, tuple(archive.damage)
+    return search
 
 
 def backfill_from_archive(
@@ -65,13 +71,96 @@ def backfill_from_archive(
 ) -> Search:
     """Asks only what this archive has not answered, unless `again`."""
     client = ArchiveClient(base, settings)
-    limits = settings.backfill.connections, settings.backfill.failures_in_a_row
-    with _questions(store, settings, days, str(base), again=again) as questions:
-        plan = CapturePlan(MementoArchive(client), client, settings, questions, *limits)
-        collect(store, settings, plan)
-    with store.views(days=days) as views:
-        compare_articles(store, settings, views)
+    return _backfill(store, settings, MementoArchive(client), client, days, again=again, is_local=False)
+
+
+def _backfill(
+    store: Store,
+    settings: Settings,
+    archive: Archive,
+    connection: AbstractAsyncContextManager[object],
+    days: Days | None,
+    *,
+    again: bool,
+    is_local: bool,
+) -> Search:
+    at_once, most_failures = (
+        (1, None) if is_local else (settings.backfill.connections, settings.backfill.failures_in_a_row)
+    )
+    with _capture_reader(store, settings) as read:
+        with _questions(store, settings, days, None if is_local else archive.origin, again=again) as questions:
+            plan = CapturePlan(archive, connection, settings, questions, read, at_once, most_failures)
+            collect(store, settings, plan)
+
+        async def ask_about_dead_links() -> None:
+            async with connection:
+                await _ask_about(dead_links, store, settings, archive, read, plan.search, most_failures)
+
+        with store.views(days=days) as views:
+            compare_articles(store, settings, views)
+            links = views.rows("steps/backfill/dead_links_to_ask", origin=archive.origin)
+        if dead_links := [link for link in links if again or not link["answered"]]:
+            run_to_end(ask_about_dead_links())
     return plan.search
+
+
+async def _ask_about(
+    dead_links: list[Row],
+    store: Store,
+    settings: Settings,
+    archive: Archive,
+    read: CaptureReader,
+    search: Search,
+    most_failures: int | None,
+) -> None:
+    """Records whether the archive ever had each of the dead links."""
+    search.dead_links_failed = len(dead_links)
+    answers: list[Row] = []
+    failures_in_a_row = 0
+    with Progress("Dead links looked up", len(dead_links)) as progress:
+        for link in dead_links:
+            finder = CaptureFinder(archive, settings, link["url"], [link["last_cited_at"]], read)
+            try:
+                had_page, captured_at = await finder.ever_had()
+            except DamagedCaptureError:
+                had_page = captured_at = None
+            except ArchiveError as error:
+                search.note_failure(str(error))
+                if (failures_in_a_row := failures_in_a_row + 1) == most_failures:
+                    break
+                continue
+            failures_in_a_row = 0
+            search.dead_links_failed -= 1
+            progress.advance()
+            if not link["answered"] or had_page != link["had_page"]:
+                found = {"had_page": had_page, "captured_at": captured_at}
+                answers.append({"url": link["url"], "origin": archive.origin, "asked_at": datetime.now(UTC), **found})
+            if len(answers) == _ANSWERS_A_COMMIT:
+                store.commit("search archive", [store.write_rows(ARCHIVE_SEARCHES, answers)])
+                answers = []
+    store.commit("search archive", [store.write_rows(ARCHIVE_SEARCHES, answers)])
+
+
+@contextmanager
+def _capture_reader(store: Store, settings: Settings) -> Iterator[CaptureReader]:
+    """Reads captures as `collect` will, but with no citation. Its process starts when it is first needed."""
+    with store.views(set()) as views:
+        gone = {row["outcome"] for row in views.rows("steps/backfill/gone_outcomes", outcomes=list(VERDICT_OF))}
+    one_at_a_time = threading.Lock()
+    with ExitStack() as stack:
+        process = cache(lambda: stack.enter_context(closing(ReaderProcess(settings))))
+
+        def shows(reply: Reply) -> Shows:
+            with one_at_a_time:
+                (examined,) = process().examine([Job(reply, [], Purpose.BACKFILL)], checks=())
+            if (unreadable := examined.page.unreadable) is None:
+                return Shows.PAGE
+            if unreadable.outcome in gone:
+                return Shows.NO_PAGE
+            is_there = reply.status == HTTPStatus.OK and unreadable.outcome not in _SHOWN_FOR_ANY_URL
+            return Shows.CLOSED_PAGE if is_there else Shows.NOTHING
+
+        yield lambda reply: asyncio.to_thread(shows, reply)
 
 
 @contextmanager

@@ -4,9 +4,11 @@
 gives no sizes or ETags to tell an unchanged file by.
 """
 
+import bz2
 import glob
 import gzip
 import io
+import lzma
 import os
 import shutil
 import stat
@@ -29,6 +31,7 @@ else:
     from backports import zstd
 
 _GZIP = b"\x1f\x8b"
+_XZ = b"\xfd7zXZ\x00"
 _ZSTD = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 # Hidden files, Spark's markers, Excel's locks, and notes whose links are no citations.
 _NOT_LOGS = (".", "_SUCCESS", "_metadata", "_common_metadata", "~$", "README")
@@ -113,17 +116,21 @@ def on_disk(file: LogFile) -> Iterator[Callable[[], IO[bytes]]]:
             content = copy
         try:
             yield partial(unpacked_view, content)
-        except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError):
+        except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, zstd.ZstdError):
             raise BadInputError(f"{file.name}: the compressed data is damaged or cut off.") from None
 
 
 def unpacked_view(file: IO[bytes]) -> IO[bytes]:
-    """A new reader of a file that is open on disk, which undoes gzip and zstd."""
+    """A new reader of a file that is open on disk, which undoes gzip, zstd, bzip2 and xz."""
     raw = io.BufferedReader(_View(file.fileno()), 1 << 16)
-    magic = raw.peek(4)[:4]
+    magic = raw.peek(10)[:10]
     if magic.startswith(_GZIP):
         return cast("IO[bytes]", gzip.GzipFile(fileobj=raw))
-    return cast("IO[bytes]", zstd.ZstdFile(raw)) if magic in _ZSTD else raw
+    if magic.startswith(b"BZh") and magic.endswith(b"1AY&SY"):
+        return bz2.BZ2File(raw)
+    if magic.startswith(_XZ):
+        return lzma.LZMAFile(raw)
+    return cast("IO[bytes]", zstd.ZstdFile(raw)) if magic.startswith(_ZSTD) else raw
 
 
 class _View(io.RawIOBase):

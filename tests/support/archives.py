@@ -20,7 +20,7 @@ from citewatch.demo.web import NOT_FOUND, Resource
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.fetch.archives.archive_client import ArchiveClient, archive_base
-from citewatch.tasks.fetch.archives.captures import CaptureFinder
+from citewatch.tasks.fetch.archives.finder import CaptureFinder, Shows
 from citewatch.tasks.fetch.archives.memento import MementoArchive
 from citewatch.tasks.fetch.archives.warc_archive import open_warcs
 from tests.support.programs import free_ports, serving
@@ -59,10 +59,14 @@ def write_warc(path, *records):
     return path
 
 
+async def as_page(reply):
+    return Shows.PAGE
+
+
 def reply_from_warcs(paths, url, **settings):
     chosen = Settings(**settings)
     with open_warcs(paths, chosen.fetch.max_size_bytes) as archive:
-        return run_to_end(CaptureFinder(archive, chosen, url, [NOON]).reply_at(NOON))
+        return run_to_end(CaptureFinder(archive, chosen, url, [NOON], as_page).reply_at(NOON))
 
 
 def replies_from_archive(base, urls, at=NOON, fetch=None, **backfill):
@@ -71,7 +75,7 @@ def replies_from_archive(base, urls, at=NOON, fetch=None, **backfill):
     async def ask():
         async with ArchiveClient(archive_base(base), settings) as client:
             archive = MementoArchive(client)
-            return [await CaptureFinder(archive, settings, url, [at]).reply_at(at) for url in urls]
+            return [await CaptureFinder(archive, settings, url, [at], as_page).reply_at(at) for url in urls]
 
     return run_to_end(ask())
 
@@ -105,6 +109,10 @@ class Wayback:
             return Resource(status=302, headers={"Location": f"/web/{nearest}/{url}"})
         resource = self.captures[url][nearest] if when.endswith("id_") else Resource("<p>With the archive's banner")
         headers = {"Memento-Datetime": format_datetime(_time(nearest), usegmt=True), **resource.headers}
+        headers["Link"] = ", ".join(
+            f'</web/{stamp}/{url}>; rel="memento"; datetime="{format_datetime(_time(stamp), usegmt=True)}"'
+            for stamp in self.captures[url]
+        )
         return replace(resource, headers=headers)
 
     def _search(self, query):

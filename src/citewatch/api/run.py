@@ -8,7 +8,7 @@ from typing import Any, cast
 from citewatch.api.arguments import Config, Day, Logs, StrPath, day_of, log_names
 from citewatch.flows.runtime import run_flow
 from citewatch.schemas.backfills import BackfillResult
-from citewatch.schemas.days import days_between
+from citewatch.schemas.days import days_between, refuse_future_day
 from citewatch.schemas.drift import RecheckResult
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.results import RunResult
@@ -30,6 +30,7 @@ def run(
     raise nothing: see the result's `exit_status`.
     """
     chosen, names, run_day = load_settings(config, **settings), log_names(logs), day_of(day)
+    refuse_future_day(run_day)
     if not names and not chosen.sources:
         raise BadInputError("Name a LOG, or add [[sources]] to citewatch.toml (`citewatch init LOG` writes one).")
     check_writable(out)

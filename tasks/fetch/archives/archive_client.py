@@ -1,6 +1,7 @@
 """Requests to one web archive, at its pace. Nothing else is ever contacted through this client."""
 
 import asyncio
+import re
 import time
 from dataclasses import dataclass
 from itertools import count
@@ -13,7 +14,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.progress import log
 from citewatch.schemas.replies import Request
 from citewatch.schemas.settings import Settings
-from citewatch.tasks.fetch.archives.captures import ArchiveError, url_or_none
+from citewatch.tasks.fetch.archives.captures import ArchiveError, WithheldError, url_or_none
 from citewatch.tasks.fetch.chain import Chain
 from citewatch.tasks.fetch.failures import one_line
 from citewatch.tasks.fetch.politeness import is_transient, retry_after_s
@@ -25,6 +26,8 @@ _WAYBACK_HOSTS = ("web.archive.org", "archive.org", "www.archive.org")
 _WAYBACK_SEARCHES_PER_MINUTE = 24
 _TOO_MANY_REQUESTS = 429
 _LONGEST_PAUSE_S = 900
+_SAYS_EXCLUDED = re.compile(r"AccessControlException|Blocked (Site Error|By Robots)|been excluded", re.IGNORECASE)
+EXCLUDED = "the archive has excluded this site"
 
 
 def archive_base(name: str) -> URL:
@@ -112,3 +115,11 @@ def failure_of(answer: HopReply) -> ArchiveError:
     return ArchiveError(
         one_line(answer.failure.detail) if answer.failure else f"the archive answered HTTP {answer.status}"
     )
+
+
+def check_not_excluded(answer: HopReply) -> None:
+    """Raises if the archive itself says that it keeps the site from the public. pywb says so by status 451."""
+    if answer.status in (403, 451) and not answer.header("memento-datetime"):
+        words = answer.header("x-archive-wayback-runtime-error") + answer.body.decode(errors="replace")
+        if answer.status == 451 or _SAYS_EXCLUDED.search(words):
+            raise WithheldError(EXCLUDED)

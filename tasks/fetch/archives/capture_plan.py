@@ -15,15 +15,14 @@ from citewatch.schemas.settings import Settings
 from citewatch.tasks.fetch.archives.captures import (
     Archive,
     ArchiveError,
-    CaptureFinder,
     DamagedCaptureError,
     UnprovenArchiveError,
 )
+from citewatch.tasks.fetch.archives.finder import CaptureFinder, CaptureReader
 from citewatch.tasks.jobs import Cited, Job
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row
 
-_MOST_CAUSES_KEPT = 5
 _MOST_URLS_POSTPONED = 1000
 
 
@@ -46,6 +45,7 @@ class CapturePlan:
         connection: AbstractAsyncContextManager[object],
         settings: Settings,
         questions: CitationsToLookUp,
+        read: CaptureReader,
         at_once: int,
         most_failures: int | None,
     ) -> None:
@@ -54,6 +54,7 @@ class CapturePlan:
         self._connection = connection
         self._settings = settings
         self._questions = questions
+        self._read = read
         self._at_once = at_once
         self._most_failures = most_failures
         # A citation counts as failed until it has its answer.
@@ -110,13 +111,13 @@ class CapturePlan:
                     self._postponed.append(rows)  # another URL's capture may yet prove the archive
                     continue
                 self._failures_in_a_row += 1
-                self.search.failures = tuple(dict.fromkeys([*self.search.failures, str(error)]))[:_MOST_CAUSES_KEPT]
+                self.search.note_failure(str(error))
             self._progress.advance()
 
     async def _ask(self, rows: list[Row]) -> None:
         """Looks up one URL's citations. Those that lead to the same capture share its fetch."""
         times: list[datetime] = list(dict.fromkeys(row["cited_at"] for row in rows))
-        finder = CaptureFinder(self._archive, self._settings, rows[0]["url"], times)
+        finder = CaptureFinder(self._archive, self._settings, rows[0]["url"], times, self._read)
         reply: Reply | None = None
         sharing: list[Row] = []
         try:
@@ -155,8 +156,9 @@ class CapturePlan:
 
 
 def _is_news(reply: Reply, row: Row) -> bool:
-    """Whether this is the citation's first answer from an archive, or a capture nearer in time than its others."""
+    """Whether this is the citation's first answer from an archive, or a new capture nearer than any that is no wall."""
     if not row["answered"]:
         return True
     gap_us = abs(reply.fetched_at - row["cited_at"]) // timedelta(microseconds=1)
-    return reply.status is not None and (row["nearest_gap_us"] is None or gap_us < row["nearest_gap_us"])
+    is_nearer = row["nearest_gap_us"] is None or gap_us < row["nearest_gap_us"]
+    return reply.status is not None and is_nearer and gap_us not in (row["gaps_us"] or ())

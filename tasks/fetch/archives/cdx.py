@@ -3,10 +3,11 @@
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from http import HTTPStatus
 
 from yarl import URL
 
-from citewatch.tasks.fetch.archives.archive_client import WAYBACK, ArchiveClient, failure_of
+from citewatch.tasks.fetch.archives.archive_client import WAYBACK, ArchiveClient, check_not_excluded, failure_of
 from citewatch.tasks.fetch.archives.captures import NOT_MODIFIED, ArchiveError, Listing, page_key, url_or_none
 from citewatch.tasks.fetch.transport import HopReply
 
@@ -16,6 +17,10 @@ _MOST_PAGES = 200
 
 class NoIndexError(ArchiveError):
     """What answers at this address is no CDX server."""
+
+
+class IndexRefusedError(ArchiveError):
+    """The index answered 403, and did not say whether it refuses us or the URL."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,9 @@ async def search(
 
 def _rows_in(answer: HopReply, index: Index) -> tuple[list[dict[str, str]], str | None]:
     """Parses one page of an index into its rows and the key of the next page."""
+    check_not_excluded(answer)
+    if answer.status == HTTPStatus.FORBIDDEN and answer.status not in index.absent_statuses:
+        raise IndexRefusedError(str(failure_of(answer)))
     if answer.location is not None or answer.status in index.absent_statuses or answer.header("memento-datetime"):
         raise NoIndexError(f"the index answered HTTP {answer.status}")
     if answer.failure or answer.status != 200:
@@ -87,5 +95,6 @@ def _listing(row: dict[str, str]) -> Listing | None:
     except (KeyError, ValueError):
         raise ArchiveError("the index gave a row without a time or a URL") from None
     is_revisit = "warc/revisit" in (row.get("mimetype"), row.get("mime"))
-    holds_no_page = str(row.get("statuscode") or row.get("status")) == str(NOT_MODIFIED) and not is_revisit
-    return Listing(url, at) if url and not holds_no_page else None
+    status = str(row.get("statuscode") or row.get("status"))
+    holds_no_page = status == str(NOT_MODIFIED) and not is_revisit
+    return Listing(url, at, status=int(status) if status.isdecimal() else None) if url and not holds_no_page else None

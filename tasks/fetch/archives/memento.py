@@ -2,22 +2,40 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime, parsedate_to_datetime
+from http import HTTPStatus
 
 from yarl import URL
 
 from citewatch.schemas.replies import Headers
+from citewatch.schemas.secret_urls import holds_secret
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch.archives import cdx
-from citewatch.tasks.fetch.archives.archive_client import WAYBACK, ArchiveClient, failure_of
-from citewatch.tasks.fetch.archives.captures import ArchiveError, Capture, Listing, UnprovenArchiveError
+from citewatch.tasks.fetch.archives.archive_client import (
+    EXCLUDED,
+    WAYBACK,
+    ArchiveClient,
+    check_not_excluded,
+    failure_of,
+)
+from citewatch.tasks.fetch.archives.captures import (
+    ArchiveError,
+    Capture,
+    Listing,
+    UnprovenArchiveError,
+    WithheldError,
+    without_tracking,
+)
 from citewatch.tasks.fetch.failures import Failure, FetchError
 from citewatch.tasks.fetch.transport import HopReply
 from citewatch.tasks.fetch.urls import target_of
 
 _MOST_OWN_REDIRECTS = 10
+_NEVER_EXCLUDED = URL("http://example.com/")  # only ever named to the archive
+_LINKED_TIME = re.compile(r'\bdatetime="([^"]+)"')
 _MEMENTO_PATH = re.compile(r"/(\d{14})(?:[a-z]{2}_)?/(https?:)/+", re.IGNORECASE)
 _ORIGINAL = "x-archive-orig-"
 _FAULTS_OF_THE_CAPTURE = (Outcome.TOO_LARGE, Outcome.BAD_ENCODING)  # asking again would not help
@@ -34,10 +52,20 @@ class MementoArchive:
         self._takes_timestamps: bool | None = None  # known once a capture has come
 
     async def listings(self, url: URL, times: Sequence[datetime], max_gap: timedelta) -> list[Listing]:
+        spellings = dict.fromkeys([without_tracking(url), url])
+        if holds_secret(str(url)):
+            raise WithheldError("the URL is signed or holds a token, so the archive was not asked")
+        return list(dict.fromkeys([each for url in spellings for each in await self._listings(url, times, max_gap)]))
+
+    async def _listings(self, url: URL, times: Sequence[datetime], max_gap: timedelta) -> list[Listing]:
         failure = None
         for index in self._indexes:
             try:
                 listings = await cdx.search(self._client, index, url, times[0] - max_gap, times[-1] + max_gap)
+            except cdx.IndexRefusedError:
+                with suppress(cdx.NoIndexError):  # It raises another error if it is we who are refused.
+                    await cdx.search(self._client, index, _NEVER_EXCLUDED, times[0], times[0])
+                raise WithheldError(EXCLUDED) from None
             except ArchiveError as error:
                 if isinstance(error, cdx.NoIndexError) and not (self._index_answers and index in self._indexes):
                     self._indexes = [other for other in self._indexes if other is not index]
@@ -51,7 +79,7 @@ class MementoArchive:
             return listings or []
         if failure:
             raise failure
-        return [Listing(url, at) for at in times]  # a TimeGate finds the nearest capture itself
+        return [Listing(url, at, is_guess=True) for at in times]  # a TimeGate finds the nearest capture itself
 
     async def replay(self, listing: Listing) -> Capture | None:
         if self._index_answers:
@@ -75,6 +103,10 @@ class MementoArchive:
         headers = {"Accept-Datetime": format_datetime(listing.at.astimezone(UTC), usegmt=True)}
         for _ in range(_MOST_OWN_REDIRECTS):
             answer = await self._client.get(url, headers)
+            check_not_excluded(answer)
+            if answer.status == HTTPStatus.FORBIDDEN and not answer.header("memento-datetime"):
+                await self._check_not_refused(base, answer)
+                raise WithheldError(EXCLUDED)
             if answer.location is None or answer.header("memento-datetime"):
                 return answer
             try:
@@ -84,6 +116,12 @@ class MementoArchive:
             if self._client.is_own(url):
                 url = URL(_MEMENTO_PATH.sub(r"/\1id_/\2//", str(url), count=1), encoded=True)
         raise ArchiveError("the archive's own redirects do not end")
+
+    async def _check_not_refused(self, base: str, refusal: HopReply) -> None:
+        """Raises unless the archive, which has just answered 403, serves us for another site."""
+        answer = await self._client.get(URL(f"{base}/{cdx.timestamp(datetime.now(UTC))}id_/{_NEVER_EXCLUDED}"))
+        if not answer.header("memento-datetime") and answer.location is None and answer.status != HTTPStatus.NOT_FOUND:
+            raise failure_of(refusal)
 
     async def _prove_archive(self, *, by_front_page: bool) -> None:
         """Doubts "no capture" until the server has shown itself an archive. pywb says it of a misspelt collection."""
@@ -109,7 +147,9 @@ class MementoArchive:
         original = replace(answer, headers=_original_headers(answer.headers), location=self._original(answer.location))
         if "content truncated" in answer.header("warning"):
             original.failure = Failure(Outcome.CUT_OFF, "the archive kept only a part of the page")
-        return Capture(captured_at.replace(tzinfo=captured_at.tzinfo or UTC), self.origin, original)
+        return Capture(
+            captured_at.replace(tzinfo=captured_at.tzinfo or UTC), self.origin, original, _neighbours(answer)
+        )
 
     def _original(self, location: str | None) -> str | None:
         """Where an archived redirect led. Some archives rewrite it to point into the archive."""
@@ -118,6 +158,15 @@ class MementoArchive:
         before = location[: found.start()]
         is_rewritten = "//" not in before or f"//{self._client.base.raw_authority}/" in f"{before}/"
         return f"{found[2]}//{location[found.end() :]}" if is_rewritten else location
+
+
+def _neighbours(answer: HopReply) -> tuple[datetime, ...]:
+    """The times of the captures that a memento's Link header names."""
+    times = []
+    for spelt in _LINKED_TIME.findall(answer.header("link")):
+        with suppress(ValueError, OverflowError):
+            times.append(parsedate_to_datetime(spelt).replace(tzinfo=UTC))
+    return tuple(times)
 
 
 def _original_headers(headers: Headers) -> Headers:

@@ -57,8 +57,8 @@ class WarcArchive:
     async def listings(self, url: URL, times: Sequence[datetime], max_gap: timedelta) -> list[Listing]:
         key = {"page_key": page_key(url)}
         listings = [
-            Listing(URL(captured_url, encoded=True), datetime.fromisoformat(at), RecordPlace(*place))
-            for captured_url, at, *place in self._index.execute(statement("steps/backfill/index_captures"), key)
+            Listing(URL(captured_url, encoded=True), datetime.fromisoformat(at), RecordPlace(*place), status)
+            for captured_url, at, status, *place in self._index.execute(statement("steps/backfill/index_captures"), key)
         ]
         damaged = self._index.execute(statement("steps/backfill/index_damaged"), key).fetchone()
         if damaged and not any(times[0] - max_gap <= each.at <= times[-1] + max_gap for each in listings):

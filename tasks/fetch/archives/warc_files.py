@@ -22,8 +22,8 @@ from citewatch.tasks.fetch.archives.warc_records import (
     scan,
 )
 
-_WARC_SUFFIXES = (".warc", ".warc.gz")
-_SUFFIXES = (*_WARC_SUFFIXES, ".wacz")
+_SUFFIXES = (".warc", ".warc.gz", ".wacz")
+_MOST_NESTING = 4
 _ZIP_MAGIC = b"PK\x03\x04"
 
 
@@ -61,7 +61,7 @@ def find_warcs(names: Sequence[str]) -> list[Path]:
 
 def volumes_in(path: Path, scratch: Path) -> Iterator[Volume]:
     """The WARCs in a file. One that cannot be read at random offsets is first unpacked into `scratch`."""
-    for volume in _zip_members(path, scratch) if _is_zip(path) else [_whole(path)]:
+    for volume in _unzipped(_whole(path), scratch, _MOST_NESTING):
         yield _with_records_apart(volume, scratch)
 
 
@@ -84,7 +84,7 @@ def _whole(path: Path) -> Volume:
 def _holds_a_warc(path: Path) -> bool:
     if _is_zip(path):
         with zipfile.ZipFile(path) as bundle:
-            return any(name.lower().endswith(_WARC_SUFFIXES) for name in bundle.namelist())
+            return any(name.lower().endswith(_SUFFIXES) for name in bundle.namelist())
     with _whole(path).opened() as warc:
         return any(isinstance(record, WarcRecord) or record.fields for record in scan(warc))
 
@@ -96,16 +96,21 @@ def _is_zip(path: Path) -> bool:
     return False
 
 
-def _zip_members(path: Path, scratch: Path) -> Iterator[Volume]:
+def _unzipped(outer: Volume, scratch: Path, depth: int) -> Iterator[Volume]:
+    """The WARCs in a whole file: itself, or those of a WACZ and of the WACZ files in that."""
+    path = outer.path
+    if not depth or not _is_zip(path):
+        yield outer
+        return
     with zipfile.ZipFile(path) as bundle, path.open("rb") as file:
         for member in bundle.infolist():
-            if not member.filename.lower().endswith(_WARC_SUFFIXES):
+            if not member.filename.lower().endswith(_SUFFIXES):
                 continue
-            name = f"{path}:{member.filename}"
-            if member.compress_type == zipfile.ZIP_STORED:
+            name = f"{outer.name}:{member.filename}"
+            if member.compress_type == zipfile.ZIP_STORED and not member.filename.lower().endswith(".wacz"):
                 file.seek(member.header_offset + 26)  # to the lengths of the two fields that precede the data
                 start = member.header_offset + 30 + sum(struct.unpack("<HH", file.read(4).ljust(4, b"\0")))
-                yield Volume(name, path.name, path, start, start + member.compress_size)
+                yield Volume(name, outer.origin, path, start, start + member.compress_size)
                 continue
             with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
                 try:
@@ -113,7 +118,7 @@ def _zip_members(path: Path, scratch: Path) -> Iterator[Volume]:
                         shutil.copyfileobj(packed, copy, io.DEFAULT_BUFFER_SIZE)
                 except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
                     copy.write(b"?")  # so that the scan reports the damage, even if it lies between two records
-            yield replace(_whole(Path(copy.name)), name=name, origin=path.name)
+            yield from _unzipped(replace(_whole(Path(copy.name)), name=name, origin=outer.origin), scratch, depth - 1)
 
 
 def _with_records_apart(volume: Volume, scratch: Path) -> Volume:

@@ -24,8 +24,6 @@ _NOT_LOGS = {
     b"%PDF-": "a PDF, not a log",
     b"\x89PNG": "an image, not a log",
     b"\xff\xd8\xff": "an image, not a log",
-    b"BZh9": "packed with bzip2: unpack it, or use gzip or zstd",
-    b"\xfd7zXZ": "packed with xz: unpack it, or use gzip or zstd",
     b"<!doctype html": "a web page, not a log",
     b"<html": "a web page, not a log",
     b"<?xml": "XML, which is not read: export the log as JSON Lines or CSV",

@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from citewatch.demo.web import Resource
 from citewatch.tasks.analysis import archives as findings
 from citewatch.tasks.analysis.drift import drift_lines, drift_report
@@ -116,3 +118,73 @@ def test_one_capture_proves_a_timegate_for_the_urls_asked_before_it(store, web):
     freeze(store, [log_row(f"http://news.test/{n}", QUOTE) for n in range(30)], DAY, archive_only=True)
     search = backfill_from_archive(store, settings, archive_base(wayback.base))
     assert (search.captures, search.no_capture, search.failed) == (1, 29, 0)
+
+
+CHALLENGE = "<title>Just a moment...</title><p>Checking your browser before accessing news.test."
+
+
+@pytest.mark.parametrize("has_index", [True, False], ids=["cdx", "timegate"])
+def test_next_nearest_capture_stands_in_for_a_wall_and_never_for_a_miss(store, web, has_index):
+    wayback, settings = Wayback(web, has_index=has_index), settings_for(store, backfill=QUICK)
+    wall = Resource(status=302, headers={"Location": wayback.add("http://news.test/wall", CHALLENGE)})
+    nearest = {"a": CHALLENGE, "b": Resource(status=403), "c": WITHOUT_QUOTE, "d": Resource(status=404), "e": wall}
+    for name, page in nearest.items():
+        wayback.add(wayback.add(f"http://news.test/{name}", page, 1), WITH_QUOTE, -3)
+    wayback.add(wayback.add("http://news.test/f", CHALLENGE, 1), Resource(status=403), 2)
+    freeze(store, [log_row(f"http://news.test/{name}", QUOTE) for name in "abcdef"], DAY, archive_only=True)
+    backfill_from_archive(store, settings, archive_base(wayback.base))
+    assert [row[3] for row in query(store, ARCHIVED)] == [3, 3, 1, 1, 3, 1]
+
+
+def test_next_nearest_capture_stands_in_for_one_that_cannot_be_fetched(store, web):
+    wayback, settings = Wayback(web), settings_for(store, backfill=QUICK, fetch={"retries": 0})
+    url = wayback.add(wayback.add("http://news.test/a", WITHOUT_QUOTE), WITH_QUOTE, 2)
+    wayback.trouble = lambda visit: "20260801120000id_" in visit.path and Resource(status=503)
+    freeze(store, [log_row(url, QUOTE)], DAY, archive_only=True)
+    assert backfill_from_archive(store, settings, archive_base(wayback.base)).failed == 0
+    assert query(store, ARCHIVED) == [("a", "verbatim", wayback.base, 2)]
+
+
+def test_page_from_a_later_backfill_replaces_a_nearer_wall(store, tmp_path):
+    freeze(store, [log_row(url := "http://news.test/a", QUOTE)], DAY, archive_only=True)
+    for days, page in enumerate((CHALLENGE, WITH_QUOTE)):
+        warc = write_warc(tmp_path / "a.warc", warc_record(url, http(page), days))
+        backfill_from_warcs(store, settings_for(store), [warc])
+    assert query(store, ARCHIVED) == [("a", "verbatim", "a.warc", 1)]
+
+
+@pytest.mark.parametrize("kind", ["cdx", "timegate", "warc"])
+def test_dead_link_says_whether_an_archive_ever_had_it(store, web, tmp_path, kind):
+    settings = settings_for(store, web, backfill=QUICK)
+    pages = dict.fromkeys("abcde", Resource(status=404)) | {"f": Resource(status=403), "g": WITH_QUOTE}
+    a, b, c, d, *_ = urls = [web.serve(f"http://news.test/{name}", page) for name, page in pages.items()]
+    night(store, settings, [log_row(url, QUOTE) for url in [*urls, "s3://bucket/h"]])
+    captures = [
+        (a, WITH_QUOTE, 200, -3000),
+        (a, "", 404, 0),
+        (b, WITH_QUOTE, 200, 1),
+        (c, "", 404, -9),
+        (d, "", 403, -90),
+    ]
+    wayback = Wayback(web, has_index=kind == "cdx")
+    for url, page, status, days in captures:
+        wayback.add(url, Resource(page, status), days)
+    warc = write_warc(tmp_path / "a.warc", *(warc_record(url, http(*reply), days) for url, *reply, days in captures))
+
+    def backfill():
+        if kind == "warc":
+            return backfill_from_warcs(store, settings, [warc])
+        return backfill_from_archive(store, settings, archive_base(wayback.base))
+
+    assert backfill().dead_links_failed == 0
+    assert query(store, "SELECT url[-1], history, year(seen_at) FROM dead_link_histories ORDER BY url") == [
+        ("a", "rotted", 2018),
+        ("b", "rotted", 2026),
+        ("c", "possibly_invented", None),
+        ("d", "unknown", None),
+        ("e", "possibly_invented", None),
+    ]
+    assert findings.dead_link_histories(store).examples == [c, urls[4]]
+    commits, visits = store.snapshot().number, len(web.visits)
+    backfill()
+    assert (store.snapshot().number, len(web.visits)) == (commits, visits)

@@ -1,4 +1,5 @@
--- The newest judge on each citation's nearest capture. Where archives were asked and had none, `captured_at` is null.
+-- The newest judge on each citation's nearest capture that is no wall, or else on its nearest.
+-- Where archives were asked and had none, `captured_at` is null.
 CREATE VIEW archived_judgements WITH (defer_binding) AS
 SELECT
     c.citation_id, c.day, c.kind, c.url, c.quote,
@@ -15,5 +16,8 @@ JOIN fetches AS f ON f.fetch_id = j.fetch_id
 JOIN citations AS c ON c.citation_id = j.citation_id
 WHERE j.purpose = 'backfill' AND f.purpose = 'backfill'
 QUALIFY row_number() OVER (
-    PARTITION BY c.citation_id ORDER BY gap_days NULLS LAST, captured_at, f.fetched_at DESC, j.fetch_id, j.judged_at DESC
+    PARTITION BY c.citation_id
+    ORDER BY
+        captured_at IS NULL, j.page_unreadable IS NOT NULL AND NOT is_gone(j.page_unreadable),
+        gap_days, captured_at, f.fetched_at DESC, j.fetch_id, j.judged_at DESC
 ) = 1;

@@ -68,6 +68,7 @@ def test_archives_own_redirect_to_the_live_site_is_a_failure(wayback):
         ("/cdx/search", Resource(status=403)),
         ("/cdx/search", Resource(status=504)),
         ("/cdx/search", Resource('[["timestamp","original"],["2026')),
+        ("id_/", Resource(status=403)),
         ("id_/", Resource(status=503)),
         ("id_/", Resource(status=404)),
         ("id_/", Resource("We are down for maintenance")),
@@ -81,6 +82,32 @@ def test_failure_of_the_archive_is_not_no_capture(web, where, answer):
     wayback.trouble = lambda visit: where in visit.path and answer
     with pytest.raises(ArchiveError):
         replies_from_archive(wayback.base, [URL])
+
+
+@pytest.mark.parametrize("words", ["", "org.archive.wayback.exception.AdministrativeAccessControlException"])
+@pytest.mark.parametrize("where", ["/", "id_/"])
+def test_excluded_site_is_no_capture(wayback, where, words):
+    wayback.add(URL, "then")
+    wayback.trouble = lambda visit: (
+        where in visit.path and "news.test" in visit.path and "/web/cdx" not in visit.path and Resource(words, 403)
+    )
+    (reply,) = replies_from_archive(wayback.base, [URL])
+    assert reply.failure == "no_capture"
+    assert "excluded" in reply.detail
+
+
+def test_signed_url_is_never_sent_to_the_archive(web, wayback):
+    signed = wayback.add("http://files.test/a.pdf?X-Amz-Signature=SECRET", "then")
+    wayback.add(URL, Resource(status=302, headers={"Location": signed}))
+    assert [reply.failure for reply in replies_from_archive(wayback.base, [signed, URL])] == ["no_capture"] * 2
+    assert not any("files.test" in visit.path for visit in web.visits)
+
+
+@pytest.mark.parametrize("captured", [URL, f"{URL}&utm_source=openai&gclid=1"])
+def test_capture_is_found_with_or_without_tracking_parameters(wayback, captured):
+    wayback.add(captured, "then")
+    (reply,) = replies_from_archive(wayback.base, [cited := f"{URL}&utm_source=openai&gclid=1"])
+    assert (reply.url, reply.body) == (cited, b"then")
 
 
 @pytest.mark.parametrize("path", ["/", "/wrong", "/misspelt"])

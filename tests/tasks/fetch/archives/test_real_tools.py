@@ -10,9 +10,10 @@ from citewatch.demo.web import Resource, Web
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.fetch.archives import cdx
-from citewatch.tasks.fetch.archives.captures import ArchiveError, CaptureFinder
+from citewatch.tasks.fetch.archives.captures import ArchiveError
+from citewatch.tasks.fetch.archives.finder import CaptureFinder
 from citewatch.tasks.fetch.archives.warc_archive import open_warcs
-from tests.support.archives import WITH_QUOTE, WITHOUT_QUOTE, pywb, replies_from_archive
+from tests.support.archives import WITH_QUOTE, WITHOUT_QUOTE, as_page, pywb, replies_from_archive
 
 pytestmark = pytest.mark.slow
 
@@ -71,7 +72,7 @@ def test_wget_files_are_read(crawl):
     assert b"WARC-Type: revisit" in warcs[1].read_bytes()
     at = datetime.now(UTC) + timedelta(3)
     with open_warcs(warcs, 1 << 20) as archive:
-        check([run_to_end(CaptureFinder(archive, Settings(), url, [at]).reply_at(at)) for url in urls])
+        check([run_to_end(CaptureFinder(archive, Settings(), url, [at], as_page).reply_at(at)) for url in urls])
         assert archive.damage == []
 
 

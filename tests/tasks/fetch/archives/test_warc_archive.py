@@ -234,3 +234,20 @@ def test_name_that_is_no_warc_is_bad_input(tmp_path, name, content, message):
         (tmp_path / name).write_bytes(content)
     with pytest.raises(BadInputError, match=f"{name}.*{message}"):
         find_warcs([str(tmp_path / name)])
+
+
+@pytest.mark.parametrize(("captured", "cited"), [("", "?utm_source=openai"), ("?a=1&fbclid=2", "?utm_medium=x&a=1")])
+def test_tracking_parameters_do_not_hide_a_capture(reply_from, captured, cited):
+    reply = reply_from(warc_record(URL + captured, http(BODY)), url=URL + cited)
+    assert (reply.url, reply.body) == (URL + cited, BODY)
+
+
+@pytest.mark.parametrize("packing", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_wacz_that_holds_wacz_files_is_read(tmp_path, packing):
+    with zipfile.ZipFile(tmp_path / "all.wacz", "w", packing) as outer:
+        for name in "ab":
+            with zipfile.ZipFile(tmp_path / "part", "w") as inner:
+                inner.writestr("archive/data.warc.gz", gzip.compress(warc_record(URL + name, http(name))))
+            outer.write(tmp_path / "part", f"{name}.wacz")
+    replies = [reply_from_warcs(find_warcs([str(tmp_path / "all.wacz")]), URL + name) for name in "ab"]
+    assert [(reply.body, reply.origin) for reply in replies] == [(b"a", "all.wacz"), (b"b", "all.wacz")]

@@ -4,7 +4,9 @@ CREATE TEMP TABLE questions AS
 WITH answers AS (
     SELECT
         j.citation_id,
-        min(abs(epoch_us(f.fetched_at) - epoch_us(c.cited_at))) FILTER (f.status IS NOT NULL) AS nearest_gap_us,
+        list(abs(epoch_us(f.fetched_at) - epoch_us(c.cited_at))) FILTER (f.status IS NOT NULL) AS gaps_us,
+        min(abs(epoch_us(f.fetched_at) - epoch_us(c.cited_at)))
+            FILTER (f.status IS NOT NULL AND (j.page_unreadable IS NULL OR is_gone(j.page_unreadable))) AS nearest_gap_us,
         bool_or(
             $any_origin OR f.origin = $origin AND (f.failure IS DISTINCT FROM 'no_capture' OR prefix(f.detail, $no_capture))
         ) AS answered
@@ -15,7 +17,7 @@ WITH answers AS (
     GROUP BY j.citation_id
 )
 SELECT
-    url, sample, citation_id, quote, kind, cited_at, nearest_gap_us,
+    url, sample, citation_id, quote, kind, cited_at, gaps_us, nearest_gap_us,
     coalesce(answers.answered, false) AS answered,
     $again OR answers.answered IS NOT true AS is_asked
 FROM citations ANTI JOIN erased_citations USING (citation_id) LEFT JOIN answers USING (citation_id);
