@@ -20,6 +20,7 @@ from citewatch.schemas.results import RunResult
 from citewatch.tasks.fetch.site_time import limiting_sites
 from citewatch.tasks.ingest.freeze import Frozen
 from citewatch.tasks.samples import open_samples
+from citewatch.warehouse.damage import despite_damage, found_damage_behind, set_aside_damaged
 from citewatch.warehouse.locks import BusyError, only_run
 from citewatch.warehouse.storage import Folder
 
@@ -56,6 +57,10 @@ def nightly(
 
 def finish_night(run: Run, frozen: Frozen) -> RunResult:
     """Takes every open sample to its figures: tonight's, and any that an earlier run left."""
+    return despite_damage(run.store, lambda: _finish_night(run, frozen))
+
+
+def _finish_night(run: Run, frozen: Frozen) -> RunResult:
     with limiting_sites(run.settings.fetch.max_site_s):
         fetched = [sample for sample in open_samples(run.store) if collect_pages(run, sample)]
         restatements = make_second_tries(run, fetched)
@@ -65,23 +70,32 @@ def finish_night(run: Run, frozen: Frozen) -> RunResult:
             gates[sample] = steps.validate_counts(run, sample)
         night = steps.sum_up(run, frozen, gates)
         night = replace(night, restated=[each for each in restatements if not each.stopped_by])
+        night = replace(night, damaged_files=[file.path for file in run.store.snapshot().damaged])
         night = steps.publish_dashboard(run, night)
         night = steps.send_alerts(run, night)
         night = steps.recheck_earlier(run, night)
+    if night.rechecks_failed and not night.damaged_files:  # or else damage would fail them every night
+        set_aside_damaged(run.store, thorough=True)
     leave_record(run, night)
     return night
 
 
 @contextmanager
 def holding_the_store(run: Run) -> Iterator[None]:
-    """Takes the nightly lock, waiting if `prune` has it, and alerts if the run then fails."""
+    """Takes the nightly lock, waiting if `prune` has it, sets damaged files aside, and alerts if the run then fails."""
     with reporting_failure(run), ExitStack() as lock:
         try:
             lock.enter_context(only_run(run.store.folder, "nightly"))
         except BusyError:
             _wait_for_prune(run.store.folder)
             lock.enter_context(only_run(run.store.folder, "nightly"))
-        yield
+        set_aside_damaged(run.store)
+        try:
+            yield
+        except Exception as error:  # a log cannot be read twice, but the next night can be spared
+            with suppress(CitewatchError):
+                found_damage_behind(run.store, error)
+            raise
 
 
 def _wait_for_prune(folder: Folder) -> None:

@@ -48,6 +48,7 @@ class RunResult(Summary):
     earlier_gate_failures: list[GateResult] = field(default_factory=list)  # of older samples, which stay open
     rechecks_failed: str | None = None  # why the re-checks after the night did not finish
     restated: list[Restatement] = field(default_factory=list)  # earlier samples that second tries changed
+    damaged_files: list[str] = field(default_factory=list)  # of the store; their rows are left out until a repair
 
     @property
     def stopped_by(self) -> list[GateResult]:
@@ -61,7 +62,7 @@ class RunResult(Summary):
 
     @property
     def exit_status(self) -> int:
-        if self.stopped_by:
+        if self.stopped_by or self.damaged_files:
             return 3
         if self.sources_down or self.unfetched_urls or self.rechecks_failed:
             return 4

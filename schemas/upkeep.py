@@ -1,6 +1,6 @@
 """What `verify`, `prune` and `doctor` return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -10,6 +10,8 @@ class Verification:
     samples: int
     bodies: int
     problems: list[str]
+    incomplete_samples: list[int] = field(default_factory=list)  # lost rows for good, so their counts are not checked
+    repairs: list[str] = field(default_factory=list)  # what a repair saved, and what is gone for good
 
     @property
     def exit_status(self) -> int:
@@ -28,6 +30,7 @@ class Pruned:
     files_deleted: int
     bytes_deleted: int
     files_waiting: int  # no longer count, and stay until the next prune because a reader may still need them
+    files_damaged: int = 0  # left as they are, for `verify --repair`
 
 
 @dataclass(frozen=True)

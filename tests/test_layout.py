@@ -13,7 +13,7 @@ TASKS = [
     *("clock", "event_loop", "sites", "jobs", "samples"),
     *("ingest", "configuration", "fetch", "read", "checks"),
     *("examine", "reader_process", "recorder", "collect", "inline"),
-    *("followups", "quality", "analysis", "publish", "prune", "alerts"),
+    *("followups", "quality", "analysis", "publish", "prune", "repair", "alerts"),
 ]
 FOLDERS = {layer: ROOT / layer if (ROOT / layer).is_dir() else ROOT / "src/citewatch" / layer for layer in LAYERS}
 

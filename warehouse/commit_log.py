@@ -19,6 +19,7 @@ MIGRATIONS: dict[int, dict[str, str]] = {
 }
 FORMAT = max(MIGRATIONS)
 CHECKPOINT_EVERY = 100
+DAMAGED_CURSOR = "citewatch:damaged"  # JSON: the paths of the files that are set aside
 _LOG_FILE = re.compile(r"(\d{10})\.(checkpoint\.)?json")
 
 
@@ -29,7 +30,7 @@ class DataFile:
     rows: int
     size_bytes: int
     sha256: str
-    ranges: Mapping[str, list[Any]]  # the least and greatest `sample` and `day`, so that queries can skip it
+    ranges: Mapping[str, list[Any]]  # the least and greatest of each ranged column, so that queries can skip it
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,26 @@ class Snapshot:
         return [tables[table] for number, tables in MIGRATIONS.items() if number > self.format and table in tables]
 
     def files_of(self, table: str) -> list[DataFile]:
+        """The table's files, less those that are set aside."""
         return list(self._files_by_table.get(table, ()))
+
+    @cached_property
+    def damaged(self) -> list[DataFile]:
+        """The files that were found lost or damaged, and are set aside until they are restored or repaired."""
+        return [self.files[path] for path in orjson.loads(self.cursors.get(DAMAGED_CURSOR, "[]")) if path in self.files]
+
+    @property
+    def newest_sample(self) -> int:
+        """The highest number given so far, even if that sample's rows are lost."""
+        return max((file.ranges["sample"][1] for file in self.files.values() if "sample" in file.ranges), default=0)
 
     @cached_property
     def _files_by_table(self) -> dict[str, list[DataFile]]:
         by_table: dict[str, list[DataFile]] = {}
+        set_aside = {file.path for file in self.damaged}
         for file in self.files.values():
-            by_table.setdefault(file.table, []).append(file)
+            if file.path not in set_aside:
+                by_table.setdefault(file.table, []).append(file)
         return by_table
 
 

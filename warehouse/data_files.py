@@ -15,10 +15,15 @@ from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.storage import Folder
 
 ROW_GROUP_BYTES = 16 << 20  # to read one body is to decompress its row group
-RANGED_COLUMNS = ("sample", "day")
+RANGED_COLUMNS = ("sample", "day", "run_day")
+PAGE_CHECKSUMS = "citewatch:page_checksums"  # marks the files that have them, which a reader cannot otherwise tell
 _BULKY_COLUMNS = ("body", "text", "quote", "passage", "passage_link", "diff")
 _BULKY_ROWS_AT_ONCE = 128
 _READ_BYTES = 1 << 20
+
+
+class DataFileError(CitewatchError):
+    """A data file could not be read, perhaps because it is lost or damaged."""
 
 
 class _HashingFile:
@@ -48,7 +53,8 @@ def write_data_file(folder: Folder, table: Table, batches: Iterable[pa.RecordBat
     with folder.writing(path) as file:
         sink = _HashingFile(file)
         options = {"compression": "zstd", "use_dictionary": indexed, "write_statistics": indexed, "store_schema": False}
-        with pq.ParquetWriter(sink, table.schema, **options) as writer:
+        with pq.ParquetWriter(sink, table.schema, write_page_checksum=True, **options) as writer:
+            writer.add_key_value_metadata({PAGE_CHECKSUMS: "true"})
             while batch is not None:
                 writer.write_batch(batch.select(table.schema.names).cast(table.schema))
                 rows += batch.num_rows
@@ -90,7 +96,7 @@ def row_groups(folder: Folder, data_file: DataFile, columns: list[str] | None = 
                 f"{folder.url(data_file.path)} has the column `{unknown[0]}` of a later release. Upgrade citewatch."
             )
         for number in range(parquet.num_row_groups):
-            yield _conformed(parquet.read_row_group(number, wanted.names), wanted)
+            yield conformed(parquet.read_row_group(number, wanted.names), wanted)
 
 
 def take_rows(
@@ -108,10 +114,10 @@ def take_rows(
     with folder.open(data_file.path) as file:
         parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=_READ_BYTES)
         for number in range(parquet.num_row_groups):
-            if wanted.isdisjoint(keys_of(_conformed(parquet.read_row_group(number, key), key_schema))):
+            if wanted.isdisjoint(keys_of(conformed(parquet.read_row_group(number, key), key_schema))):
                 continue
             for batch in parquet.iter_batches(_BULKY_ROWS_AT_ONCE, [number], schema.names):
-                rows = _conformed(batch, schema)
+                rows = conformed(batch, schema)
                 for index, value in enumerate(keys_of(rows)):
                     if value in wanted:
                         wanted.remove(value)
@@ -123,7 +129,7 @@ def _declared(data_file: DataFile, columns: list[str] | None) -> pa.Schema:
     return pa.schema(map(schema.field, columns or schema.names))
 
 
-def _conformed(rows: pa.Table | pa.RecordBatch, schema: pa.Schema) -> pa.Table:
+def conformed(rows: pa.Table | pa.RecordBatch, schema: pa.Schema) -> pa.Table:
     held = rows.schema.names
     return pa.table([rows[name] if name in held else pa.nulls(len(rows)) for name in schema.names], schema=schema)
 

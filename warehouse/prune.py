@@ -8,10 +8,13 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from citewatch.schemas.tables import ALL_JUDGEMENTS, ALL_TOMBSTONES, BODIES, ERASURES, FETCHES, PAGES, TABLES, Table
-from citewatch.warehouse.commit_log import DataFile, commit_name, read_entry
-from citewatch.warehouse.data_files import regrouped, row_groups
+from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.progress import log
+from citewatch.schemas.tables import ALL_TOMBSTONES, ERASURES, LOSSES, TABLES, Table
+from citewatch.warehouse.commit_log import DataFile, Snapshot, commit_name, read_entry
+from citewatch.warehouse.data_files import DataFileError, is_as_committed, regrouped, row_groups
 from citewatch.warehouse.locks import readers_have_left
+from citewatch.warehouse.repair import KEPT_IN, loss_of
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Views
 
@@ -23,69 +26,144 @@ class Removed:
 
 
 @dataclass(frozen=True)
-class _Removal:
-    """What to remove from one table, in the rows whose `key` is that of a chosen fetch."""
+class _Rewrite:
+    """A file with page content to remove, in the rows whose `key` has one of `values`."""
 
     table: Table
+    file: DataFile
     key: str
-    blanked: tuple[str, ...] = ()  # with none, the rows go whole
+    values: set[str]
+    leaves_nothing: bool
 
 
-_EXPIRY = (_Removal(BODIES, "body_sha256"), _Removal(PAGES, "fetch_id"))
-_ERASURE = (
-    *_EXPIRY,
-    _Removal(FETCHES, "fetch_id", ("headers",)),
-    _Removal(ALL_JUDGEMENTS, "fetch_id", ("passage", "passage_link", "diff", "note")),
-)
+_ROOM_TO_COMMIT_BYTES = 256 << 10
 
 
 def expire(store: Store, keep_days: int, *, dry_run: bool) -> Removed:
     """Removes the bodies, and their page texts, that were last fetched more than `keep_days` ago."""
-    with store.views(as_of=None if dry_run else store.migrate()) as views:
-        views.execute("steps/prune/expired_fetches", cutoff=datetime.now(UTC) - timedelta(days=keep_days))
+    now = datetime.now(UTC)
+    with store.views(as_of=None if dry_run else _migrated(store)) as views:
+        spans = [file.ranges["sample"] for file in views.snapshot.damaged if "sample" in file.ranges]
+        damaged = [sample for first, last in spans for sample in range(first, last + 1)]
+        views.execute("steps/prune/expired_fetches", cutoff=now - timedelta(days=keep_days), damaged_samples=damaged)
         removed = Removed(**views.row("steps/prune/counts"))
-        if removed.bodies and not dry_run:
-            _commit_removals(store, views, "retention", _EXPIRY, None)
+        if dry_run or not removed.bodies:
+            return removed
+        rewrites = _rewrites(store, views, [table for table in TABLES if table.page_copy])
+        tombstones = views.batches("steps/prune/tombstones", now=now, reason="retention").read_all()
+    _commit_rewrites(store, "retention", rewrites, [(ALL_TOMBSTONES, tombstones)])
     return removed
+
+
+def check_is_fetched(store: Store, url: str) -> None:
+    """Raises BadInputError, with the nearest URLs, if an erasure of this one would reach nothing."""
+    with store.views() as views:
+        nearest = views.rows("steps/prune/nearest_urls", url=url)
+    if not (nearest and nearest[0]["matches"]):
+        listed = "".join(f"\n  {row['url']}" for row in nearest)
+        advice = f" The nearest:{listed}" if nearest else ""
+        raise BadInputError(f"No fetch in {store.folder.location} is of {url}, so nothing was erased.{advice}")
 
 
 def erase(store: Store, *, url: str | None = None, host: str | None = None, dry_run: bool) -> Removed:
     """Removes all that came from a URL or a host. Citations and verdicts stay, so that no hash or rate changes."""
-    with store.views(as_of=None if dry_run else store.migrate()) as views:
+    now = datetime.now(UTC)
+    with store.views(as_of=None if dry_run else _migrated(store)) as views:
         views.execute("steps/prune/erased_fetches", url=url, host=host)
         removed = Removed(**views.row("steps/prune/counts"))
-        if removed.fetches and not dry_run:
-            request = views.row("steps/prune/erasure", now=datetime.now(UTC), url=url, host=host, bodies=removed.bodies)
-            _commit_removals(store, views, "erasure", _ERASURE, store.write_rows(ERASURES, [request]))
+        if dry_run or not removed.fetches:
+            return removed
+        rewrites = _rewrites(store, views, [table for table in TABLES if table.holds_page_content])
+        request = {"now": now, "url": url, "host": host, "newest_sample": views.snapshot.newest_sample}
+        records = [
+            (ERASURES, views.batches("steps/prune/erasure", **request, bodies=removed.bodies).read_all()),
+            (ALL_TOMBSTONES, views.batches("steps/prune/tombstones", now=now, reason="erasure").read_all()),
+        ]
+    _commit_rewrites(store, "erasure", rewrites, records)
+    for table in TABLES:  # nobody can tell which pages a repair's copies of damaged files hold
+        for name in store.folder.sizes_under(f"{KEPT_IN}/{table.name}") if table.holds_page_content else ():
+            store.folder.delete(name)
     return removed
 
 
-def _commit_removals(
-    store: Store, views: Views, reason: str, removals: tuple[_Removal, ...], record: DataFile | None
-) -> None:
-    tombstones = views.batches("steps/prune/tombstones", now=datetime.now(UTC), reason=reason)
-    added, dropped = [record, store.write(ALL_TOMBSTONES, tombstones)], []
-    ids = views.batches("steps/prune/ids").read_all()
-    for removal in removals:
-        keys = set(ids[removal.key].to_pylist())
-        for file in views.snapshot.files_of(removal.table.name):
-            groups = row_groups(store.folder, file, [removal.key])
-            hits = [key in keys for group in groups for key in group[removal.key].to_pylist()]
+def _migrated(store: Store) -> Snapshot:
+    """On a full disk the first commit migrates the store instead, once there is room for it."""
+    return store.migrate() if store.folder.free_bytes() > _ROOM_TO_COMMIT_BYTES else store.snapshot()
+
+
+def _rewrites(store: Store, views: Views, tables: list[Table]) -> list[_Rewrite]:
+    """Bodies come last: an interrupted retention finds what is left by them."""
+    ids, rewrites = views.batches("steps/prune/ids").read_all(), []
+    for table in sorted(tables, key=lambda table: "fetch_id" not in table.schema.names):
+        key = "fetch_id" if "fetch_id" in table.schema.names else "body_sha256"
+        values = set(ids[key].drop_null().to_pylist())
+        for file in views.snapshot.files_of(table.name):
+            hits = [
+                each in values for group in row_groups(store.folder, file, [key]) for each in group[key].to_pylist()
+            ]
             if any(hits):
-                dropped.append(file.path)
-                if removal.blanked or not all(hits):
-                    added.append(store.write(removal.table, regrouped(_rows_left(store, file, removal, keys))))
+                rewrites.append(_Rewrite(table, file, key, values, table.page_copy and all(hits)))
+    return rewrites
+
+
+def _commit_rewrites(
+    store: Store, reason: str, rewrites: list[_Rewrite], records: list[tuple[Table, pa.Table]]
+) -> None:
+    """In one commit or, where the disk cannot hold old and new files at once, in as many as it takes."""
+    sizes = (each.file.size_bytes for each in rewrites if not each.leaves_nothing)
+    needed_bytes = max(sizes, default=0) + sum(rows.nbytes for _, rows in records) + _ROOM_TO_COMMIT_BYTES
+    deleted = _make_room(store, rewrites, needed_bytes)
+    emptied = [each.file for each in rewrites if each.leaves_nothing]
+    dropped = {file.path for file in deleted}
+    added = [store.write(table, rows.to_batches()) for table, rows in records]
+    added.append(store.write_rows(LOSSES, [loss_of(file, file.rows) for file in deleted if file not in emptied]))
+    for rewrite in [each for each in rewrites if each.file.path not in dropped]:
+        if store.folder.free_bytes() < rewrite.file.size_bytes + _ROOM_TO_COMMIT_BYTES or (deleted and any(added)):
+            store.commit(reason, added, remove=dropped)
+            added, dropped = [], set()
+            sweep(store, 0, dry_run=False, writers_stopped=True)
+        dropped.add(rewrite.file.path)
+        if not rewrite.leaves_nothing:
+            added.append(store.write(rewrite.table, regrouped(_rows_left(store, rewrite))))
     store.commit(reason, added, remove=dropped)
 
 
-def _rows_left(store: Store, file: DataFile, removal: _Removal, keys: set[str]) -> Iterator[pa.Table]:
-    for group in row_groups(store.folder, file):
-        hit = pa.array([key in keys for key in group[removal.key].to_pylist()], pa.bool_())
-        for name in removal.blanked:
+def _make_room(store: Store, rewrites: list[_Rewrite], needed_bytes: int) -> list[DataFile]:
+    """Deletes files ahead of their commit: those of which nothing is to stay, and then the oldest page texts.
+
+    After a kill they count as lost, which `verify --repair` mends. It also makes the page texts again.
+    """
+    folder = store.folder
+    emptied = [each.file for each in rewrites if each.leaves_nothing]
+    caches = [table for table in TABLES if table.page_copy and table.derived]
+    texts = [file for table in caches for file in store.snapshot().files_of(table.name) if file not in emptied]
+    deleted: list[DataFile] = []
+    if folder.free_bytes() < needed_bytes and readers_have_left(folder, _WAIT_FOR_READERS_S):
+        for file in emptied + texts:
+            if folder.free_bytes() >= needed_bytes:
+                break
+            if texts and file is texts[0]:
+                log.warning("The disk is full, so page texts go too. Make them again with: citewatch verify --repair")
+            folder.delete(file.path)
+            deleted.append(file)
+    return deleted
+
+
+def _checked_row_groups(store: Store, file: DataFile) -> Iterator[pa.Table]:
+    """A copy of a damaged file would get a checksum of its own, and pass for sound."""
+    if not is_as_committed(store.folder, file):
+        raise DataFileError(f"{store.folder.url(file.path)} has changed since it was committed.")
+    return row_groups(store.folder, file)
+
+
+def _rows_left(store: Store, rewrite: _Rewrite) -> Iterator[pa.Table]:
+    for group in _checked_row_groups(store, rewrite.file):
+        hit = pa.array([value in rewrite.values for value in group[rewrite.key].to_pylist()], pa.bool_())
+        for name in rewrite.table.page_columns:
             field = group.schema.field(name)
             blanked = pc.if_else(hit, pa.scalar([] if pa.types.is_list(field.type) else None, field.type), group[name])
             group = group.set_column(group.schema.get_field_index(name), field, blanked)
-        yield group if removal.blanked else group.filter(pc.invert(hit))
+        yield group.filter(pc.invert(hit)) if rewrite.table.page_copy else group
 
 
 _SMALL_BYTES = 8 << 20
@@ -94,12 +172,14 @@ _MERGED_BYTES = 32 << 20
 
 def compact(store: Store, *, dry_run: bool) -> int:
     """Merges small files, and returns how many. Each merge is one commit, so a kill loses only the one under way."""
-    merged, snapshot = 0, store.snapshot() if dry_run else store.migrate()
+    merged, snapshot = 0, store.snapshot() if dry_run else _migrated(store)
     for table in TABLES:
         for files in _groups_to_merge(snapshot.files_of(table.name)):
+            if store.folder.free_bytes() < sum(file.size_bytes for file in files) + _ROOM_TO_COMMIT_BYTES:
+                continue
             merged += len(files)
             if not dry_run:
-                groups = chain.from_iterable(row_groups(store.folder, file) for file in files)
+                groups = chain.from_iterable(_checked_row_groups(store, file) for file in files)
                 store.commit("compact", [store.write(table, regrouped(groups))], remove=[file.path for file in files])
     return merged
 
@@ -120,7 +200,7 @@ def _groups_to_merge(files: list[DataFile]) -> Iterator[list[DataFile]]:
 
 _WAIT_FOR_READERS_S = 10
 _ABANDONED_AFTER = timedelta(days=1)  # a younger file that no commit names may be about to be committed
-_PAGE_CONTENT = ("data/bodies/", "data/pages/", "data/fetches/", "data/all_judgements/")
+_PAGE_CONTENT = tuple(f"data/{table.name}/" for table in TABLES if table.holds_page_content)
 
 
 @dataclass(frozen=True)
@@ -133,11 +213,7 @@ class Swept:
 def sweep(store: Store, grace_s: float, *, dry_run: bool, writers_stopped: bool) -> Swept:
     """Deletes the files that a commit dropped, once nobody reads them, and those that a killed writer left."""
     folder, now = store.folder, datetime.now(UTC)
-    present = {
-        path.removeprefix(f"{folder.root}/"): info["size"]
-        for path, info in folder.fs.find(folder.path("data"), detail=True).items()
-        if path.endswith(".parquet")
-    }
+    present = {path: size for path, size in folder.sizes_under("data").items() if path.endswith(".parquet")}
     snapshot = store.snapshot()
     uncounted = present.keys() - snapshot.files.keys()
     dropped_at = _times_of_dropping(store, snapshot.number, uncounted)

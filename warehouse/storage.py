@@ -3,6 +3,8 @@
 import errno
 import os
 import re
+import shutil
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,6 +56,17 @@ class Folder:
             return []
         except Exception as error:  # the first access, and each kind of storage has errors of its own
             raise CitewatchError(f"Cannot read {self.location}: {error}") from error
+
+    def sizes_under(self, subfolder: str) -> dict[str, int]:
+        """The size in bytes of each file, at any depth."""
+        try:
+            found = self.fs.find(self.path(subfolder), detail=True)
+        except Exception as error:
+            raise CitewatchError(f"Cannot read {self.location}: {error}") from error
+        return {path.removeprefix(f"{self.root}/"): info["size"] for path, info in found.items()}
+
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(self.root).free if self.is_local else sys.maxsize
 
     def has(self, name: str) -> bool:
         """Whether the file exists. Unlike fsspec's `exists`, it raises an error when it cannot tell."""

@@ -9,11 +9,11 @@ from citewatch.schemas.progress import Progress
 from citewatch.schemas.tables import BODIES
 from citewatch.schemas.upkeep import Verification
 from citewatch.warehouse.commit_log import DataFile, Snapshot, commit_name, replay
-from citewatch.warehouse.data_files import is_as_committed, row_groups
+from citewatch.warehouse.damage import damage_of
+from citewatch.warehouse.data_files import row_groups
 from citewatch.warehouse.locks import reading
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.views import Views
 
 
 def verify(store: Store) -> Verification:
@@ -26,18 +26,20 @@ def verify(store: Store) -> Verification:
                 problems += _file_problems(folder, file)
                 progress.advance()
         samples = sum(file.rows for file in snapshot.files_of("samples"))
+        incomplete: list[int] = []
+        if not problems and snapshot.damaged:
+            problems += [f"{folder.url(file.path)} is whole again, but still set aside." for file in snapshot.damaged]
         if not problems:  # counts from damaged files would only repeat the finding, less clearly
             with store.views(as_of=snapshot) as views:
                 problems += [row["problem"] for row in views.rows("reports/verify/archive")]
-                published = {row["sample"]: row["tallied_at"] for row in views.rows("reports/verify/published")}
+                incomplete = [row["sample"] for row in views.rows("reports/verify/incomplete")]
             with Progress("Samples checked", samples) as progress:
                 for sample in range(1, samples + 1):
-                    # What was judged since, by a rejudge or a later try, may not be published yet.
-                    with store.views(sample, judged_until=published.get(sample), as_of=snapshot) as views:
-                        problems += [f"Sample {sample}: {problem}" for problem in _sample_problems(views)]
+                    if sample not in incomplete:
+                        problems += [f"Sample {sample}: {each}" for each in sample_problems(store, snapshot, sample)]
                     progress.advance()
     bodies = sum(file.rows for file in snapshot.files_of(BODIES.name))
-    return Verification(snapshot.number, len(snapshot.files), samples, bodies, problems)
+    return Verification(snapshot.number, len(snapshot.files), samples, bodies, problems, incomplete)
 
 
 def _log_problems(folder: Folder, snapshot: Snapshot) -> Iterator[str]:
@@ -49,13 +51,8 @@ def _log_problems(folder: Folder, snapshot: Snapshot) -> Iterator[str]:
 
 
 def _file_problems(folder: Folder, file: DataFile) -> Iterator[str]:
-    try:
-        is_whole = is_as_committed(folder, file)
-    except FileNotFoundError:
-        yield f"{folder.url(file.path)} is missing."
-        return
-    if not is_whole:
-        yield f"{folder.url(file.path)} has changed since it was committed."
+    if damage := damage_of(folder, file):
+        yield f"{folder.url(file.path)} {damage}."
     elif file.table == BODIES.name:
         for group in row_groups(folder, file):
             for name, body in zip(group["body_sha256"].to_pylist(), group["body"], strict=True):
@@ -63,9 +60,13 @@ def _file_problems(folder: Folder, file: DataFile) -> Iterator[str]:
                     yield f"{folder.url(file.path)}: the body {name} does not have that hash."
 
 
-def _sample_problems(views: Views) -> Iterator[str]:
-    citations = views.stream("reports/verify/citations")
-    ids = sorted(citation_id(row["url"], row["quote"], row["day"]) for row in citations)
-    if [sample_sha256(ids)] != [row["sample_sha256"] for row in views.rows("reports/summary/sample")]:
-        yield "its citations no longer give the hash that was frozen."
-    yield from (row["problem"] for row in views.rows("reports/verify/counts"))
+def sample_problems(store: Store, snapshot: Snapshot, sample: int) -> list[str]:
+    with store.views(sample, as_of=snapshot) as views:
+        tallied_at = views.row("reports/verify/published")["tallied_at"]
+    # What was judged since, by a rejudge or a later try, may not be published yet.
+    with store.views(sample, judged_until=tallied_at, as_of=snapshot) as views:
+        citations = views.stream("reports/verify/citations")
+        ids = sorted(citation_id(row["url"], row["quote"], row["day"]) for row in citations)
+        is_frozen = [sample_sha256(ids)] == [row["sample_sha256"] for row in views.rows("reports/summary/sample")]
+        problems = [row["problem"] for row in views.rows("reports/verify/counts")]
+    return problems if is_frozen else ["its citations no longer give the hash that was frozen.", *problems]

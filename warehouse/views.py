@@ -17,10 +17,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import ColumnExpression, ConstantExpression
 
-from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.tables import ALL_JUDGEMENTS, TABLES, Table
 from citewatch.warehouse.commit_log import DataFile, Snapshot
-from citewatch.warehouse.data_files import RANGED_COLUMNS, range_value
+from citewatch.warehouse.data_files import RANGED_COLUMNS, DataFileError, range_value
 from citewatch.warehouse.locks import reading
 from citewatch.warehouse.statements import statement, statements_in
 from citewatch.warehouse.storage import Folder
@@ -67,7 +66,7 @@ class Database:
             # Damage inside a file gives an error of no particular class, which names no file.
             if not (_DATA_FILE.search(cause) or type(error) in (duckdb.Error, duckdb.HTTPException)):
                 raise
-            raise CitewatchError(
+            raise DataFileError(
                 f"Cannot read {location}: {cause}\nCheck it with: citewatch verify --store {location}"
             ) from error
         finally:

@@ -21,6 +21,7 @@ def operational_news(
     now = {alert.key: alert for alert in _current_alerts(settings, day, result, last_arrival)}
     endings = {
         "run_failed": "the nightly run completes again",
+        "store_damaged": "the store has no damaged file any more",
         "own_outage": "our own network is back",
         "gate": "the quality gate passes again" if result.gate else None,
         "no_citations": "citations arrive again" if result.is_new else None,
@@ -54,6 +55,10 @@ def _current_alerts(settings: Settings, day: date, result: RunResult, last_arriv
     if causes := [plain_text(each.message, _CAUSE_CHARS) for each in result.stopped_by]:
         advice = "The figures are not published, and the last good dashboard stays. Look with: citewatch verify"
         yield Alert("gate", "The quality gate stopped publication", "\n".join([*causes, advice]))
+    if damaged := result.damaged_files:
+        advice = "Their rows are left out of all that is shown. Restore them, or run: citewatch verify --repair"
+        title = f"The store has {counted(len(damaged), 'lost or damaged file')}"
+        yield Alert("store_damaged", title, "\n".join([*damaged[:3], advice]))
     for down in result.sources_down:
         body = f"{_cause(settings, down.cause)}\nThe next run reads on from where this one stopped."
         yield Alert(f"source_down:{down.source}", f"The source {plain_text(down.source)} is down", body)

@@ -32,7 +32,11 @@ class Ledger:
     @classmethod
     def read(cls, views: Views) -> "Ledger":
         names = [field.name for field in fields(StateChange)]
-        return cls(StateChange(**{name: row[name] for name in names}) for row in views.stream("reports/alerts/ledger"))
+        ledger = cls(
+            StateChange(**{name: row[name] for name in names}) for row in views.stream("reports/alerts/ledger")
+        )
+        ledger.entries = views.row("reports/alerts/last_number")["alert"]
+        return ledger
 
     def add(self, change: StateChange) -> None:
         self.entries += 1

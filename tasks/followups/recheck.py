@@ -8,10 +8,11 @@ from datetime import date, timedelta
 import pyarrow as pa
 
 from citewatch.schemas.drift import Rechecked
+from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.replies import Purpose
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.tables import ALL_JUDGEMENTS, FETCHES, RECHECK_ROUNDS
+from citewatch.schemas.tables import ALL_JUDGEMENTS, ERASURES, FETCHES, RECHECK_ROUNDS
 from citewatch.tasks.checks.version import judge_version
 from citewatch.tasks.clock import Clock, wall_clock
 from citewatch.tasks.collect import Collected, collect
@@ -41,6 +42,8 @@ def recheck_due(
     `budget` is the most URLs for all of that day's rounds together, unless `recheck.budget_urls` sets another.
     None is no limit.
     """
+    if any(file.table == ERASURES.name for file in store.snapshot().damaged):
+        raise CitewatchError("The record of erasures is damaged, so re-checks could bring erased pages back.")
     if budget is not None and settings.recheck.budget_urls is not None:
         budget = settings.recheck.budget_urls
     with ExitStack() as stack:

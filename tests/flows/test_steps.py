@@ -35,8 +35,8 @@ def test_an_older_sample_that_fails_the_gate_fails_the_run_while_the_newest_is_p
     result = run_night(1)
 
     assert (result.exit_status, result.sample, result.not_on_page_rate.of) == (3, 2, 1)
-    (alert,) = result.alerts
-    assert (alert.key, "Sample 1" in alert.body) == ("gate", True)
+    alert, damage = result.alerts
+    assert (alert.key, "Sample 1" in alert.body, damage.key) == ("gate", True, "store_damaged")
     page = Path(result.dashboard).read_text()
     assert "stopped the figures of an earlier sample" in page
     assert "0 of 1" in page

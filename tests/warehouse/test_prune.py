@@ -1,3 +1,8 @@
+import errno
+import random
+import subprocess
+from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -10,6 +15,7 @@ from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.warehouse.locks import BusyError, only_run
 from citewatch.warehouse.storage import Folder
+from citewatch.warehouse.store import Store
 from tests.support.pages import TRUE, mixed_pairs, story
 from tests.support.stores import DAY, files_with, log_row, night, query, settings_for
 
@@ -118,3 +124,85 @@ def test_a_file_that_a_writer_is_about_to_commit_is_left_alone(filled):
 def test_bodies_are_not_removed_under_a_run(filled):
     with only_run(Folder(filled.folder.location), "nightly"), pytest.raises(BusyError):
         prune(filled, keep_days=0)
+
+
+def test_erasing_a_page_spares_its_copy_on_another_site_and_never_reads_that_for_it(store, web):
+    private, mirror = (
+        story(web, url, "It names Quillfeather.") for url in ("http://private.test/", "http://copy.test/")
+    )
+    night(store, settings_for(store, web), [log_row(private, TRUE), log_row(mirror, TRUE)])
+    with_passage = "SELECT url FROM judgements WHERE passage IS NOT NULL"
+
+    pruned = prune(store, erase_urls=[private])
+    assert (pruned.fetches_erased, pruned.bodies_erased, count(store, "pages")) == (1, 0, 1)
+    assert citewatch.rejudge(store=store.folder.location, read={"min_page_chars": 1}).fetches == 1
+    assert query(store, with_passage) == [(mirror,)]
+
+    assert prune(store, erase_urls=[mirror]).bodies_erased == 1
+    assert files_with("Quillfeather", store.folder.root) == []
+
+
+def test_erasing_a_url_erases_what_its_redirects_led_to(store, web):
+    url = story(web, "http://private.test/cv", "The applicant lives at 12 Quillfeather Lane.")
+    short_link = web.serve("http://short.test/x", Resource(status=302, headers={"Location": url}))
+    night(store, settings_for(store, web), [log_row(short_link, TRUE)])
+    story(web, url, "The applicant has left 12 Quillfeather Lane.")
+    night(store, settings_for(store, web), [log_row(url, "The applicant has left 12 Other Lane.")])
+    prune(store, erase_urls=[short_link])
+    assert files_with("Quillfeather", store.folder.root) == []
+
+
+def test_a_url_that_matches_nothing_is_refused_with_the_nearest_and_nothing_is_erased(store, web):
+    urls = [story(web, f"http://news.test/{name}", name) for name in ("ferry", "a-long-story-of-trains")]
+    night(store, settings_for(store, web), [log_row(url, TRUE) for url in urls])
+    before = store.snapshot()
+    with pytest.raises(citewatch.BadInputError, match=f"The nearest:\n  {urls[0]}\n"):
+        prune(store, erase_urls=[urls[1], "news.test/fery"])
+    assert store.snapshot() == before
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A tmpfs of its own. Where this user may not mount one, a folder whose files may take as many bytes."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk], capture_output=True).returncode == 0:
+        yield disk
+        subprocess.run(["umount", "--lazy", disk], check=True)
+        return
+
+    def free_bytes(_):
+        return (8 << 20) - sum(path.stat().st_size for path in disk.rglob("*") if path.is_file())
+
+    @contextmanager
+    def writing(folder, name, unlimited=Folder.writing):
+        with unlimited(folder, name) as file:
+            yield file
+            file.flush()
+            if free_bytes(folder) < 0:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Folder, "free_bytes", free_bytes)
+        patch.setattr(Folder, "writing", writing)
+        yield disk
+
+
+@pytest.mark.parametrize("one_is_still_needed", [False, True])
+def test_on_a_full_disk_prune_frees_space(small_disk, web, one_is_still_needed):
+    store, draw = Store(small_disk / "store"), random.Random(1)
+    settings = settings_for(store, web)
+    urls = [story(web, f"http://news.test/{n}", draw.randbytes(150_000).hex(" ", 4)) for n in range(6)]
+    for pair in (urls[:2], urls[2:4], urls[4:]):
+        night(store, settings, [log_row(url, TRUE) for url in pair])
+    if one_is_still_needed:  # an open sample needs a page of each file, so none can go whole
+        rows = [log_row(url, TRUE, DAY + timedelta(1)) for url in urls[::2]]
+        fetch_and_judge(store, settings, freeze(store, rows, DAY + timedelta(1)).sample)
+    (small_disk / "filler").write_bytes(bytes(store.folder.free_bytes()))
+    assert store.folder.free_bytes() == 0
+
+    assert prune(store).files_compacted == 0
+    assert prune(store, keep_days=0).bodies_expired == (3 if one_is_still_needed else 6)
+    assert store.folder.free_bytes() > 500_000
+    assert count(store, "bodies") == (3 if one_is_still_needed else 0)
+    assert citewatch.verify(store=store.folder.location).problems == []

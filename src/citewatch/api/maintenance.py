@@ -11,9 +11,17 @@ from citewatch.warehouse.store import Store
 from citewatch.warehouse.verify import verify as verify_store
 
 
-def verify(*, config: Config = None, **settings: Any) -> Verification:
-    """Checks the commit log, every file's hash, every body, and each sample's hash and counts."""
-    return verify_store(Store.existing(load_settings(config, **settings).store))
+def verify(*, repair: bool = False, config: Config = None, **settings: Any) -> Verification:
+    """Checks the commit log, every file's hash, every body, and each sample's hash and counts.
+
+    With `repair` it first saves what it can of damaged files, makes derived data again, and records what is gone.
+    """
+    chosen = load_settings(config, **settings)
+    if repair:
+        from citewatch.tasks.repair import repair_store
+
+        return repair_store(chosen)
+    return verify_store(Store.existing(chosen.store))
 
 
 def prune(

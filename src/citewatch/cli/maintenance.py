@@ -12,6 +12,7 @@ from citewatch.schemas.wording import counted
 
 @click.command()
 @options.store
+@click.option("--repair", is_flag=True, help="Save what can be read of damaged files, and make derived data again.")
 @options.config
 def verify(**given: Any) -> int:
     """Check every file, hash and count of the store.
@@ -19,12 +20,19 @@ def verify(**given: Any) -> int:
     Exits 3, and names each, if something is missing or changed.
 
     \b
-    Example:
+    Examples:
       citewatch verify --store citewatch-store
+      citewatch verify --repair
     """
     found = citewatch.verify(**given)
+    for repair in found.repairs:
+        say(inert(repair))
+    if found.incomplete_samples:
+        say(f"Samples that are incomplete: {', '.join(map(str, found.incomplete_samples))}. See the table `losses`.")
     if found.problems:
         say(*map(inert, found.problems), coloured(f"The store has {counted(len(found.problems), 'problem')}.", "red"))
+        if not given["repair"]:
+            say("Restore the files from a backup if you have one. Then run: citewatch verify --repair")
     else:
         checked = f"{counted(found.commits, 'commit')}, {counted(found.files, 'file')}"
         checked += f", {counted(found.samples, 'sample')} and {counted(found.bodies, 'archived page')}"
@@ -60,3 +68,5 @@ def prune(**given: Any) -> None:
         say(f"Files deleted: {pruned.files_deleted:,} ({pruned.bytes_deleted / 1e6:,.1f} MB)")
     if pruned.files_waiting:
         say(f"Files kept for readers, until a later prune: {pruned.files_waiting:,}")
+    if pruned.files_damaged:
+        say(f"Lost or damaged files, left for `citewatch verify --repair`: {pruned.files_damaged:,}")

@@ -51,6 +51,9 @@ def result_lines(result: "RunResult") -> Iterator[str]:
     if result.stopped_by:
         yield coloured("The quality gate stopped publication:", "red", bold=True)
         yield from (f"  {inert(check.message)}" for check in result.stopped_by)
+    if result.damaged_files:
+        yield coloured(f"Lost or damaged files in the store: {len(result.damaged_files):,}.", "red", bold=True)
+        yield "Their rows are left out. Restore them, or run: citewatch verify --repair"
     if result.unfetched_urls:
         yield coloured(f"Our own network is down: {result.unfetched_urls:,} pages were not fetched.", "red", bold=True)
         yield "Their sample stays open and unpublished. The next run fetches them."

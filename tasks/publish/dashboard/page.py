@@ -23,7 +23,8 @@ _PUBLIC_MARK = b"<body data-public>"
 _PUBLIC_NOTICE = "The latest run published no figures."
 _TICK = f'<span class="tag under" id="standing">{words.STANDINGS[Standing.UNDER]}</span>'
 _NO_TICK = f'<span class="tag caution" id="standing">{words.NOT_UP_TO_DATE}</span>'
-_MISSING_FIGURES = {"gate", "no_citations", "own_outage", "run_failed", "source_down"}  # alerts that take the tick away
+# The alerts that take the tick away.
+_MISSING_FIGURES = {"gate", "no_citations", "own_outage", "run_failed", "source_down", "store_damaged"}
 
 
 def render_page(destination: Destination, settings: Settings, **content: object) -> bytes:

@@ -6,4 +6,5 @@ HAVING count(*) > 0
 UNION ALL
 SELECT format('Judgements whose fetch is not archived: {}, such as that of {}.', count(*), min(citation_id))
 FROM all_judgements ANTI JOIN fetches USING (fetch_id)
+WHERE sample > (SELECT coalesce(max(last_sample), 0) FROM losses WHERE table_name = 'fetches')  -- or it is on record
 HAVING count(*) > 0;

@@ -1,1 +1,1 @@
-SELECT sample, max(tallied_at) AS tallied_at FROM all_tallies GROUP BY sample;
+SELECT max(tallied_at) AS tallied_at FROM all_tallies;

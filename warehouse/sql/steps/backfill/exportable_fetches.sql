@@ -2,5 +2,6 @@
 SELECT DISTINCT ON (url, fetched_at, body_sha256) *
 FROM fetches
 ANTI JOIN tombstones USING (body_sha256)
+ANTI JOIN erased_fetches USING (fetch_id)
 WHERE body_sha256 IS NOT NULL AND failure IS NULL
 ORDER BY sample, fetched_at, fetch_id;

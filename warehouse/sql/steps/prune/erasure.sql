@@ -2,8 +2,9 @@ SELECT
     $now AS erased_at,
     $url::VARCHAR AS url,
     $host::VARCHAR AS host,
-    list(DISTINCT fetches.url) AS urls,
-    (SELECT max(sample) FROM samples) AS newest_sample,
+    list(DISTINCT fetches_to_clear.url) AS urls,
+    $newest_sample AS newest_sample,
     count(*) AS fetches,
-    $bodies AS bodies
-FROM fetches SEMI JOIN fetches_to_clear USING (fetch_id);
+    $bodies AS bodies,
+    list(fetch_id) AS fetch_ids
+FROM fetches_to_clear;

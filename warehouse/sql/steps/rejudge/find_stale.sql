@@ -6,7 +6,7 @@ WITH outdated AS (
     WHERE judge_version <> $judge_version
     GROUP BY ALL
 )
-SELECT o.fetch_id, o.citation_id, f.sample, t.body_sha256 IS NOT NULL AS is_pruned
+SELECT o.fetch_id, o.citation_id, f.sample, t.body_sha256 IS NOT NULL OR o.fetch_id IN (FROM erased_fetches) AS is_pruned
 FROM outdated AS o
 ANTI JOIN (FROM all_judgements WHERE judge_version = $judge_version) AS j
     ON j.fetch_id = o.fetch_id AND j.citation_id = o.citation_id AND j.judged_at > o.judged_at

@@ -1,2 +1,5 @@
 -- The live samples that have not yet passed the quality gate.
-SELECT sample FROM samples ANTI JOIN all_tallies USING (sample) WHERE NOT archive_only ORDER BY sample;
+SELECT sample
+FROM samples ANTI JOIN all_tallies USING (sample) ANTI JOIN incomplete_samples USING (sample)
+WHERE NOT archive_only
+ORDER BY sample;

@@ -1,0 +1,1 @@
+FROM incomplete_samples ORDER BY sample;

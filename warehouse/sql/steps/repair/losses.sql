@@ -1,0 +1,1 @@
+FROM losses WHERE path IS NOT NULL;

@@ -1,0 +1,1 @@
+SELECT count(DISTINCT fetch_id) AS fetches FROM unread;
