@@ -13,9 +13,9 @@ _MAX_TITLE_CHARS = 300
 _TWIN_RELATIONS = ("canonical", "amphtml", "next")
 _FRAMES = ("frame", "iframe", "embed", "object")
 _ELEMENTS = (
-    f":is(title, h1, base, {', '.join(_FRAMES)}), "
+    f"title, h1, base, {', '.join(_FRAMES)}, "
     f"link:is({', '.join(f'[rel*={relation} i]' for relation in _TWIN_RELATIONS)}), "
-    "meta:is([name=citation_pdf_url i], [http-equiv=refresh i]):not(noscript *)"
+    "meta:is([name=citation_pdf_url i], [http-equiv=refresh i]:not(noscript *))"
 )
 _NAME = re.compile(r"(?!page\b)[\w%-]{2,}[^\W_](?<![_-]\d)(?<![_-]\d\d)", re.ASCII)
 
@@ -38,8 +38,8 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
     nodes: defaultdict[str | None, list[LexborNode]] = defaultdict(list)
     for node in tree.css(f"{_ELEMENTS}, {_pager_links(url)}"):
         nodes[node.tag].append(node)
-    titles = [_line(node) for node in nodes["title"][:1] if node.parent is None or node.parent.tag != "svg"]
-    headlines = tuple(filter(None, map(_line, nodes["h1"][:4])))
+    titles = [line_of(node) for node in nodes["title"][:1] if node.parent is None or node.parent.tag != "svg"]
+    headlines = tuple(filter(None, map(line_of, nodes["h1"][:4])))
     base = next((absolute(url, node.attrs.get("href")) for node in nodes["base"]), None) or url
     links: dict[str, str] = {}
     # An <a rel="next"> mostly leads to the next post, so only <link> names a twin.
@@ -72,5 +72,6 @@ def _pager_links(url: str) -> str:
     return f"a:is([rel~=next i], [href^='?'], [href*='{name}'])"
 
 
-def _line(node: LexborNode) -> str:
+def line_of(node: LexborNode) -> str:
+    """The text of a title or heading, in one line."""
     return " ".join(node.text().split())[:_MAX_TITLE_CHARS]

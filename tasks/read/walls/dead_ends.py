@@ -12,6 +12,9 @@ _FRONT_PAGE = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:index|default|h
 _ERROR_PATH = re.compile(
     r"/(?:(?:error|page)?[-_]?404(?:[-_]\D*)?|(?:page|file)?[-_]?not[-_]?found|error)(?:\.\w+)?/?$", re.I
 )
+_NAMES_PAGE = re.compile(r"(?:^|&)(?:p|q|v|page|title|\w*id)=")
+_FOLDER = re.compile(r"(?:/[a-z]+(?:[-_][a-z]+)?|/20\d\d){0,3}(?:/|\.[a-z]+)?", re.I)
+_DOCUMENT_NAME = re.compile(r"(?!page.?\d)(?:[^-_]+[-_]\w|\d{5})", re.I)  # several words, or a long number
 _SLUG = re.compile(r"/.+/.*[-_\d]")
 _ERROR_TEMPLATE = re.compile(rf"<body[^>]{{0,500}}[\"' ](?:{'|'.join(ERROR_CLASSES)})[\"' ]")
 _MAX_HEADING_CHARS = 50
@@ -24,11 +27,31 @@ def redirect_to_front_page(page: PageFacts) -> str | None:
     cited, final = _parts(page.reply.url), _parts(page.reply.final_url)
     if _FRONT_PAGE.fullmatch(cited.path) or not _FRONT_PAGE.fullmatch(final.path):
         return None
-    if final.fragment or re.search(r"(?:^|&)(?:p|q|v|page|title|\w*id)=", final.query):
+    if final.fragment or _NAMES_PAGE.search(final.query):
         return None  # these can name a page
     # Link shorteners and projects that moved lead to another site's front page in good faith.
     moved_away = _host(cited) != _host(final) and not _SLUG.match(cited.path[:500])
     return None if moved_away else f"sent on to the front page, {page.reply.final_url}"
+
+
+def listing_in_place(page: PageFacts) -> str | None:
+    """An article's address leads to, or calls itself, a section's or a language's front page."""
+    for address in (*page.reply.redirects[-1:], page.head.canonical):
+        if address and _is_above(address, page.reply.url) and not page.is_cited_as(page.head.title):
+            return f"a list of other pages, {address}, in its place" if page.is_listing() else None
+    return None
+
+
+def _is_above(address: str, cited: str) -> bool:
+    """Whether the cited address names one document, and this one, on the same host, is a plain folder without it."""
+    if address == cited:
+        return False
+    own, other = _parts(cited), _parts(address)
+    if _host(own) != _host(other) or not _FOLDER.fullmatch(other.path) or _NAMES_PAGE.search(other.query):
+        return False
+    own_path, path = own.path.rstrip("/"), other.path.rstrip("/")
+    name = own_path.rpartition("/")[2].partition(".")[0]
+    return own_path.count("/") >= path.count("/") and name not in path and _DOCUMENT_NAME.match(name) is not None
 
 
 def error_address(page: PageFacts) -> str | None:

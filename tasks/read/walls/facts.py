@@ -1,8 +1,10 @@
 """The facts about a page that the wall rules decide by."""
 
+import re
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -10,7 +12,7 @@ from citewatch.schemas.pages import VisibleText
 from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings import ReadSettings
 from citewatch.tasks.read.article import OwnPart, article_text, own_part_of, shown_text
-from citewatch.tasks.read.head import Head
+from citewatch.tasks.read.head import Head, line_of
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.lines import TextLines, heading_signs
 from citewatch.tasks.read.walls.markup import (
@@ -33,6 +35,9 @@ _USUAL_BANNER_CHARS = 600
 _LONG_BANNER_CHARS = 3000
 _SURROUNDINGS_CHARS = 6000
 _MAX_READABILITY_CHARS = 500_000  # of markup; more takes seconds
+_MIN_LISTED = 4
+_LINKED_HEADINGS = ":is(h2, h3, h4) a[href]:not([href^='#']), a[href] :is(h2, h3, h4)"
+_WORD = re.compile(r"[^\W\d_]{4,}")
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,11 @@ class PageFacts:
         return weighted_chars(self.own_part.text) - self.own_part.link_chars
 
     @cached_property
+    def has_password_field(self) -> bool:
+        fields = self.tree.tags("input") if self.tree else ()
+        return any((field.attrs.get("type") or "").lower() == "password" for field in fields)
+
+    @cached_property
     def declared_free(self) -> bool | None:
         return declared_free(self.html) if self.codes_among(ACCESS_FIELDS) else None
 
@@ -89,7 +99,7 @@ class PageFacts:
     def article_lines(self) -> list[int]:
         """The numbers, in the whole text, of the article's paragraphs, less those that speak of subscribing."""
         paragraphs, whole = set(self.article.lines), self.whole
-        return [n for n in whole.prose if whole.lines[n] in paragraphs and Sign.MEMBER not in whole.signs.get(n, ())]
+        return [n for n in whole.prose if whole.lines[n] in paragraphs and not whole.says(n, Sign.MEMBER)]
 
     @cached_property
     def article_chars(self) -> int:
@@ -103,13 +113,37 @@ class PageFacts:
         return max(self.own.longest_run_chars, self.article_chars)
 
     @cached_property
+    def sections(self) -> dict[int, int]:
+        """The length of the own prose under each heading, by the heading's line number; -1 is above them all."""
+        own, titles = self.own, {line_of(node) for node in self.select("h1, h2, h3, h4")}
+        sections, start = {-1: 0}, -1
+        for number, line in enumerate(own.lines):
+            if line in titles:
+                sections[start := number] = 0
+            else:
+                sections[start] += own.prose.get(number, 0)
+        return sections
+
+    @cached_property
     def lead_chars(self) -> int:
         """The length of the prose that stands under the headline itself, before any other heading."""
-        own = self.own
-        titles = {" ".join(node.text().split()) for node in self.select("h1, h2, h3, h4")}
-        start = next((number for number, line in enumerate(own.lines) if line in self.head.headlines), -1)
-        end = next((n for n, line in enumerate(own.lines) if n > start and line in titles), len(own.lines))
-        return sum(chars for number, chars in own.prose.items() if start < number < end)
+        headline = next((number for number, line in enumerate(self.own.lines) if line in self.head.headlines), -1)
+        return self.sections.get(headline, 0)
+
+    def is_listing(self) -> bool:
+        """Whether the page lists others: it is links, or linked headings with an excerpt each, and has no long text."""
+        if not self.html or max(self.sections.values()) >= SHORT_ARTICLE or self.lead_chars >= NOTE:
+            return False
+        linked = {line_of(node) for node in self.select(_LINKED_HEADINGS)}.intersection(self.own.lines)
+        listed = sum(chars for n, chars in self.sections.items() if n >= 0 and self.own.lines[n] in linked)
+        is_cards = len(linked) >= _MIN_LISTED and 2 * listed >= self.own.prose_chars
+        return is_cards or (self.own_part.link_chars > self.own_chars and self.own.prose_chars < SHORT_ARTICLE)
+
+    def is_cited_as(self, heading: str) -> bool:
+        """Whether the cited address ends in words of this heading, so that this page is likely the one meant."""
+        path = unquote(self.reply.url.partition("#")[0].partition("?")[0]).rstrip("/")
+        named = set(_WORD.findall(path.rpartition("/")[2].lower())) - {"html", "aspx"}
+        return 0 < len(named) <= 2 * len(named.intersection(_WORD.findall(heading.lower())))
 
     def lacks_body(self) -> bool:
         """Whether the headline has no text to it: there is little prose, or it is all about other things."""

@@ -16,8 +16,11 @@ _HEADING_ONLY = {
     Sign.LOGIN,
     Sign.PLACEHOLDER,
     Sign.CONSENT_HEADING,
+    Sign.GATE,
 }
-_LINE_SIGNS = frozenset(Sign) - _HEADING_ONLY
+# Everyday words, such as "page" and "account". They count only beside another sign, so only there are they sought.
+_EVERYDAY = frozenset({Sign.THING, Sign.MEMBER})
+_LINE_SIGNS = frozenset(Sign) - _HEADING_ONLY - _EVERYDAY
 _ALL_SIGNS = frozenset(Sign)
 _BOILERPLATE = frozenset({Sign.CONSENT, Sign.SMALL_PRINT, Sign.LOCKED, Sign.OFFER})
 
@@ -29,7 +32,7 @@ _MAX_HEADING_CHARS = 120
 
 _SENTENCE_END = re.compile(r"[.!?…:][\s\"'”’“»)]|\.\[|[.!?…:]$|[。！？।؟۔\u0e01-\u0e2e]")  # Thai has no stops
 _CUT_SHORT = ("...", "…", "...]", "…]", "...)", "…)")
-_HEADING_SEPARATOR = re.compile(r"\s[-/]\s|[|:–—―·•»«｜：_]")
+HEADING_SEPARATOR = re.compile(r"\s[-/]\s|[|:–—―·•»«｜：_]")
 
 
 class TextLines:
@@ -56,14 +59,16 @@ class TextLines:
         return self.lines[number].endswith(_CUT_SHORT)
 
     def notices(self, *signs: Sign) -> list[int]:
-        """The numbers of the short lines that have all these signs."""
-        if not self._all_signs.issuperset(signs):
+        """The numbers of the short lines that have all these signs, of which the last is no everyday word."""
+        if signs[-1] not in self._all_signs:
             return []
-        return sorted(
-            number
-            for number, found in self.signs.items()
-            if found.issuperset(signs) and weighted_chars(self.lines[number]) <= _MAX_NOTICE_CHARS
-        )
+        short = (n for n in sorted(self.signs) if weighted_chars(self.lines[n]) <= _MAX_NOTICE_CHARS)
+        return [n for n in short if signs[-1] in self.signs[n] and all(self.says(n, sign) for sign in signs)]
+
+    def says(self, number: int, sign: Sign) -> bool:
+        if sign in _EVERYDAY:
+            return any(hit.sign is sign for hit in find_phrases(fold(self.lines[number]), _ALL_SIGNS))
+        return sign in self.signs.get(number, ())
 
     def _runs(self) -> Iterator[int]:
         """The growing length of each run of paragraphs that have at most a subheading between them."""
@@ -81,7 +86,7 @@ def heading_signs(heading: str) -> dict[Sign, int]:
     "Sorry, page not found | Shop" has `MISSING` with 0; "Why page not found errors cost sales" has it with 18.
     """
     spare: dict[Sign, int] = {}
-    for part in _HEADING_SEPARATOR.split(fold(heading)):
+    for part in HEADING_SEPARATOR.split(fold(heading)):
         hits = list(find_phrases(part, _ALL_SIGNS)) if len(part) <= _MAX_HEADING_CHARS else []
         for sign in {hit.sign for hit in hits} - {Sign.FILLER}:
             covered = {at for hit in hits if hit.sign in (sign, Sign.FILLER) for at in range(hit.start, hit.end)}

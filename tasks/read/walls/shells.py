@@ -5,8 +5,8 @@ import re
 from citewatch.schemas.pages import Rest, Unreadable, Via
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.read.links import absolute
-from citewatch.tasks.read.walls.facts import ARTICLE, PageFacts
-from citewatch.tasks.sites import site_of
+from citewatch.tasks.read.walls.facts import ARTICLE, LONG_TEASER, PageFacts
+from citewatch.tasks.sites import host_of
 
 # Only a script that begins with the jump: in a function or under a condition, it may never be made.
 _SCRIPT_REDIRECT = re.compile(
@@ -26,7 +26,7 @@ def find_rest(page: PageFacts, wall: Unreadable | None) -> Rest | None:
 
 
 def page_redirect(page: PageFacts) -> str | None:
-    rest = _redirect(page) if page.may_be_under(ARTICLE) else None
+    rest = _redirect(page) if page.may_be_under(LONG_TEASER) else None
     return f"it sends the reader on to {rest.url}" if rest and page.lacks_body() else None
 
 
@@ -52,7 +52,8 @@ def _frame(page: PageFacts) -> Rest | None:
     frame = page.head.frame
     if frame is None or frame.via is Via.PDF or page.chars < page.settings.min_page_chars:
         return frame
-    return frame if site_of(frame.url or "") == site_of(page.reply.final_url) else None
+    own_host = host_of(page.reply.final_url).removeprefix("www.")
+    return frame if f".{host_of(frame.url or '')}".endswith(f".{own_host}") else None
 
 
 def _full_text(page: PageFacts) -> Rest | None:

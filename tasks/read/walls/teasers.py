@@ -128,9 +128,9 @@ def reserved_label(page: PageFacts) -> str | None:
 
 def _paywall_notices(text: TextLines) -> list[int]:
     """Lines that tell the reader to pay or sign in for the rest of this article."""
-    with_member, offers, rests = set(text.notices(Sign.MEMBER)), set(text.notices(Sign.OFFER)), text.notices(Sign.REST)
+    offers, rests = set(text.notices(Sign.OFFER)), text.notices(Sign.REST)
     # Where many lines say "continue reading", they are links under excerpts.
-    paired = (n for n in rests if n in with_member or (len(rests) <= 2 and offers & {n - 1, n + 1, n + 2}))
+    paired = (n for n in rests if text.says(n, Sign.MEMBER) or (len(rests) <= 2 and offers & {n - 1, n + 1, n + 2}))
     no_newsletters = (number for number in paired if Sign.SMALL_PRINT not in text.signs[number])
     return sorted({*text.notices(Sign.LOCKED), *no_newsletters})
 

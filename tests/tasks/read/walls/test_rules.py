@@ -6,7 +6,7 @@ import pytest
 from citewatch.tasks.read.html_text import parse_html, visible_text
 from citewatch.tasks.read.walls import facts
 from citewatch.tasks.read.walls.rules import RULES
-from tests.support.reading import paragraphs, read, sentence, site_page
+from tests.support.reading import URL, paragraphs, read, sentence, site_page
 
 
 def declared(**fields):
@@ -26,6 +26,12 @@ LONG_FOOTER = f"<footer>{paragraphs(9, 100)}</footer>"
 ABOUT = f"<h2>About us</h2>{paragraphs(6, 70)}"
 WHOLE = article(paragraphs(20))
 SHORT = article(paragraphs(8))
+PARTNERS = "".join(f"<h3>Partner {n}</h3>{paragraphs(1, n)}" for n in range(60))
+CHOICE = "<p>We and our partners use cookies.</p><button>Accept all</button>"
+AGE_QUESTION = "<p>Bist du schon 18?</p><button>Ja</button>"
+LOGIN_FORM = "<form><input name=user><input type=password><button>Skrá inn</button></form>"
+STORY_DATA = f"<script>data = {json.dumps({'title': 'Pears', 'text': [sentence(n) * 2 for n in range(12)]})}</script>"
+CANONICAL = "<link rel=canonical href=/news/2024/pear-harvest>"
 TEASER_WITH_COMMENTS = site_page(article(paragraphs(4)), head=PAID, after=f"<div id=comments>{paragraphs(9, 50)}</div>")
 CAPTIONS = "<figure><figcaption>The press</figcaption><small>Photo: Orchard Post</small></figure>"
 PAID_WITH_PICTURES = site_page(article(CAPTIONS.join(paragraphs(3, 3 * n) for n in range(4))), head=PAID)
@@ -44,6 +50,18 @@ WALLS = [
     ("consent_address", site_page(paragraphs(8)), "https://consent.orchard.test/ask?next=1"),
     ("consent_form", site_page(f"{COOKIE_TEXT}<button>Accept all</button>")),
     ("consent_form", site_page(f"<h1>Avant de continuer</h1>{COOKIE_TEXT}<button>Tout accepter</button>")),
+    ("consent_form", site_page(f"<h1>Before you continue</h1>{CHOICE}{PARTNERS}")),
+    ("consent_form", site_page(CHOICE + paragraphs(60), title="Ihre Privatsphäre")),
+    ("entry_address", site_page(paragraphs(8)), "https://orchard.test/age-gate?next=/news"),
+    ("entry_gate", site_page(f"<h1>Choisissez votre pays</h1><a href=/fr>France</a>{paragraphs(7)}")),
+    ("entry_gate", site_page(paragraphs(12), title="年齢確認 | Orchard")),
+    ("entry_gate", site_page(f"<h1>Orchard cider</h1>{AGE_QUESTION}{paragraphs(7)}", title="Orchard cider")),
+    ("login_template", site_page(LOGIN_FORM + paragraphs(7), title="Skrá inn | Orchard")),
+    ("login_template", site_page(LOGIN_FORM + paragraphs(7)).replace("<body>", "<body class='shop account-login'>")),
+    ("login_heading", site_page(PASSWORD_FORM + paragraphs(8), title="Orchard Supplies Shopping Cart")),
+    ("listing_in_place", site_page(EXCERPTS, title="News"), "https://orchard.test/news/"),
+    ("listing_in_place", site_page(EXCERPTS, title="Orchard Post"), "https://orchard.test/world/de/start.html"),
+    ("listing_in_place", site_page(EXCERPTS, title="Orchard Post", head="<link rel=canonical href=/>")),
     ("login_address", site_page(paragraphs(3)), "https://orchard.test/users/sign_in?next=/news"),
     ("login_heading", site_page(PASSWORD_FORM + paragraphs(8), title="Kirjaudu sisään | Orchard")),
     ("login_heading", site_page(f"<h1>Sign in to Orchard Post</h1>{PASSWORD_FORM}")),
@@ -97,6 +115,14 @@ WALLS = [
     ("empty_app", site_page('<div id="root"></div>')),
     ("empty_app", "<title>Orchard</title><script src=/app.js></script>"),
     ("unfilled_template", site_page("<p>{{ pear.name }} costs {{ pear.price }}</p>" * 4)),
+    ("script_route", site_page(paragraphs(8), head="<script src=/app.js></script>")),
+    ("empty_body_slot", site_page(f"<h1>Pears</h1><div class=entry-content></div>{ABOUT}<script src=/a.js></script>")),
+    ("empty_body_slot", site_page(f"<h1>Pears</h1><div>Cargando…</div>{ABOUT}<script src=/a.js></script>")),
+    ("empty_body_slot", site_page(f"<h1>Pears</h1><div class=x7></div>{ABOUT}{STORY_DATA}")),
+    ("rest_on_request", site_page(article(f"{paragraphs(9)}<button hx-get=/rest>Lire la suite</button>"))),
+    ("reserved_label", site_page(article(paragraphs(4)) + "<b>This story has been archived</b>")),
+    ("too_little_text", f"{CANONICAL}<h1>Pears</h1>{paragraphs(2)}"),
+    ("too_little_text", f"{CANONICAL}<h1>Pears</h1>{paragraphs(4)}<p>Subscribe now</p>"),
     ("too_little_text", f"<h1>Pears</h1>{paragraphs(4)}"),
     ("only_surroundings", site_page("<h1>Pear harvest</h1>")),
 ]
@@ -149,6 +175,29 @@ DOCUMENTS = {
     "a newsletter after an article": (site_page(SHORT + "<div>Keep reading: subscribe to our newsletter</div>"),),
     "an appeal after an article": (site_page(SHORT + "<div>Subscribe now. Already a subscriber?</div>"),),
     "a menu that is never closed": (f"<nav><a href=/>Home</a>{article(paragraphs(5))}",),
+    "a short notice with no menus": (f"<title>Pears | Orchard</title>{CANONICAL}<h1>Pears</h1>{paragraphs(3)}",),
+    "an article that ends at a login for comments": (site_page(f"{SHORT}<p>Sign in to comment</p>{PASSWORD_FORM}"),),
+    "a short page with a login box": (site_page(article(paragraphs(5)), after=LOGIN_FORM),),
+    "a list with a hidden login": (
+        site_page(
+            f"<h1>Tours</h1>{'<p>A day among the pear trees, with lunch and a cart ride' * 70}",
+            after=f"<div style='display:none'><h1>Log in</h1>{PASSWORD_FORM}</div>",
+        ),
+    ),
+    "a consent headline over an article": (site_page(f"<h1>We value your privacy</h1>{CHOICE}{paragraphs(20)}"),),
+    "an age question over an article": (site_page(f"<div>{AGE_QUESTION}</div>{SHORT}"),),
+    "a country chooser in a pop-up": (site_page(f"{paragraphs(8)}<div class=overlay><h1>Select your country</h1>"),),
+    "an empty box in a short article": (site_page(f"<h1>Pears</h1><div class=share></div>{ABOUT}<script></script>"),),
+    "an article that its script also holds": (
+        site_page(f"<h1>Pears</h1><div></div><h2>Rows</h2>{paragraphs(7)}{STORY_DATA}"),
+    ),
+    "a button that only uncovers text": (site_page(article(f"{paragraphs(9)}<button>Continue reading</button>")),),
+    "a list at its own address": (site_page(EXCERPTS, title="News", head=CANONICAL),),
+    "a list that moved": (site_page(EXCERPTS, title="The pear harvest"), "https://orchard.test/topics/pears/"),
+    "an article that moved up": (site_page(WHOLE + EXCERPTS, title="Fruit"), "https://orchard.test/news/"),
+    "an article that names the front page as its own": (
+        site_page(SHORT, title="Orchard Post", head="<link rel=canonical href=/>"),
+    ),
     "an article that moved": (site_page(SHORT), "https://orchard.test/archive/pear-harvest"),
     "an article that moved to a query": (site_page(SHORT), "https://orchard.test/?p=12"),
     "an article about logins, at such an address": (site_page(SHORT), "https://orchard.test/help/login"),
@@ -158,7 +207,7 @@ DOCUMENTS = {
 @pytest.mark.parametrize("case", WALLS, ids=lambda case: case[0])
 def test_wall_is_unreadable_by_its_rule(case):
     rule, html, *redirects = case
-    wall = read(html, redirects=tuple(redirects)).unreadable
+    wall = read(html, url=f"{URL}#/pears" if rule == "script_route" else URL, redirects=tuple(redirects)).unreadable
     assert wall is not None
     assert (wall.rule, wall.outcome) == (rule, {rule.id: rule.outcome for rule in RULES}[rule])
     assert wall.seen and "\n" not in wall.seen and len(wall.seen) < 210
@@ -185,6 +234,20 @@ def test_every_rule_has_a_case_and_is_documented():
 @pytest.mark.parametrize("cited", ["https://short.test/x7Yz", "https://orchard.test/index.html", "http://orchard.test"])
 def test_front_page_is_read_when_it_was_the_page_meant(cited):
     assert read(site_page(SHORT), url=cited, redirects=("https://orchard.test/",)).unreadable is None
+
+
+@pytest.mark.parametrize(
+    ("cited", "heading"),
+    [
+        ("/help/choose-region", "Choose your region"),
+        ("/privacy-choices", "Your privacy choices"),
+        ("/guide#/", "Pears"),
+        ("/guide#picking", "Pears"),
+    ],
+)
+def test_page_like_a_gate_or_an_app_is_read_when_it_was_the_page_meant(cited, heading):
+    html = site_page(f"<h1>{heading}</h1>{CHOICE}{paragraphs(8)}<script></script>", title=heading)
+    assert read(html, url=f"https://orchard.test{cited}").unreadable is None
 
 
 @pytest.mark.parametrize(
