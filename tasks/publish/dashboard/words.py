@@ -39,6 +39,8 @@ MEANINGS: dict[str, str] = {
     Outcome.NETWORK: "no connection",
     Outcome.INTERNAL_ERROR: "a fault in citewatch, not in the site",
     Outcome.SOFT_404: "says that the page is gone",
+    Outcome.ENTRY_GATE: "asks for an age, country or language first",
+    Outcome.WRAPPER: "only a frame, viewer or abstract of the document",
     QuoteHistory.HELD: "on every readable copy",
     QuoteHistory.REMOVED: "once there, and now gone",
     QuoteHistory.APPEARED: "there now, and once not",
