@@ -1,6 +1,7 @@
 """What it takes to end an alert: good nights in a row, which together are evidence of calm."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from statistics import NormalDist
 
 from citewatch.schemas.settings import AlertSettings
@@ -18,7 +19,8 @@ def good_nights(counts: Sequence[NightCount], level: float, least: int) -> list[
 
     An earlier night with no data, or a blocked one that shows nothing wrong, neither counts nor breaks the row.
     """
-    in_a_row, pooled = 0, {}
+    in_a_row = 0
+    pooled: dict[date, NightCount] = {}
     for place, count in enumerate(counts):
         span = span_of(counts[place:])
         if count.trials and is_conclusive(span) and is_within(span, level):
