@@ -2,8 +2,16 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from citewatch.schemas.verdicts import Kind
+
+
+class Claim(NamedTuple):
+    """A sentence of an answer, to which a citation is attached."""
+
+    claim_id: str  # the same for all citations that share this sentence of this answer
+    text: str
 
 
 @dataclass(slots=True)
@@ -18,6 +26,11 @@ class LogRow:
     line: int
     ref: str | None = None  # the response or trace id
     labels: dict[str, str] = field(default_factory=dict)  # `opened` is "true" or "false", and absent when unknown
+    claims: tuple[Claim, ...] = ()  # only with `logs.claims`
+    alternatives: tuple[str, ...] = ()  # other URLs to which the answer ascribes the quote
+    tied_by_guess: bool = False  # the quote's own sentence names no source
+    document: str | None = None  # the cited text itself, only with `logs.document_field`
+    site: str | None = None  # the publisher's, where the URL is a provider's redirect
 
 
 @dataclass(slots=True)
@@ -41,6 +54,14 @@ class Hint:
 
 
 @dataclass(slots=True)
+class Recognised:
+    """What a file was taken for."""
+
+    source: str
+    description: str
+
+
+@dataclass(slots=True)
 class Cursor:
     """How far a configured source has been read. It is committed with the rows that came before it."""
 
@@ -56,4 +77,4 @@ class SourceDown:
     cause: str
 
 
-LogItem = LogRow | Reject | Hint | Cursor | SourceDown
+LogItem = LogRow | Reject | Hint | Recognised | Cursor | SourceDown

@@ -29,6 +29,12 @@ class LogSettings(Section):
     """The column or nested path that holds the answer, or the provider's response."""
     quotes_in_answers: bool = False
     """Also read the quotations in the answers of provider responses and traces."""
+    provider: str | None = None
+    """Whose responses the log holds, such as `xai`. The default is to go by their shape and their model."""
+    claims: bool = False
+    """Keep the sentences of the answer that each citation is attached to. This stores parts of answers."""
+    document_field: str | None = None
+    """The column or nested path that holds the cited document's text. `auto` takes a provider's retrieved chunks."""
     timezone: str = "UTC"
     """The zone of times that name none, such as `Europe/Berlin`."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None

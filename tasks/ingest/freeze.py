@@ -4,7 +4,7 @@ Log rows are first spooled to temporary Parquet files, with the keys that tell a
 """
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from itertools import islice
@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citewatch.schemas.identities import citation_id, digest, sample_sha256
-from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Reject, SourceDown
+from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Recognised, Reject, SourceDown
 from citewatch.schemas.progress import Progress, log
-from citewatch.schemas.tables import CITATIONS, COUNT, OCCURRENCES, REJECTS, SAMPLES, TEXT
+from citewatch.schemas.tables import CITATION_CLAIMS, CITATIONS, COUNT, OCCURRENCES, REJECTS, SAMPLES, TEXT
 from citewatch.tasks.sites import host_of, site_of
 from citewatch.warehouse.store import ConflictError, Store
 from citewatch.warehouse.views import Views
@@ -31,6 +31,14 @@ _ROW_SCHEMA = pa.schema(
         *map(CITATIONS.schema.field, ("day", "kind", "url", "quote", "cited_at", "time_logged", "host", "site")),
     ]
 )
+# What few rows have is spooled apart, so that the others cost no more.
+_DETAIL_SCHEMA = pa.schema(
+    [
+        ("position", COUNT),
+        *map(CITATIONS.schema.field, ("alternatives", "tied_by_guess")),
+        ("claims", pa.list_(pa.struct(map(CITATION_CLAIMS.schema.field, ("claim_id", "claim"))))),
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,7 @@ class Frozen:
     duplicates: int
     rejected: int
     sources_down: tuple[SourceDown, ...]
+    recognised: tuple[Recognised, ...] = ()
 
 
 @dataclass
@@ -50,11 +59,14 @@ class _Spool:
     """The temporary files that hold the rows read, and what else the reading found."""
 
     rows_file: Path
+    details_file: Path
     rejects_file: Path
     rows: int = 0
     rejected: int = 0
     days: set[date] = field(default_factory=set)
     has_timeless_rows: bool = False
+    has_claims: bool = False
+    recognised: list[Recognised] = field(default_factory=list)
     cursors: dict[str, str] = field(default_factory=dict)
     sources_down: list[SourceDown] = field(default_factory=list)
 
@@ -74,6 +86,7 @@ def freeze(store: Store, items: Iterable[LogItem], day: date, *, archive_only: b
 
 def _commit_new_rows(store: Store, views: Views, spool: _Spool, day: date, archive_only: bool) -> Frozen:
     views.attach("spool", spool.rows_file)
+    views.attach("spooled_details", spool.details_file)
     views.attach("spooled_rejects", spool.rejects_file)
     views.execute("steps/freeze/find_new_rows")
     count = views.row("steps/freeze/new_citation_count")["citations"]
@@ -85,36 +98,48 @@ def _commit_new_rows(store: Store, views: Views, spool: _Spool, day: date, archi
         duplicates=spool.rows - count,
         rejected=spool.rejected,
         sources_down=tuple(spool.sources_down),
+        recognised=tuple(spool.recognised),
     )
-    sample_row = vars(frozen) | {"run_day": day, "frozen_at": datetime.now(UTC), "archive_only": archive_only}
+    now = datetime.now(UTC)
+    sample_row = vars(frozen) | {"run_day": day, "frozen_at": now, "archive_only": archive_only}
     files = [
         store.write_rows(SAMPLES, [sample_row] if count else []),
         store.write(CITATIONS, views.batches("steps/freeze/new_citations", sample=sample)),
         store.write(OCCURRENCES, views.batches("steps/freeze/new_occurrences", sample=sample)),
         store.write(REJECTS, views.batches("steps/freeze/new_rejects", sample=sample)),
     ]
+    if spool.has_claims:
+        files.append(store.write(CITATION_CLAIMS, views.batches("steps/freeze/new_claims", sample=sample, now=now)))
     store.commit("freeze", files, cursors=spool.cursors, unless_changed=(SAMPLES, views.snapshot))
     return frozen
 
 
 def _spool_rows(items: Iterable[LogItem], day: date, folder: Path) -> _Spool:
-    spool = _Spool(folder / "rows.parquet", folder / "rejects.parquet")
+    spool = _Spool(folder / "rows.parquet", folder / "details.parquet", folder / "rejects.parquet")
     keys = _ContentKeys()
     hints: set[str] = set()
     remaining = iter(items)
     with (
         pq.ParquetWriter(spool.rows_file, _ROW_SCHEMA, use_dictionary=False) as row_writer,
+        pq.ParquetWriter(spool.details_file, _DETAIL_SCHEMA) as detail_writer,
         pq.ParquetWriter(spool.rejects_file, REJECTS.schema) as reject_writer,
         Progress("Log rows read") as progress,
     ):
         while batch := list(islice(remaining, _BATCH_ROWS)):
-            rows, rejects = [], []
+            rows, details, rejects = [], [], []
             for item in batch:
                 match item:
                     case LogRow():
                         rows.append(_spooled(item, spool, keys.next(item), day))
+                        if item.claims or item.alternatives or item.tied_by_guess:
+                            spool.has_claims |= bool(item.claims)
+                            details.append(
+                                (spool.rows, item.alternatives or None, item.tied_by_guess or None, item.claims)
+                            )
                     case Reject():
                         rejects.append(_spooled_reject(item, spool))
+                    case Recognised():
+                        spool.recognised.append(item)
                     case Cursor():
                         spool.cursors[item.source] = item.position
                     case SourceDown():
@@ -123,14 +148,19 @@ def _spool_rows(items: Iterable[LogItem], day: date, folder: Path) -> _Spool:
                     case Hint() if item.message not in hints:
                         hints.add(item.message)
                         log.warning("%s", item.message)
-            if rows:
-                row_writer.write_batch(pa.record_batch(list(zip(*rows, strict=True)), schema=_ROW_SCHEMA))
+            _write_tuples(row_writer, rows)
+            _write_tuples(detail_writer, details)
             if rejects:
                 reject_writer.write_batch(pa.RecordBatch.from_pylist(rejects, REJECTS.schema))
             progress.advance(len(rows) + len(rejects))
     if spool.rejected > _REJECTS_SHOWN:
         log.warning("%d more rows were rejected.", spool.rejected - _REJECTS_SHOWN)
     return spool
+
+
+def _write_tuples(writer: pq.ParquetWriter, rows: Sequence[tuple[object, ...]]) -> None:
+    if rows:
+        writer.write_batch(pa.record_batch(list(zip(*rows, strict=True)), schema=writer.schema))
 
 
 class _ContentKeys:
@@ -174,7 +204,7 @@ def _spooled(row: LogRow, spool: _Spool, content_key: str, run_day: date) -> tup
         cited_at,
         row.cited_at is not None,
         host_of(row.url),
-        site_of(row.url),
+        row.site or site_of(row.url),
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citewatch.schemas.log_rows import Cursor, Reject
+from citewatch.schemas.log_rows import Claim, Cursor, Reject
 from citewatch.schemas.tables import OCCURRENCES
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.freeze import freeze
@@ -120,3 +120,22 @@ def test_rows_that_an_older_store_holds_under_an_earlier_days_citation_are_not_c
 
     assert (again.sample, again.duplicates) == (None, 3)
     assert query(store, "SELECT count(*), count(DISTINCT citation_id) FROM occurrences") == [(3, 1)]
+
+
+def test_a_repeated_citation_keeps_each_new_claim_once(store):
+    row, first, second = log_row(URL, None), Claim("1", "Tides rise."), Claim("2", "Tides fall.")
+    freeze(store, [row], DAY)
+    freeze(store, [replace(row, claims=(first,)), replace(log_row(f"{URL}b", None), claims=(first,))], DAY)
+    for _ in range(2):
+        freeze(store, [replace(row, claims=(first, second)), replace(row, ref="r2", claims=(second,))], DAY)
+    stored = "SELECT sample, url, claim FROM citation_claims JOIN citations USING (sample, citation_id) ORDER BY ALL"
+    assert query(store, stored) == [(1, URL, first.text), (1, URL, second.text), (2, f"{URL}b", first.text)]
+
+
+def test_a_citation_keeps_its_alternatives_and_its_publishers_site(store):
+    tied = replace(log_row(URL, "one"), alternatives=(f"{URL}b",), tied_by_guess=True, site="publisher.test")
+    freeze(store, [tied, log_row(URL, "two")], DAY)
+    assert query(store, "SELECT alternatives, tied_by_guess, site FROM citations ORDER BY quote") == [
+        ([f"{URL}b"], True, "publisher.test"),
+        (None, None, "news.test"),
+    ]

@@ -1,13 +1,13 @@
+CREATE TEMP VIEW named_rows AS
+SELECT
+    position, row_key, cited_at, kind,
+    sha256(content_key || row_number() OVER (PARTITION BY source, content_key ORDER BY position)) AS occurrence_id
+FROM spool;
+
 -- The log rows that the store has not seen, each with its citation. Only narrow keys are held here.
 CREATE TEMP TABLE new_rows AS
-WITH named AS (
-    SELECT
-        position, row_key, cited_at, kind,
-        sha256(content_key || row_number() OVER (PARTITION BY source, content_key ORDER BY position)) AS occurrence_id
-    FROM spool
-),
-unseen AS (
-    SELECT DISTINCT ON (occurrence_id) * FROM named ANTI JOIN occurrences USING (occurrence_id) ORDER BY position
+WITH unseen AS (
+    SELECT DISTINCT ON (occurrence_id) * FROM named_rows ANTI JOIN occurrences USING (occurrence_id) ORDER BY position
 ),
 -- An older store may hold a row's day as occurrences of an earlier day's citation. They stay with that one.
 known AS (
