@@ -10,6 +10,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator, mode
 from citewatch.schemas.settings.base import Section
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "sse", "markdown")
+AUTO = "auto"
 _OTHER_NAMES = {"ndjson": "jsonl", "md": "markdown", "text": "markdown", "txt": "markdown"}
 _PASSWORD_IN_URL = re.compile(r"://[^/@:]*:[^/]*@|[?&](password|token|api_?key|secret)=", re.IGNORECASE)
 
@@ -67,15 +68,21 @@ class LogSettings(Section):
             raise ValueError("must be the name of a time zone, such as Europe/Berlin") from None
         return name
 
-    @field_validator("date_order", mode="before")
+    @field_validator("date_order", "provider", mode="before")
     @classmethod
-    def _in_any_case(cls, order: object) -> object:
-        return order.strip().lower() if isinstance(order, str) else order
+    def _in_any_case(cls, name: object) -> object:
+        return name.strip().lower() if isinstance(name, str) else name
 
     @field_validator("labels", mode="before")
     @classmethod
     def _split_at_commas(cls, names: object) -> object:
         return [name.strip() for name in names.split(",") if name.strip()] if isinstance(names, str) else names
+
+    @model_validator(mode="after")
+    def _document_is_not_the_quote(self) -> Self:
+        if self.document_field and self.document_field == self.quote_field:
+            raise ValueError("document_field and quote_field must differ: a text is never judged against itself")
+        return self
 
 
 class SourceSettings(LogSettings):

@@ -10,7 +10,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.log_rows import Hint, Reject
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.cleaning import is_web_address
-from citewatch.tasks.ingest.limits import NO_URL, BrokenRecord
+from citewatch.tasks.ingest.limits import NO_URL, UNKNOWN_SHAPE, BrokenRecord
 from citewatch.tasks.ingest.values import time_in
 
 _MAX_RECORDS = 100
@@ -21,6 +21,7 @@ _NAME = re.compile(r"(?!.*\d{4})@?[^\W\d][\w.-]{0,31}( [\w.()-]{1,16}){0,2}")
 
 _LINKS_ONLY = "Links without quotes give link health, and no not-on-page rate."
 _READ_ANSWERS = " To check the quotations in the log's answers, add --quotes-in-answers."
+_KEEP_CLAIMS = " To check the sentences that the links are meant to back, add --claims."
 _NAME_THE_QUOTE = " If a field holds text from the cited page, name it with --quote-field."
 
 
@@ -91,13 +92,24 @@ class LogSummary:
     """What reading one log has shown so far."""
 
     missing_fields: set[str]  # those that the settings name and no record has had
+    keeps_claims: bool = False
+    shapes: dict[str, None] = field(default_factory=dict)  # the titles of those that were found
+    providers: set[str] = field(default_factory=set)
     seen: FieldsSeen = field(default_factory=FieldsSeen)
     kinds: set[Kind] = field(default_factory=set)
     first_reject: Reject | None = None
     has_responses: bool = False  # or anything else that may rightly cite nothing
+    has_answers: bool = False  # outside responses
     has_plain_rows: bool = False
     has_unread_answers: bool = False
     has_times: bool = False
+
+    @property
+    def description(self) -> str:
+        """What the log was taken for."""
+        shapes = ", ".join(self.shapes) or ("answers" if self.has_answers else "rows of citations")
+        providers = ", ".join(sorted(filter(None, self.providers)))
+        return f"{shapes}, from {providers}" if providers else shapes
 
     def final_hints(self, name: str) -> list[Hint]:
         """Hints about a log that has been read to its end. Raises if it was of no use."""
@@ -105,6 +117,8 @@ class LogSummary:
         if not seen.records:
             raise EmptyLogError(f"{name}: the log is empty.")
         if not self.kinds:
+            if reject and reject.cause == UNKNOWN_SHAPE:
+                raise NoCitationsError(f"{reject} ({seen}). {seen.url_advice}")
             if reject and reject.cause != NO_URL:
                 raise NoCitationsError(f"{reject}, and no other row holds a citation ({seen}).")
             problem = f"{name}: no citation was recognised ({seen})."
@@ -117,7 +131,8 @@ class LogSummary:
             raise MissingFieldError(f"{name}: no row has the field {missing} ({seen}).")
         hints = []
         if self.kinds == {Kind.LINK}:
-            hints.append(_LINKS_ONLY + _READ_ANSWERS * self.has_unread_answers + _NAME_THE_QUOTE * self.has_plain_rows)
+            advice = _KEEP_CLAIMS * (not self.keeps_claims) + _READ_ANSWERS * self.has_unread_answers
+            hints.append(_LINKS_ONLY + advice + _NAME_THE_QUOTE * self.has_plain_rows)
         if seen.time_path and not self.has_times:
             flag = f"--time-field {shlex.quote(seen.time_path)}"
             hints.append(f"No time was recognised, so citations take the day of the run. Did you mean {flag}?")

@@ -1,20 +1,23 @@
 """Citations in a table's row: which of its fields hold the URL, the quote, the time and the labels."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import time
 from itertools import zip_longest
 
-from citewatch.schemas.settings.logs import LogSettings
+from citewatch.schemas.settings.logs import AUTO, LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest import names
 from citewatch.tasks.ingest.cleaning import clean_label, is_web_address
 from citewatch.tasks.ingest.values import (
     ListIndexes,
     Object,
+    first,
+    listed,
     mappings,
     plain_name,
     steps_of,
+    text,
     unpacked,
     value_at,
     values_at,
@@ -26,26 +29,33 @@ _OPENED = dict.fromkeys(["true", "yes", "y", "t", "1"], "true") | dict.fromkeys(
 
 @dataclass(slots=True)
 class Context:
-    """The time, ref and labels that a citation takes from the objects around it."""
+    """What a citation takes from the objects around it."""
 
     times: tuple[object, ...] = ()  # as logged, best first
     ref: str | None = None
     labels: dict[str, str] = field(default_factory=dict)
     trace: str | None = None
+    claim: object = None  # as logged
+    document: object = None
+    answer: str = ""  # its text, which tells answers without a ref apart
 
     def within(self, outer: "Context") -> "Context":
-        return Context(self.times + outer.times, self.ref or outer.ref, outer.labels | self.labels, self.trace)
+        return replace(self, times=self.times + outer.times, ref=self.ref or outer.ref, labels=outer.labels | self.labels)
 
 
 @dataclass(slots=True)
 class Citation:
     """A citation as it was logged. `rows.py` checks and cleans it."""
 
-    url: object
+    url: object  # or the `UnreadableRowError` that says why there is none
     quote: object
     kind: Kind
     context: Context
     line: int
+    alternatives: tuple[str, ...] = ()
+    tied_by_guess: bool = False
+    claims: tuple[str, ...] = ()  # from its answer
+    site: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +69,8 @@ class FieldKeys:
     times: tuple[str, ...]
     refs: tuple[str, ...]
     labels: tuple[tuple[str, str], ...]  # (label, key), best last
+    claims: tuple[str, ...]
+    documents: tuple[str, ...]
 
 
 class Fields:
@@ -70,7 +82,9 @@ class Fields:
         self._time_path, self._ref_path = _if_nested(settings.time_field), _if_nested(settings.ref_field)
         self._label_paths = [path for path in settings.labels if _if_nested(path)]
         self.has_paths = bool(_if_nested(settings.url_field) or _if_nested(settings.quote_field))
-        self.never_seen = {path for path in (settings.quote_field, settings.time_field) if path}
+        self._document_field = None if settings.document_field == AUTO else settings.document_field
+        self._keeps_texts = settings.claims or self._document_field is not None
+        self.never_seen = {path for path in (settings.quote_field, settings.time_field, self._document_field) if path}
 
     def layout(self, row: Object) -> FieldKeys:
         keys = tuple(row)
@@ -95,7 +109,8 @@ class Fields:
             if value := _OPENED.get(value.lower(), "") if label == "opened" else value:
                 labels[label] = value
         if outer is not None:
-            return Context(times + outer.times, outer.ref or ref, outer.labels | labels, outer.trace)
+            context = Context(times + outer.times, outer.ref or ref, outer.labels | labels, outer.trace)
+            return self._with_texts(context, row, layout, outer) if self._keeps_texts else context
 
         if self._time_path and (logged := value_at(row, self._time_path)) is not None:
             self.never_seen.discard(self._time_path)
@@ -105,7 +120,20 @@ class Fields:
         for path in self._label_paths:
             if value := clean_label(value_at(row, path)):
                 labels[path] = value
-        return Context(times, ref, labels)
+        context = Context(times, ref, labels)
+        return self._with_texts(context, row, layout, None) if self._keeps_texts else context
+
+    def _with_texts(self, context: Context, row: Object, layout: FieldKeys, outer: Context | None) -> Context:
+        """Adds the claim and the document. A path into a list ends at a member of the object that holds the URL."""
+        context.claim = first(row, *layout.claims) or (outer and outer.claim)
+        path = _if_nested(self._document_field)
+        if path and outer is None:
+            context.document = next((value for place, _, value in values_at(row, path) if not place), None)
+        else:
+            context.document = first(row, *layout.documents) or (outer and outer.document)
+        if context.document:
+            self.never_seen.discard(self._document_field or "")
+        return context
 
     def citations(self, row: Object, layout: FieldKeys, context: Context, line: int) -> list[Citation]:
         """The citation in an object's own fields, or several if they hold lists. Without a URL there are none."""
@@ -114,6 +142,10 @@ class Fields:
             return []
         quote, kind = _quote_in(row, layout)
         if isinstance(url, str) and not url.startswith("["):
+            if "tiedbyguess" in layout.names and quote:  # a row that `freeze --out` wrote
+                others = tuple(map(text, listed(unpacked(row.get("alternatives")))))
+                is_guess = clean_label(row[layout.names["tiedbyguess"]]).lower() == "true"
+                return [Citation(url, quote, kind, context, line, others, is_guess)]
             quotes = unpacked(quote) if isinstance(quote, str) and quote.startswith(("['", '["')) else quote
             if not isinstance(quotes, list):
                 return [Citation(url, quote, kind, context, line)]
@@ -162,17 +194,23 @@ class Fields:
         quotes = [(key, Kind.QUOTE) for key in find(names.QUOTE, settings.quote_field)]
         if not settings.quote_field:
             quotes += [(key, Kind.SNIPPET) for key in find(names.SNIPPET)]
+        document = self._document_field
+        documents = find([plain_name(document), *steps_of(document)[-1:]]) if document else ()
+        quotes = [(key, kind) for key, kind in quotes if key not in documents]  # It is never judged against itself.
+        urls = find(names.URL + names.DOCUMENT_ID if documents else names.URL, settings.url_field)
         usual_labels = {"model": names.MODEL, "provider": names.PROVIDER, "opened": names.OPENED}
         labels = [(label, key) for label, usual in usual_labels.items() for key in reversed(find(usual))]
         labels += [(label, key) for label in settings.labels for key in find((), label)]
         return FieldKeys(
             names=by_name,
-            urls=find(names.URL, settings.url_field),
+            urls=tuple(key for key in urls if key not in documents),
             perhaps_urls=() if settings.url_field else find(names.PERHAPS_URL),
             quotes=tuple(quotes),
             times=find(names.TIME, settings.time_field),
             refs=find(names.REF, settings.ref_field),
             labels=tuple(labels),
+            claims=find(names.CLAIM) if settings.claims else (),
+            documents=documents,
         )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.schemas.log_rows import Hint, LogItem, LogRow, Reject
+from citewatch.schemas.log_rows import Hint, LogItem, LogRow, Recognised, Reject
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.tasks.ingest.advice import CitesNothingError, NoCitationsError
 from citewatch.tasks.ingest.cleaning import clean_url
 from citewatch.tasks.ingest.files import LogFile, find_files, on_disk
-from citewatch.tasks.ingest.formats import read_records
+from citewatch.tasks.ingest.formats import format_of, read_records
 from citewatch.tasks.ingest.formats.log import Log
 from citewatch.tasks.ingest.rows import RowReader
 
@@ -26,7 +26,7 @@ def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
         for file in files:
             try:
                 with on_disk(file) as open_content:
-                    for item in read_log(Log(file.name, open_content, settings)):
+                    for item in _read_and_describe(Log(file.name, open_content, settings)):
                         if isinstance(item, Hint):
                             hints[item.message] = None
                         else:
@@ -69,7 +69,19 @@ def _find(name: str) -> list[LogFile]:
 
 def read_log(log: Log) -> Iterator[LogRow | Reject | Hint]:
     """Reads one file. Raises `NoCitationsError` at its end if it gave no row."""
-    records = partial(read_records, log)
-    reader = RowReader(log.name, log.settings, reread=records)
-    yield from reader.read(records())
+    return _read(log, _reader_of(log))
+
+
+def _read_and_describe(log: Log) -> Iterator[LogItem]:
+    reader = _reader_of(log)
+    yield from _read(log, reader)
+    yield Recognised(reader.source, f"{reader.summary.description} ({log.settings.format or format_of(log)})")
+
+
+def _reader_of(log: Log) -> RowReader:
+    return RowReader(log.name, log.settings, reread=partial(read_records, log))
+
+
+def _read(log: Log, reader: RowReader) -> Iterator[LogRow | Reject | Hint]:
+    yield from reader.read(read_records(log))
     yield from reader.summary.final_hints(log.name)

@@ -19,6 +19,9 @@ QUOTE = _names(
     "citation_quote cited_quote evidence_quote quoted_passage cited_passage excerpt passage quotes"
 )
 SNIPPET = _names("snippet source_snippet")
+CLAIM = _names("claim claim_text claims")
+# With `--document-field`, a document needs no URL.
+DOCUMENT_ID = _names("document_id doc_id source_id source document_name file_path path file_name chunk_id")
 TIME = _names(
     "cited_at timestamp created_at ts datetime logged_at event_time start_time time created create_time created_time "
     "created_on creation_time timestamp_utc timestamp_ms created_at_ms created_utc time_utc ts_ms epoch epoch_ms "

@@ -8,25 +8,27 @@ from hashlib import sha256
 import orjson
 
 from citewatch.schemas.errors import BadInputError
-from citewatch.schemas.log_rows import LogRow, Reject
+from citewatch.schemas.identities import digest
+from citewatch.schemas.log_rows import Claim, LogRow, Reject
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.advice import LogSummary
+from citewatch.tasks.ingest.citations import citations_of
 from citewatch.tasks.ingest.cleaning import clean_label, clean_text, clean_url
 from citewatch.tasks.ingest.fields import Citation, Context, Fields
 from citewatch.tasks.ingest.formats.header import SheetRow
 from citewatch.tasks.ingest.limits import (
-    DOCUMENT_WITHOUT_URL,
+    MAX_CLAIM_CHARS,
     MAX_QUOTE_CHARS,
     MAX_URL_CHARS,
     NO_URL,
     BrokenRecord,
     UnreadableRowError,
 )
-from citewatch.tasks.ingest.responses import UNKNOWN_DOCUMENT, citations_of
+from citewatch.tasks.ingest.providers import shapes_of
 from citewatch.tasks.ingest.streams import Streams
 from citewatch.tasks.ingest.times import AmbiguousDateError, TimeReader
-from citewatch.tasks.ingest.values import text
+from citewatch.tasks.ingest.values import listed, text, unpacked
 from citewatch.tasks.ingest.walk import Walk
 
 Records = Iterable[tuple[int, object]]  # each with the line on which it starts
@@ -38,12 +40,14 @@ class RowReader:
     def __init__(self, source: str, settings: LogSettings, reread: Callable[[], Records] = tuple) -> None:
         self.source = clean_text(source)
         self._settings = settings
+        if settings.provider:
+            shapes_of(settings.provider)  # refuses an unknown name
         self._reread = reread
         self._fields = Fields(settings)
         self._streams = Streams()
         self._times = TimeReader(settings, self._survey_orders)
         self._is_survey = False
-        self.summary = LogSummary(self._fields.never_seen)
+        self.summary = LogSummary(self._fields.never_seen, keeps_claims=settings.claims)
 
     def read(self, records: Records) -> Iterator[LogRow | Reject]:
         streams, summary = self._streams, self.summary
@@ -72,9 +76,10 @@ class RowReader:
                 found := fields.citations(record, layout, fields.context(record, layout, None), line)
             ):
                 return found
-        walk = Walk(self._settings, fields, self._streams, line)
+        walk = Walk(self._settings, fields, self._streams, line, self.summary.shapes)
         walk.record(record, Context())
         self.summary.has_responses |= walk.known > walk.texts
+        self.summary.has_answers |= walk.texts > 0
         self.summary.has_plain_rows |= bool(walk.citations)
         self.summary.has_unread_answers |= walk.has_unread_answers
         return walk.citations
@@ -85,23 +90,29 @@ class RowReader:
         for responses in self._streams.take_answers(at_end=at_end):
             of_answers += citations_of(responses, self._settings)
             if not self._settings.quotes_in_answers:
-                self.summary.has_unread_answers |= any(each.pieces and not each.is_bare_answer for each in responses)
+                self.summary.has_unread_answers |= any(each.text and not each.is_bare_answer for each in responses)
         quoted = {(text(each.url), text(each.quote)) for each in citations if each.quote}
         quoted |= {(url, "") for url, _ in quoted}
-        urls = {each.url for each in of_answers}
+        self.summary.providers.update(each.context.labels.get("provider", "") for each in of_answers)
+        urls = {text(each.url) for each in of_answers}
         own = [each for each in citations if each.quote or text(each.url) not in urls]
-        return own + [each for each in of_answers if (each.url, each.quote) not in quoted]
+        return own + [each for each in of_answers if (text(each.url), text(each.quote)) not in quoted]
 
     def _rows(self, citations: list[Citation], record: object) -> list[LogRow | Reject]:
         rows: list[LogRow | Reject] = []
         record_digest = ""
         for number, citation in enumerate(citations):
             try:
-                rows.append(self._row(citation))
+                row = self._row(citation)
+                if self._settings.claims:
+                    # Without a ref, only the citations of one answer's text, or of one record, share a sentence.
+                    answer = row.ref or citation.context.answer or (record_digest := record_digest or _digest(record))
+                    row.claims = _claims_of(citation, answer)
+                rows.append(row)
             except UnreadableRowError as error:
                 record_digest = record_digest or _digest(record)
-                digest = _digest([record_digest, number, citation.context.ref])
-                rows.append(self._reject(citation.line, str(error), digest))
+                row_digest = _digest([record_digest, number, citation.context.ref])
+                rows.append(self._reject(citation.line, str(error), row_digest))
         return rows
 
     def _row(self, citation: Citation) -> LogRow:
@@ -111,7 +122,15 @@ class RowReader:
         kind = citation.kind if quote else Kind.LINK
         self.summary.kinds.add(kind)
         self.summary.has_times |= cited_at is not None
-        return LogRow(url, quote, kind, cited_at, self.source, citation.line, context.ref, context.labels)
+        row = LogRow(url, quote, kind, cited_at, self.source, citation.line, context.ref, context.labels)
+        if self._settings.provider:
+            row.labels = row.labels | {"provider": self._settings.provider}
+        if citation.alternatives or citation.tied_by_guess or citation.site:
+            row.alternatives = tuple(clean_url(each) for each in citation.alternatives if 0 < len(each) <= MAX_URL_CHARS)
+            row.tied_by_guess, row.site = citation.tied_by_guess, citation.site
+        if context.document:
+            row.document = "\n\n".join(_texts_in(context.document)) or None
+        return row
 
     def _time_of(self, logged: tuple[object, ...], line: int) -> datetime | None:
         """The first of the logged values that is a time. A field called `time` may hold a duration instead."""
@@ -140,8 +159,8 @@ class RowReader:
             pass
         return survey._times.orders_seen
 
-    def _reject(self, line: int, cause: str, digest: str) -> Reject:
-        reject = Reject(self.source, line, cause, digest)
+    def _reject(self, line: int, cause: str, row_digest: str) -> Reject:
+        reject = Reject(self.source, line, cause, row_digest)
         self.summary.first_reject = self.summary.first_reject or reject
         return reject
 
@@ -154,10 +173,24 @@ def _digest(record: object) -> str:
     return sha256(content).hexdigest()
 
 
+def _claims_of(citation: Citation, answer: str) -> tuple[Claim, ...]:
+    sentences = dict.fromkeys(_texts_in(citation.context.claim) + _texts_in(list(citation.claims)))
+    if any(len(sentence) > MAX_CLAIM_CHARS for sentence in sentences):
+        raise UnreadableRowError(f"its claim is longer than {MAX_CLAIM_CHARS:,} characters")
+    return tuple(Claim(digest(clean_text(answer), sentence), sentence) for sentence in sentences)
+
+
+def _texts_in(logged: object) -> list[str]:
+    """One text, or those of a list, which a table's cell may hold as JSON."""
+    items = listed(unpacked(logged)) if isinstance(logged, list) or text(logged).startswith("[") else []
+    is_list = logged == "[]" or (items and all(isinstance(item, str) for item in items))
+    return [cleaned for item in (items if is_list else [logged]) if (cleaned := clean_text(text(item)))]
+
+
 def _url_of(logged: object) -> str:
-    if logged is UNKNOWN_DOCUMENT:
-        raise UnreadableRowError(DOCUMENT_WITHOUT_URL)
     if not isinstance(logged, str):
+        if isinstance(logged, UnreadableRowError):
+            raise logged
         raise UnreadableRowError(NO_URL if logged is None else "its URL is not text, or its lists do not pair up")
     if len(logged) > MAX_URL_CHARS:
         raise UnreadableRowError(f"its URL is longer than {MAX_URL_CHARS:,} characters")

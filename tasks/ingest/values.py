@@ -41,6 +41,11 @@ def text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def number(value: Object, *keys: str) -> int | None:
+    """The first of these members that is a whole number and not negative."""
+    return next((value[key] for key in keys if isinstance(value.get(key), int) and value[key] >= 0), None)
+
+
 def first(value: Object, *keys: str) -> Any:
     """The first of these members that is filled, as one thing may have several spellings."""
     return next((value[key] for key in keys if value.get(key)), None)

@@ -7,20 +7,25 @@ from dataclasses import dataclass, field
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest import names
+from citewatch.tasks.ingest.answers import read_answer
+from citewatch.tasks.ingest.answers.text import Anchor, AnswerText, Target
 from citewatch.tasks.ingest.cleaning import clean_label, is_web_address
 from citewatch.tasks.ingest.fields import Citation, Context, FieldKeys, Fields
 from citewatch.tasks.ingest.formats.json_tables import row_lists
 from citewatch.tasks.ingest.formats.sse import DONE, events_in, holds_events
-from citewatch.tasks.ingest.limits import MAX_NESTING, TOO_DEEP, UnreadableRowError
-from citewatch.tasks.ingest.providers import PROVIDERS, Provider, messages
-from citewatch.tasks.ingest.responses import WHOLE, Part, Response
+from citewatch.tasks.ingest.limits import MAX_NESTING, TOO_DEEP, UNKNOWN_SHAPE, UnreadableRowError
+from citewatch.tasks.ingest.providers import MESSAGES, SHAPES, Shape, messages, shapes_of
+from citewatch.tasks.ingest.responses import WHOLE, CitedSource, Part, Response
 from citewatch.tasks.ingest.streams import Streams
-from citewatch.tasks.ingest.traces import spans_of
+from citewatch.tasks.ingest.traces import trace_in
 from citewatch.tasks.ingest.traces.span import TraceSpan
-from citewatch.tasks.ingest.values import Object, after_prefix, mapping, text, unpacked, values_at
+from citewatch.tasks.ingest.unknown_shapes import unread_urls
+from citewatch.tasks.ingest.values import Object, after_prefix, listed, mapping, text, unpacked, values_at
 
 _NOT_THE_MODEL = frozenset({"user", "human", "system", "developer", "tool", "function", "tool_result"})
 _SEARCH_RESULTS = frozenset({"web_search_result", "web_fetch_result", "search_result"})
+_CITING_MEMBERS = frozenset({"citations", "annotations", "citationsContent", "sourceType", "sourceId"})
+_LANGCHAIN_ROLES = {"AIMessage": "ai", "AIMessageChunk": "ai", "HumanMessage": "human", "ToolMessage": "tool"}
 
 
 @dataclass(slots=True)
@@ -31,7 +36,9 @@ class Walk:
     fields: Fields
     streams: Streams
     line: int
+    shapes: dict[str, None]  # gathers the titles of the shapes that are found
     citations: list[Citation] = field(default_factory=list)
+    fed: list[Response] = field(default_factory=list)  # each response or answer that the record added to
     known: int = 0  # how many things were found that may rightly cite nothing, such as a response
     responses: int = 0  # how many of them were responses, traces or parts of one
     texts: int = 0  # and how many were mere text, which may or may not be an answer
@@ -49,20 +56,44 @@ class Walk:
         else:
             layout = self.fields.layout(value)
             context = self.fields.context(value, layout, None).within(outer)
+            first_new, first_fed, responses = len(self.citations), len(self.fed), self.responses
             if self.fields.has_paths and (found := self.fields.citations_by_path(value, context, self.line)):
                 self.citations += found
             elif lists := row_lists(value):
                 self.record([value[key] for key in lists], context, _deeper(depth))
+                return
             elif self.settings.answer_field:
                 self._named_answer(value, layout, context)
             else:
                 self._object(value, layout, context, depth, is_citation=True, is_answer=True)
+            # The spans of a trace have each been looked over already.
+            if len(self.citations) == first_new and (self.responses == responses or self._has_no_trace(first_fed)):
+                self._look_for_unread(value, context, first_fed)
         if self._found == before:
             self.citations.append(Citation(None, None, Kind.LINK, outer, self.line))
 
     @property
     def _found(self) -> int:
         return self.known + len(self.citations)
+
+    def _has_no_trace(self, first_fed: int) -> bool:
+        fed = self.fed[first_fed:]
+        return bool(fed) and all(response.context.trace is None for response in fed)
+
+    def _look_for_unread(self, value: object, context: Context, first_fed: int) -> None:
+        """If the value gave no citation but plainly holds some, tries the named provider's shapes, or reports it."""
+        fed = self.fed[first_fed:]
+        if any(response.cited or response.listed for response in fed) or not (urls := set(unread_urls(value))):
+            return
+        for shape in shapes_of(self.settings.provider) if self.settings.provider else ():
+            shape.read(mapping(unpacked(value)), trial := Response(context, self.line))
+            if trial.cited or trial.listed:
+                self._feed(shape, WHOLE, mapping(unpacked(value)), context)
+                return
+        if fed:  # A later part of the stream may yet give them in a known shape.
+            fed[-1].unread_urls |= urls
+        else:
+            self.citations.append(Citation(UnreadableRowError(UNKNOWN_SHAPE), None, Kind.LINK, context, self.line))
 
     def _named_answer(self, record: Object, layout: FieldKeys, context: Context) -> None:
         answers = [answer for _, _, answer in values_at(record, self.settings.answer_field or "")]
@@ -78,8 +109,8 @@ class Walk:
             inner = self.fields.context(value, layout, context)
             self._object(value, layout, inner, depth, is_citation=False, is_answer=is_answer)
         elif isinstance(value, list) and messages.is_content(value):
-            if is_answer or any("citations" in block or "annotations" in block for block in value):
-                self._feed(messages, WHOLE, {"content": value}, context)
+            if is_answer or any(not _CITING_MEMBERS.isdisjoint(block) for block in value):
+                self._feed(MESSAGES, WHOLE, {"content": value}, context)
         elif isinstance(value, list):
             for item in value:
                 self._value(item, context, _deeper(depth), is_answer=is_answer and not isinstance(item, str))
@@ -91,14 +122,18 @@ class Walk:
         elif isinstance(value, str) and is_answer:
             self._answer(value, context)
 
-    def _feed(self, provider: Provider, part: Part, value: Object, context: Context) -> None:
+    def _feed(self, shape: Shape, part: Part, value: Object, context: Context) -> None:
+        if (named := self.settings.provider) and shape.providers and named not in shape.providers:
+            raise UnreadableRowError(f"it holds {shape.title}, and the provider is set to {named}")
+        self.shapes[shape.title] = None
         self.known += 1
         self.responses += 1
-        self.streams.feed(provider, part, value, context, self.line)
+        self.fed.append(self.streams.feed(shape, part, value, context, self.line))
 
     def _answer(self, answer: str, context: Context) -> Response:
         response = Response(context, self.line, is_bare_answer=context.trace is None)
-        response.write(answer)
+        response.text.write(answer)
+        self.fed.append(response)
         self.streams.finished.append(response)
         self.known += 1
         self.texts += 1
@@ -112,15 +147,20 @@ class Walk:
         kind = text(value.get("type"))
         if has_quote and kind not in _SEARCH_RESULTS and self._own_citations(value, layout, context):
             return
-        if (spans := spans_of(value)) is not None:
+        if trace := trace_in(value):
+            title, spans = trace
+            self.shapes[title] = None
             self.known += 1
             self.responses += 1
             for span in spans:
                 self._span(span, context, _deeper(depth))
             return
-        for provider in PROVIDERS:
-            if part := provider.part_of(value):
-                self._feed(provider, part, value, context)
+        if "lc" in value and (role := _LANGCHAIN_ROLES.get(text([None, *listed(value.get("id"))][-1]))):
+            value, kind = {"type": role} | mapping(value.get("kwargs")), role  # as LangChain serialises a message
+            layout = self.fields.layout(value)
+        for shape in SHAPES:
+            if part := shape.part_of(value):
+                self._feed(shape, part, value, context)
                 return
         is_input = text(value.get("role")) in _NOT_THE_MODEL or kind in _NOT_THE_MODEL | _SEARCH_RESULTS
         if is_input and not (is_citation and layout.urls):
@@ -159,17 +199,22 @@ class Walk:
                 if is_answer and name in names.ANSWERS and member:
                     answers.append(member)
             elif isinstance(member, dict | list | str):
-                self._value(member, context, depth, is_answer=is_answer and name in names.ANSWERS | {"message", "data"})
+                self._value(member, context, depth, is_answer=is_answer and name in names.ANSWERS | {"message", "data", "generations"})
 
         has_response = self.responses > responses
         sources: dict[str, str] = {}
+        first_listed = len(self.citations)
         for items in lists:
             sources = self._citation_list(items, context, depth) or sources
         for answer in answers if not has_response and (self.settings.quotes_in_answers or not sources) else ():
-            self._answer(answer, context).sources = sources
+            by_marker = {marker: CitedSource(url, only_if_marked=True) for marker, url in sources.items()}
+            self._answer(answer, context).listed = by_marker
+        for answer in answers if self.settings.claims and sources else ():
+            _add_claims(self.citations[first_listed:], answer, sources)
         self.has_unread_answers |= bool(answers and sources) and not self.settings.quotes_in_answers
         if self.known == before and "messages" in layout.names:  # Without a response, the conversation is the log.
-            self._value(value[layout.names["messages"]], context, depth, is_answer=False)
+            conversation = value[layout.names["messages"]]
+            self._value(_last_turn(conversation) if context.trace else conversation, context, depth, is_answer=False)
 
     def _citation_list(self, items: object, context: Context, depth: int) -> dict[str, str]:
         """Collects the citations in a list, and returns their URLs by marker, such as the 1 of `[1]`."""
@@ -204,15 +249,42 @@ class Walk:
         own = self.fields.context(span.fields, self.fields.layout(span.fields), None)
         trace = clean_label(span.trace_id)
         context = Context((span.time, *outer.times), trace or outer.ref, outer.labels | own.labels, trace)
-        first_new = len(self.citations)
+        first_new, first_fed = len(self.citations), len(self.fed)
         self._value(span.output, context, depth, is_answer=span.is_answer)
+        if span.is_answer and len(self.citations) == first_new:
+            self._look_for_unread(span.output, context, first_fed)
         # As a response, they are counted once however many spans repeat them.
         response = Response(context, self.line)
         for citation in self.citations[first_new:]:
-            if span.is_answer or citation.kind is Kind.QUOTE:
-                response.cite(citation.url, citation.quote, citation.kind)
-        del self.citations[first_new:]
+            if not isinstance(citation.url, UnreadableRowError) and (span.is_answer or citation.kind is Kind.QUOTE):
+                _cite(citation, response)
+        self.citations[first_new:] = [
+            citation for citation in self.citations[first_new:] if isinstance(citation.url, UnreadableRowError)
+        ]
         self.streams.finished.append(response)
+
+
+def _cite(citation: Citation, response: Response) -> None:
+    quote, is_snippet = text(citation.quote), citation.kind is Kind.SNIPPET
+    source = CitedSource(text(citation.url), "" if is_snippet else quote, quote, chunk=text(citation.context.document))
+    response.cite(source)
+    for claim in filter(None, (*citation.claims, text(citation.context.claim))):
+        response.cite(source, Anchor(passage=claim))
+
+
+def _add_claims(citations: list[Citation], answer: str, sources: dict[str, str]) -> None:
+    """Gives the citations of an application's own list the sentences of its answer that mark them."""
+    claims = read_answer(AnswerText.of(answer), sources, with_claims=True).claims
+    for citation in citations:
+        citation.claims += tuple(claims.get(Target(text(citation.url)), ()))
+
+
+def _last_turn(conversation: object) -> object:
+    """The messages after the user's last. Those before it were the answers of earlier traces."""
+    turns = listed(unpacked(conversation))
+    fields = [mapping(mapping(turn).get("kwargs")) or mapping(turn) for turn in turns]
+    asked = [number for number, each in enumerate(fields) if (each.get("role") or each.get("type")) in ("user", "human")]
+    return turns[asked[-1] :] if asked else conversation
 
 
 def _deeper(depth: int) -> int:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.ingest.advice import NoCitationsError
-from citewatch.tasks.ingest.answers import is_mostly_data, without_code
+from citewatch.tasks.ingest.answers.data import is_mostly_data
+from citewatch.tasks.ingest.answers.marks import without_code
 from citewatch.tasks.ingest.decoding import open_text
 from citewatch.tasks.ingest.formats.log import Log, NumberedRecord
 from citewatch.tasks.ingest.limits import MAX_RECORD_CHARS, TOO_LONG

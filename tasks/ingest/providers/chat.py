@@ -1,4 +1,4 @@
-"""Chat completions: OpenAI's, and those of OpenRouter, Perplexity and LiteLLM, which add to that shape."""
+"""Chat completions: OpenAI's, and those of the many providers and gateways that add to that shape."""
 
 from citewatch.tasks.ingest.providers import litellm, messages, perplexity
 from citewatch.tasks.ingest.responses import WHOLE, Part, Response
@@ -20,21 +20,20 @@ def part_of(value: Object) -> Part | None:
 
 
 def read(value: Object, response: Response) -> None:
-    response.describe(ref=value.get("id"), model=value.get("model"), time=value.get("created"))
-    for choice in mappings(value["choices"]):
+    facts = response.facts
+    facts.note(ref=value.get("id"), model=value.get("model"), time=value.get("created"))
+    for choice in mappings(value.get("choices")):
         delta, message = mapping(choice.get("delta")), mapping(choice.get("message"))
         if delta.get("content") or not message:
             messages.read(delta, response)
         else:
-            response.start_paragraph()
+            response.text.start_paragraph()
             messages.read(message, response)
     perplexity.read_sources(value, response)
     litellm.read_grounding(value, response)
-    if response.ref.startswith("gen-"):
-        response.provider = "openrouter"
+    if facts.ref.startswith("gen-"):
+        facts.provider = "openrouter"
         if "provider" in value:  # That is who ran the model for it.
             response.context.labels.pop("provider", None)
-    elif "sonar" in response.model or value.get("search_results"):
-        response.provider = "perplexity"
-    elif not response.provider and response.model.startswith(("gpt", "chatgpt", "o1", "o3", "o4")):
-        response.provider = "openai"
+    elif value.get("search_results"):
+        facts.provider = "perplexity"

@@ -1,8 +1,9 @@
 """Cohere's Chat, versions 1 and 2. `citations[].text` is the model's claim, so it cites links only."""
 
+from citewatch.tasks.ingest.answers.text import Anchor
 from citewatch.tasks.ingest.cleaning import is_web_address
-from citewatch.tasks.ingest.responses import WHOLE, OpenedPage, Part, Response
-from citewatch.tasks.ingest.values import Object, first, listed, mapping, mappings, text, unpacked
+from citewatch.tasks.ingest.responses import WHOLE, CitedSource, OpenedPage, Part, Response
+from citewatch.tasks.ingest.values import Object, first, listed, mapping, mappings, number, text, unpacked
 
 _FIRST_EVENTS = ("message-start", "stream-start")
 _LAST_EVENTS = ("message-end", "stream-end")
@@ -23,15 +24,17 @@ def part_of(value: Object) -> Part | None:
 
 
 def read(value: Object, response: Response) -> None:
-    response.provider = "cohere"
-    value = mapping(value.get("response")) or value
-    response.describe(ref=first(value, "id", "response_id", "generation_id"))
+    response.facts.provider = "cohere"
+    if whole := mapping(value.get("response")):  # The last event of a stream repeats it all.
+        response.text.start_paragraph()
+        value = whole
+    response.facts.note(ref=first(value, "id", "response_id", "generation_id"))
     message = mapping(value.get("message")) or mapping(mapping(value.get("delta")).get("message")) or value
-    response.write(message.get("text"))
+    response.text.write(message.get("text"))
     for block in mappings(message.get("content")):
-        response.write(block.get("text"))
+        response.text.write(block.get("text"))
     for document in mappings(message.get("documents")):
-        response.documents[text(document.get("id"))] = OpenedPage(_url_in(document), "", "")
+        response.pages.by_id[text(document.get("id"))] = OpenedPage(_url_in(document))
     read_citations(message.get("citations"), response)
 
 
@@ -44,10 +47,10 @@ def read_citations(citations: object, response: Response) -> None:
             for source in mappings(citation.get("sources"))
         ]
         ids = map(text, listed(citation.get("document_ids")))
-        urls += [response.documents[each].url for each in ids if each in response.documents]
+        urls += [response.pages.by_id[each].url for each in ids if each in response.pages.by_id]
+        anchor = Anchor(number(citation, "start") or 0, passage=text(citation.get("text")))
         for url in urls:
-            response.cite(url)
-            response.anchor(url, after=text(citation.get("text")))
+            response.cite(CitedSource(url), anchor if anchor.passage else None)
 
 
 def _url_in(document: Object) -> str:

@@ -1,7 +1,9 @@
 """Gemini's Interactions API, which cites links with `url_citation`."""
 
-from citewatch.tasks.ingest.providers import messages
-from citewatch.tasks.ingest.responses import WHOLE, Part, Response
+from citewatch.tasks.ingest.answers.text import AnswerText
+from citewatch.tasks.ingest.cleaning import is_web_address
+from citewatch.tasks.ingest.providers import gemini
+from citewatch.tasks.ingest.responses import WHOLE, CitedSource, Part, Response
 from citewatch.tasks.ingest.values import Object, first, mapping, mappings, text
 
 
@@ -20,31 +22,28 @@ def part_of(value: Object) -> Part | None:
 
 
 def read(value: Object, response: Response) -> None:
-    response.provider = "gemini"
+    response.facts.provider = "gemini"
     whole = mapping(value.get("interaction")) or value
-    response.describe(ref=whole.get("id"), model=first(whole, "model", "agent"), time=whole.get("created"))
+    response.facts.note(ref=whole.get("id"), model=first(whole, "model", "agent"), time=whole.get("created"))
     for step in mappings(first(whole, "steps", "outputs", "step", "delta")):
         match step.get("type"):
             case "user_input":  # What came before it belongs to an earlier turn.
-                response.cited.clear()
+                response.cited, response.text = {}, AnswerText()
             case "model_output":
                 for block in mappings(step.get("content")):
+                    response.text.start_paragraph()
                     _read_text(block, response)
             case "text" | "text_annotation" | "text_annotation_delta":
                 _read_text(step, response)
             case "url_context_result":
                 for page in mappings(step.get("result")):
                     if page.get("status") == "success":
-                        response.open(page.get("url"))
+                        response.pages.open(page.get("url"))
 
 
 def _read_text(block: Object, response: Response) -> None:
-    response.write(block.get("text"))
-    placed = len(response.anchors)
-    messages.read_annotations(block, response)
-    del response.anchors[placed:]  # Its offsets count bytes.
+    response.text.write(block.get("text"))
     for annotation in mappings(block.get("annotations")):
-        if isinstance(end := annotation.get("end_index"), int):
-            answer = text(block.get("text")) or "".join(response.pieces)
-            passage = answer.encode(errors="replace")[:end].decode(errors="ignore")
-            response.anchor(annotation.get("url"), after=passage)
+        url = annotation.get("url") or (annotation.get("source") if is_web_address(annotation.get("source")) else "")
+        source = CitedSource(text(url), title=text(annotation.get("title")))
+        response.cite(source, gemini.anchor_of(annotation, response))

@@ -1,8 +1,9 @@
 """Where LiteLLM puts the citations that have no place in a chat completion."""
 
+from citewatch.tasks.ingest.answers.text import Anchor
 from citewatch.tasks.ingest.providers import anthropic, gemini, perplexity
 from citewatch.tasks.ingest.responses import Response
-from citewatch.tasks.ingest.values import Object, first, listed, mapping, mappings, text
+from citewatch.tasks.ingest.values import Object, listed, mapping, mappings, text
 
 
 def read_tool_results(message: Object, response: Response) -> None:
@@ -16,9 +17,8 @@ def read_citations(message: Object, response: Response) -> None:
     for group in [*listed(fields.get("citations")), fields.get("citation")]:
         for citation in mappings(group):
             if "cited_text" in citation:
-                anthropic.read_citation(citation, response)
-                response.anchor(first(citation, "url", "source"), after=text(citation.get("supported_text")))
-    response.unplaced.clear()
+                claim = text(citation.get("supported_text"))
+                anthropic.read_citation(citation, response, Anchor(passage=claim) if claim else None)
     perplexity.read_sources(fields, response)
 
 

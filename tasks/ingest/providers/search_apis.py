@@ -1,8 +1,7 @@
 """Tavily, Exa and Perplexity's Search, where a product shows their results. Their extracts are snippets."""
 
-from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.ingest.responses import WHOLE, Part, Response
-from citewatch.tasks.ingest.values import Object, first, listed, mappings
+from citewatch.tasks.ingest.responses import WHOLE, CitedSource, Part, Response
+from citewatch.tasks.ingest.values import Object, first, listed, mappings, text
 
 
 def _provider_of(value: Object) -> str:
@@ -21,8 +20,8 @@ def part_of(value: Object) -> Part | None:
 def read(value: Object, response: Response) -> None:
     if response.context.trace:  # There, they are a tool's results, which the answer may not have cited.
         return
-    response.provider = _provider_of(value)
-    response.describe(ref=first(value, "request_id", "requestId", "id"))
+    response.facts.provider = _provider_of(value)
+    response.facts.note(ref=first(value, "request_id", "requestId", "id"))
     for result in mappings(first(value, "results", "citations")):
         for snippet in listed(result.get("highlights")) or [first(result, "content", "snippet")]:
-            response.cite(result.get("url"), snippet, Kind.SNIPPET)
+            response.cite(CitedSource(text(result.get("url")), snippet=text(snippet)))

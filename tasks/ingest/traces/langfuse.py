@@ -1,6 +1,6 @@
 """Langfuse: a downloaded trace, the API's traces and observations, exports of either, and ingestion events."""
 
-from citewatch.tasks.ingest.traces.span import TraceSpan
+from citewatch.tasks.ingest.traces.span import TraceSpan, decoded
 from citewatch.tasks.ingest.values import Object, first, mapping, mappings, text
 
 _MAY_HOLD_ANSWERS = frozenset({"GENERATION", "SPAN", "AGENT", "CHAIN"})
@@ -39,7 +39,7 @@ def _of_observation(observation: Object) -> list[TraceSpan]:
         TraceSpan(
             trace_id=first(observation, "traceId", "trace_id"),
             time=first(observation, "startTime", "start_time", "timestamp"),
-            output=observation.get("output"),
+            output=decoded(observation.get("output")),
             fields=observation | {"model": model},
             is_answer=kind in ("GENERATION", "AGENT"),  # Tools are often logged as plain spans.
         )

@@ -3,13 +3,17 @@
 import re
 
 from citewatch.tasks.ingest.limits import MAX_NESTING, TOO_DEEP, UnreadableRowError
-from citewatch.tasks.ingest.traces.span import TraceSpan
+from citewatch.tasks.ingest.traces.span import TraceSpan, decoded
 from citewatch.tasks.ingest.values import Object, first, mapping, mappings, text, unpacked
 
 _OUTPUT = re.compile(
     r"gen_ai\.output\.messages | gen_ai\.completion(\.\d+\.content)? | (gen_)?ai\.response\.text"
     r"| llm\.output_messages\.\d+\.message\.(content|contents\.\d+\.message_content\.text)",
     re.VERBOSE,
+)
+_MODELS = (
+    *("gen_ai.response.model", "gen_ai.request.model", "llm.model_name"),
+    *("langfuse.observation.model.name", "ai.response.model", "ai.model.id"),
 )
 _LEVELS = (
     ("resourceSpans", "resource_spans", "resourceLogs", "resource_logs"),
@@ -44,7 +48,7 @@ def _of_span(span: Object) -> list[TraceSpan]:
         return []
     outputs = [attributes.get("output.value")] if kind in ("LLM", "AGENT") else []
     if attributes.get("langfuse.observation.type") in ("generation", "agent"):
-        outputs.append(attributes.get("langfuse.observation.output"))
+        outputs.append(decoded(attributes.get("langfuse.observation.output")))
     if candidate := mapping(unpacked(attributes.get("gcp.vertex.agent.llm_response"))):  # Google's ADK
         outputs.append({"candidates": [candidate]})
     for holder in (span, *mappings(span.get("events"))):
@@ -54,7 +58,7 @@ def _of_span(span: Object) -> list[TraceSpan]:
             choice = mapping(_plain(holder.get("body"))) or own
             outputs.append(first(choice, "message", "content", "message.content"))
     fields = attributes | {
-        "model": first(attributes, "gen_ai.response.model", "gen_ai.request.model", "llm.model_name"),
+        "model": first(attributes, *_MODELS),
         "provider": first(attributes, "gen_ai.provider.name", "gen_ai.system", "llm.provider"),
     }
     trace_id = first(span, "traceId", "trace_id") or mapping(span.get("context")).get("trace_id")
