@@ -40,7 +40,9 @@ class Context:
     answer: str = ""  # its text, which tells answers without a ref apart
 
     def within(self, outer: "Context") -> "Context":
-        return replace(self, times=self.times + outer.times, ref=self.ref or outer.ref, labels=outer.labels | self.labels)
+        return replace(
+            self, times=self.times + outer.times, ref=self.ref or outer.ref, labels=outer.labels | self.labels
+        )
 
 
 @dataclass(slots=True)

@@ -126,7 +126,9 @@ class RowReader:
         if self._settings.provider:
             row.labels = row.labels | {"provider": self._settings.provider}
         if citation.alternatives or citation.tied_by_guess or citation.site:
-            row.alternatives = tuple(clean_url(each) for each in citation.alternatives if 0 < len(each) <= MAX_URL_CHARS)
+            row.alternatives = tuple(
+                clean_url(each) for each in citation.alternatives if 0 < len(each) <= MAX_URL_CHARS
+            )
             row.tied_by_guess, row.site = citation.tied_by_guess, citation.site
         if context.document:
             row.document = "\n\n".join(_texts_in(context.document)) or None

@@ -9,7 +9,9 @@ from citewatch.tasks.ingest.cleaning import is_web_address
 from citewatch.tasks.ingest.limits import MAX_NESTING
 from citewatch.tasks.ingest.values import plain_name, text, unpacked
 
-_CITES = re.compile(r"(?<!re)citation|cite[ds]?$|^cited|attribution|grounding|footnote|annotation|(?<!p)reference|(?<!re)sources")
+_CITES = re.compile(
+    r"(?<!re)citation|cite[ds]?$|^cited|attribution|grounding|footnote|annotation|(?<!p)reference|(?<!re)sources"
+)
 _NOT_THE_ANSWER = re.compile(r"tool(?!_?reference)|call|result$|^(user|human|system|developer)$", re.IGNORECASE)
 
 

@@ -199,7 +199,12 @@ class Walk:
                 if is_answer and name in names.ANSWERS and member:
                     answers.append(member)
             elif isinstance(member, dict | list | str):
-                self._value(member, context, depth, is_answer=is_answer and name in names.ANSWERS | {"message", "data", "generations"})
+                self._value(
+                    member,
+                    context,
+                    depth,
+                    is_answer=is_answer and name in names.ANSWERS | {"message", "data", "generations"},
+                )
 
         has_response = self.responses > responses
         sources: dict[str, str] = {}
@@ -283,7 +288,9 @@ def _last_turn(conversation: object) -> object:
     """The messages after the user's last. Those before it were the answers of earlier traces."""
     turns = listed(unpacked(conversation))
     fields = [mapping(mapping(turn).get("kwargs")) or mapping(turn) for turn in turns]
-    asked = [number for number, each in enumerate(fields) if (each.get("role") or each.get("type")) in ("user", "human")]
+    asked = [
+        number for number, each in enumerate(fields) if (each.get("role") or each.get("type")) in ("user", "human")
+    ]
     return turns[asked[-1] :] if asked else conversation
 
 

@@ -48,7 +48,7 @@ ANTHROPIC_STREAM = [
 
 TAGGED_A = f"{A}?utm_source=openai"
 ANNOTATIONS = [{"type": "url_citation", "url": url, "start_index": 0, "end_index": len(CLAIM)} for url in (TAGGED_A, B)]
-OUTPUT_TEXT = {"type": "output_text", "text": CLAIM, "annotations": [*ANNOTATIONS, {"type": "file_citation"}]}
+OUTPUT_TEXT = {"type": "output_text", "text": CLAIM, "annotations": [*ANNOTATIONS, {"type": "file_path"}]}
 OUTPUT = [
     {"type": "web_search_call", "action": {"type": "search", "sources": [{"type": "url", "url": C}]}},
     {"type": "web_search_call", "status": "completed", "action": {"type": "open_page", "url": A}},
@@ -85,11 +85,12 @@ OPENROUTER = chat(
 )
 PERPLEXITY_SOURCES = {
     "model": "sonar",
-    "citations": [A, B],
-    "search_results": [{"url": A, "snippet": QUOTE, "date": "2001-01-01"}, {"url": B, "snippet": ""}],
+    "citations": [A, B, C],
+    "search_results": [{"url": A, "snippet": QUOTE, "date": "2001-01-01"}, {"url": C, "snippet": QUOTE}],
 }
-PERPLEXITY = chat(**PERPLEXITY_SOURCES)
-PERPLEXITY_STREAM = chunks({"content": CLAIM}, {"content": "[1]"}, **PERPLEXITY_SOURCES)
+MARKED = f"<think>Is it [3]?</think>{CLAIM}[1][2]"
+PERPLEXITY = chat(MARKED, **PERPLEXITY_SOURCES)
+PERPLEXITY_STREAM = chunks({"content": CLAIM}, {"content": "[1]["}, {"content": "2]"}, **PERPLEXITY_SOURCES)
 PERPLEXITY_AGENT = RESPONSES | {
     "output": [
         {"type": "search_results", "results": [{"id": 1, "url": A, "snippet": QUOTE}]},
@@ -101,7 +102,7 @@ LITELLM_FIELDS = {
     "web_search_results": ANTHROPIC_TOOL_RESULTS,
 }
 LITELLM = chat(model="claude-x", message={"provider_specific_fields": LITELLM_FIELDS})
-LITELLM_PERPLEXITY = chat(model="sonar", message={"provider_specific_fields": PERPLEXITY_SOURCES})
+LITELLM_PERPLEXITY = chat(MARKED, model="sonar", message={"provider_specific_fields": PERPLEXITY_SOURCES})
 LITELLM_STREAM = chunks({"provider_specific_fields": {"citation": ANTHROPIC_CITATIONS[0]}}, model="claude-x")
 
 
@@ -174,3 +175,91 @@ COHERE_V1 = {
 TAVILY = {"query": "tides", "response_time": 1.2, "request_id": "t1", "results": [{"url": A, "content": QUOTE}]}
 PERPLEXITY_SEARCH = {"id": "p1", "results": [{"url": A, "snippet": QUOTE, "date": "2001-01-01", "last_updated": None}]}
 EXA = {"requestId": "e1", "results": [{"id": A, "url": A, "text": CLAIM, "highlights": [QUOTE]}]}
+
+UNPLACED = [
+    {"type": "url_citation", "url_citation": {"url": url, "start_index": 0, "end_index": 0}} for url in (A, B, C)
+]
+OPENROUTER_PERPLEXITY = chat(MARKED, id="gen-1", model="perplexity/sonar", message={"annotations": UNPLACED})
+
+BEDROCK_QUOTE = {"source": A, "sourceContent": [{"text": QUOTE}], "location": {"searchResultLocation": {}}}
+BEDROCK_LINK = {"location": {"web": {"url": B}}}
+BEDROCK_BLOCKS = [
+    {"text": "Well. "},
+    {"citationsContent": {"content": [{"text": CLAIM}], "citations": [BEDROCK_QUOTE]}},
+    {"citationsContent": {"citations": [BEDROCK_LINK]}},
+]
+BEDROCK = {"output": {"message": {"role": "assistant", "content": BEDROCK_BLOCKS}}, "stopReason": "end_turn"}
+BEDROCK_STREAM = [
+    {"messageStart": {"role": "assistant"}},
+    {"contentBlockDelta": {"contentBlockIndex": 0, "delta": {"text": "Well. "}}},
+    {"contentBlockDelta": {"contentBlockIndex": 1, "delta": {"citation": BEDROCK_QUOTE}}},
+    {"contentBlockDelta": {"contentBlockIndex": 1, "delta": {"text": CLAIM}}},
+    {"contentBlockStop": {"contentBlockIndex": 1}},
+    {"contentBlockDelta": {"contentBlockIndex": 2, "delta": {"citation": BEDROCK_LINK}}},
+    {"messageStop": {"stopReason": "end_turn"}},
+    {"metadata": {"usage": {}, "metrics": {"latencyMs": 1}}},
+]
+S3_URL = "s3://manuals/moon.pdf"
+KNOWLEDGE_CITATION = {
+    "generatedResponsePart": {"textResponsePart": {"text": CLAIM, "span": {"start": 6, "end": 5 + len(CLAIM)}}},
+    "retrievedReferences": [
+        {"content": {"text": QUOTE}, "location": {"type": "WEB", "webLocation": {"url": A}}},
+        {"content": {"text": OTHER_QUOTE}, "location": {"type": "S3", "s3Location": {"uri": S3_URL}}},
+    ],
+}
+KNOWLEDGE = {"sessionId": "s", "output": {"text": f"Well. {CLAIM}"}, "citations": [KNOWLEDGE_CITATION]}
+KNOWLEDGE_STREAM = [{"output": {"text": CLAIM}}, {"citation": KNOWLEDGE_CITATION | {"citation": KNOWLEDGE_CITATION}}]
+KNOWLEDGE_AGENT = {"chunk": {"bytes": "V2VsbC4=", "attribution": {"citations": [KNOWLEDGE_CITATION]}}}
+AZURE_CHUNKS = [
+    {"content": QUOTE, "url": A},
+    {"content": "Not cited.", "url": C},
+    {"content": OTHER_QUOTE, "url": None, "filepath": "moon.pdf"},
+]
+AZURE = chat(f"{CLAIM} [doc1][doc3]", message={"context": {"citations": AZURE_CHUNKS, "intent": "[]"}})
+AZURE_STREAM = chunks({"context": {"citations": AZURE_CHUNKS}}, {"content": f"{CLAIM} [doc1][do"}, {"content": "c3]"})
+
+MISTRAL_CHUNKS = [{"type": "text", "text": CLAIM}, *({"type": "tool_reference", "url": url} for url in (A, B))]
+MISTRAL_OUTPUT = {"type": "message.output", "id": "msg_1", "role": "assistant", "content": MISTRAL_CHUNKS}
+MISTRAL = {"object": "conversation.response", "outputs": [{"type": "tool.execution"}, MISTRAL_OUTPUT]}
+MISTRAL_STREAM = [
+    {"type": "conversation.response.started", "conversation_id": "c"},
+    {"type": "tool.execution.done", "name": "web_search"},
+    *({"type": "message.output.delta", "id": "msg_1", "content": each} for each in (CLAIM, *MISTRAL_CHUNKS[1:])),
+    {"type": "conversation.response.done"},
+]
+
+
+def vercel_source(url, **metadata):
+    return {"type": "source", "sourceType": "url", "id": "s", "url": url, "providerMetadata": metadata}
+
+
+VERCEL_SEARCH = [
+    {"type": "tool-result", "toolCallId": "t", "result": [{"type": "web_search_result", "url": C}]},
+    vercel_source(C, anthropic={"pageAge": None}),
+]
+VERCEL_QUOTE = vercel_source(A, anthropic={"citedText": QUOTE})
+VERCEL_PARTS = [*VERCEL_SEARCH, {"type": "text", "text": CLAIM}, VERCEL_QUOTE, {"type": "text", "text": ". So."}]
+VERCEL_RESULT = {"content": VERCEL_PARTS, "finishReason": "stop", "response": {"id": "msg_1", "modelId": "claude-x"}}
+VERCEL_STREAM = [
+    {"type": "stream-start", "warnings": []},
+    {"type": "response-metadata", "id": "msg_1"},
+    *VERCEL_SEARCH,
+    {"type": "text-start", "id": "0"},
+    VERCEL_QUOTE,
+    {"type": "text-delta", "id": "0", "delta": CLAIM},
+    {"type": "text-end", "id": "0"},
+    {"type": "finish", "finishReason": "stop"},
+]
+VERCEL_UI_SOURCES = [{"type": "source-url", "sourceId": "s", "url": url} for url in (A, B, C)]
+VERCEL_UI_MESSAGE = {"id": "m1", "role": "assistant", "parts": [*VERCEL_UI_SOURCES, {"type": "text", "text": MARKED}]}
+
+
+def langchain_blocks(**citation):
+    return [{"type": "text", "text": CLAIM, "annotations": [{"type": "citation", "url": A, **citation}]}]
+
+
+LANGCHAIN_CLAUDE = [
+    {"type": "server_tool_result", "extras": {"block_type": "web_search_tool_result"}, "output": [{"url": C}]},
+    *langchain_blocks(cited_text=QUOTE, extras={}),
+]
+LANGCHAIN_GEMINI = langchain_blocks(cited_text=CLAIM, start_index=0, end_index=9, extras={"google_ai_metadata": {}})

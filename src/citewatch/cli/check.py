@@ -7,7 +7,7 @@ import click
 
 import citewatch
 from citewatch.cli import options
-from citewatch.cli.terminal import say
+from citewatch.cli.terminal import inert, say
 
 _FAILURES_SHOWN = 10
 
@@ -68,5 +68,6 @@ def freeze(logs: tuple[str, ...], **given: Any) -> None:
       citewatch freeze logs/*.json --out sample.jsonl
     """
     frozen = citewatch.freeze(logs, **given)
+    say(*(inert(f"{file.source}: {file.description}") for file in frozen.recognised), file=sys.stderr)
     say(f"{frozen.citations:,} kept, {frozen.duplicates:,} duplicates, {frozen.rejected:,} rejected", file=sys.stderr)
     say(frozen.sample_sha256, file=sys.stderr if given["out"] == "-" else sys.stdout)

@@ -36,12 +36,15 @@ notify = click.option(
 
 _LOG_READING = (
     click.option("--format", metavar="NAME", help="The logs' format. [default: by their content]"),
+    click.option("--provider", metavar="NAME", help="Whose responses the logs hold. [default: by their shape]"),
     click.option("--quote-field", metavar="PATH", help="The column or nested path of the quote."),
     click.option("--url-field", metavar="PATH", help="The column or nested path of the URL."),
     click.option("--time-field", metavar="PATH", help="The column or nested path of the time."),
+    click.option("--document-field", metavar="PATH|auto", help="The column or nested path of the cited text."),
     click.option("--timezone", metavar="ZONE", help="The zone of times that name none. [default: UTC]"),
     click.option("--date-order", metavar="dmy|mdy|ymd", help="How to read a date such as 01/02/2026."),
     click.option("--quotes-in-answers", is_flag=True, default=None, help="Read the quotations in answers too."),
+    click.option("--claims", is_flag=True, default=None, help="Keep the sentences that carry citations."),
 )
 
 

@@ -13,7 +13,11 @@ from citewatch.tasks.ingest.answers.prose import BLOCK_START, Paragraph, is_only
 from citewatch.tasks.ingest.answers.quotations import Quotation, quotations_in
 from citewatch.tasks.ingest.answers.text import AnswerText, Target
 
-_LINKS_AFTER_THE_END = re.compile(rf"(?<=[.!?。！？\"”*])(?:[\s(),;]|(?i:sources?:)|{LABELLED_MARK}){{1,200}}+\.?$")
+_LINKS_AFTER_THE_END = re.compile(
+    rf"""(?: (?<=[.!?。！？"”*])(?!\)) | (?<=[.!?]\)) )
+    (?: [\s(),;] | {LABELLED_MARK} | [*_]*+(?i:sources?)[*_]*+:[^.!?]*+ ){{1,200}}+ \.?$""",
+    re.VERBOSE,
+)
 _MARKUP = re.compile(r"^(?:#{1,6} |[-*+•] +|\d++[.)] )|\*\*|(?<!\w)[*_](?=\w)|(?<=[\w.])[*_](?!\w)|</a>|\u200b")
 
 

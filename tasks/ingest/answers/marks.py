@@ -40,7 +40,9 @@ SOURCES_HEADING = re.compile(
     re.IGNORECASE,
 )
 _THOUGHTS = re.compile(r"<think(ing)?>.*?(?:</think(ing)?>|\Z)", re.DOTALL)
-_NAMES_THE_SOURCE = re.compile(r"[\W\d]*|(?:https?://)?[\w-]++(?:\.[\w-]++)*\.[a-z]{2,}(?:/\S*)?|(?i:source|link)\W*\d*")
+_NAMES_THE_SOURCE = re.compile(
+    r"[\W\d]*|(?:https?://)?[\w-]++(?:\.[\w-]++)*\.[a-z]{2,}(?:/\S*)?|(?i:source|link)\W*\d*"
+)
 _STOP = re.compile(r"[^\W\d][^\n.!?。！？]{0,2000}+(?:[.!?]++[\"”’)*_]*+(?=\s)|[。！？]|(?=\n))")
 _MAX_RANGE = 50
 
@@ -86,7 +88,9 @@ def with_marks(answer: AnswerText, sources: Mapping[str, str]) -> MarkedAnswer:
 
 def without_marks(marked: str) -> str:
     """The words alone. Links in brackets go with their labels, and other links leave theirs."""
-    bare = re.sub(rf" ?\((?:[Ss]ources?: )?(?:{LABELLED_MARK}[,; ]*+)++\)| ?{ANY_MARK}(?:[,;] ?{ANY_MARK})*+", "", marked)
+    bare = re.sub(
+        rf" ?\((?:[Ss]ources?: )?(?:{LABELLED_MARK}[,; ]*+)++\)| ?{ANY_MARK}(?:[,;] ?{ANY_MARK})*+", "", marked
+    )
     return re.sub("[\ue003-\ue006]", "", bare).replace(_QUOTATION_MARK_IN_CODE, '"').strip()
 
 

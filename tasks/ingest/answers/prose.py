@@ -29,23 +29,26 @@ _QUOTATION = re.compile(
 # A `>` also sets off the model's own notes and summaries.
 _CALLOUT = re.compile(
     r"""\[! | (?:\*\*|__)[^*_]{1,40}(?::(?:\*\*|__)|(?:\*\*|__):) | [\u2600-\u27bf\u2139\U0001f300-\U0001faff]
-    | \W*+(?:note|tip|warning|important|caution|disclaimer|summary|tl;?dr|bottom\ line|in\ short|key\ takeaways?)[*_]*+:""",
+    | \W*+ (?:note|tip|warning|important|caution|disclaimer|summary|tl;?dr|bottom\ line|in\ short|key\ takeaways?)
+      [*_]*+:""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Where the quoted words of a block end: at a dash before a name, or at its closing links.
 _BLOCK_END = re.compile(
-    rf"(?<=[.!?*_\ue001]) ?(?:[—–―]|--?) ?[A-Z\ue000\ue003*_].{{0,200}}$|(?:[ (]{{0,3}}{LABELLED_MARK}[ ),.]{{0,3}}){{1,50}}+$"
+    rf"""(?<=[.!?*_\ue001]) \ ?(?:[—–―]|--?)\ ? [A-Z\ue000\ue003*_].{{0,200}}$
+    | (?: [\ (]{{0,3}} {LABELLED_MARK} [\ ),.]{{0,3}} ){{1,50}}+ $""",
+    re.VERBOSE,
 )
-_ABBREVIATIONS = "".join(
-    rf"(?<!\b{short})" for short in ("[A-Z]", "(?:Mr|Ms|Dr|St|Jr|vs|No)", r"(?:Mrs|e\.g|i\.e|Fig|Sen|Gov|Rep)", "Prof")
-)
+_ABBREVIATIONS = r"(?<![\s.(][A-Z])(?<!^[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Jr|vs))(?<!\b(?:Mrs|e\.g|i\.e|Fig|Sen))(?<!\bProf)"
 _SENTENCE_END = re.compile(
     rf"""(?: {_ABBREVIATIONS} [.!?] (?:["”’»)*_\ue006]|{ANY_MARK})*+ (?=\s|$) | [。！？] [”」]? )
     (?: [\s,]*+ (?: {ANY_MARK} | \((?:{LABELLED_MARK}[,;\ ]*+)++\) ) )*+
     (?! \s*+[a-z] )""",
     re.VERBOSE,
 )
-_ONLY_LINKS = re.compile(rf"(?:{LABELLED_MARK}|[\W_]|(?i:sources?|see|also|and|via|cf)\b)*+")
+_ONLY_LINKS = re.compile(
+    rf"(?:{LABELLED_MARK}|[\W_]|(?i:sources?)[*_]*+:[^.!?]*+|(?i:sources?|see|also|and|via|cf)\b)*+"
+)
 
 
 class Quoted(NamedTuple):

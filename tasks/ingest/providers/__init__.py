@@ -34,7 +34,6 @@ class Shape(NamedTuple):
 
 _LIKE_OPENAI = ("openai", "azure", "xai", "deepseek", "openrouter", "perplexity")
 
-CONTENT_BLOCKS = Shape("content blocks", messages.part_of_block, messages.read_block)
 MESSAGES = Shape("assistant messages", messages.part_of, messages.read)
 
 # The first that knows a value reads it.
@@ -46,12 +45,14 @@ SHAPES = (
     Shape("Gemini Interactions", gemini_interactions.part_of, gemini_interactions.read, ("gemini",)),
     Shape("Vercel AI SDK parts", vercel.part_of, messages.read_block),
     Shape("Cohere responses", cohere.part_of, cohere.read, ("cohere", "bedrock", "azure")),
-    Shape("Anthropic Messages", anthropic.part_of, anthropic.read, ("anthropic", "bedrock", *_LIKE_OPENAI[1:5])),
+    Shape(
+        "Anthropic Messages", anthropic.part_of, anthropic.read, ("anthropic", "bedrock", "azure", "xai", "deepseek")
+    ),
     Shape("Bedrock Converse", bedrock.part_of, bedrock.read, ("bedrock",)),
     Shape("Bedrock Knowledge Bases", bedrock_knowledge.part_of, bedrock_knowledge.read, ("bedrock",)),
     Shape("search results", search_apis.part_of, search_apis.read, ("tavily", "exa", "perplexity")),
     MESSAGES,
-    CONTENT_BLOCKS,
+    Shape("content blocks", messages.part_of_block, messages.read_block),
 )
 
 

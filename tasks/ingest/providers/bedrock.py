@@ -1,4 +1,4 @@
-"""Bedrock's Converse API. Claude's citations have quotes. Nova's are links, in a block after the text that they back."""
+"""Bedrock's Converse API. Claude's citations have quotes. Nova's are links, in a block after their text."""
 
 from citewatch.tasks.ingest.answers.text import WHOLE_BLOCK
 from citewatch.tasks.ingest.responses import WHOLE, CitedSource, Part, Response

@@ -6,6 +6,8 @@ from citewatch.tasks.ingest.values import Object, first, mapping, mappings, numb
 
 
 def part_of(value: Object) -> Part | None:
+    if len(value) == 1 and mapping(value.get("output")).keys() == {"text"}:
+        return Part()
     # A stream's events do not say where an answer ends, so each citation stands alone with the text that it repeats.
     is_event = value.keys() == {"guardrail"}
     cites_nothing = "sessionId" in value and "text" in mapping(value.get("output")) and not value.get("citations")
@@ -20,7 +22,8 @@ def _citations_in(value: Object) -> list[Object]:
 
 
 def read(value: Object, response: Response) -> None:
-    response.facts.note(provider="bedrock", ref=mapping(value.get("ResponseMetadata")).get("RequestId"))
+    if value.keys() != {"output"}:  # That alone could be anyone's.
+        response.facts.note(provider="bedrock", ref=mapping(value.get("ResponseMetadata")).get("RequestId"))
     response.text.write(mapping(value.get("output")).get("text"))
     for citation in _citations_in(value):
         part = mapping(mapping(citation.get("generatedResponsePart")).get("textResponsePart"))

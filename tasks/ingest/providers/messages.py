@@ -45,6 +45,8 @@ def _has_own_list(message: Object) -> bool:
 def part_of_block(value: Object) -> Part | None:
     """A file that is one array of blocks is read a block at a time, as a stream is."""
     kind = text(value.get("type"))
+    if "text" in value and any(each.get("type") == "citation" for each in mappings(value.get("annotations"))):
+        return Part()  # LangChain's, whose `cited_text` must not be read as a table's quote
     if kind in ("text", "output_text"):
         is_own = any(not {"cited_text", "location"} & each.keys() for each in mappings(value.get("citations")))
         is_own |= any(isinstance(each, str) for each in listed(value.get("citations")))

@@ -5,7 +5,9 @@ from citewatch.tasks.ingest.values import Object, listed, mappings, text
 
 
 def read_sources(value: Object, response: Response) -> None:
-    snippets = {text(result.get("url")): text(result.get("snippet")) for result in mappings(value.get("search_results"))}
+    snippets = {
+        text(result.get("url")): text(result.get("snippet")) for result in mappings(value.get("search_results"))
+    }
     urls = [url for url in listed(value.get("citations")) if isinstance(url, str)]
     for number, url in enumerate(urls or [text(each.get("url")) for each in mappings(value.get("search_results"))], 1):
         earlier = response.listed.get(str(number))

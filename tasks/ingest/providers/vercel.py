@@ -1,4 +1,4 @@
-"""Unwraps the Vercel AI SDK's parts: of a result, a stream or a UI message. Parts of type `source` are the citations."""
+"""Unwraps the Vercel AI SDK's parts: of a result, a stream or a UI message. Its citations are `source` parts."""
 
 from citewatch.tasks.ingest.providers import annotations, anthropic, gemini
 from citewatch.tasks.ingest.responses import WHOLE, CitedSource, Part, Response

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from citewatch.schemas.errors import BadInputError
@@ -99,3 +101,34 @@ def test_misspelled_field_is_refused(tmp_path, setting):
 )
 def test_url_loses_its_password_and_nothing_else(logged, expected):
     assert clean_url(logged) == expected
+
+
+@pytest.mark.parametrize(
+    ("records", "is_shared"),
+    [
+        ([{"url": url, "claim": CLAIM, "ref": "r1"} for url in (A, B)], True),
+        ([{"url": url, "claim": CLAIM, "ref": url} for url in (A, B)], False),
+        ([{"url": url, "claims": json.dumps([CLAIM])} for url in (A, B)], False),
+        ([{"claim": CLAIM, "sources": [A, {"url": B, "quote": QUOTE}]}], True),
+        ([{"answer": f"So. {CLAIM} [1][2]", "sources": [A, B]}], True),
+    ],
+)
+def test_claims_are_kept_on_request_and_shared_within_one_answer(tmp_path, records, is_shared):
+    assert [row.claims for row in rows(read(tmp_path, json_lines(*records)))] == [(), ()]
+    [first], [second] = (row.claims for row in rows(read(tmp_path, json_lines(*records), claims=True)))
+    assert (first.text, second.text, first.claim_id == second.claim_id) == (CLAIM, CLAIM, is_shared)
+
+
+@pytest.mark.parametrize(
+    ("record", "field", "expected"),
+    [
+        ({"url": A, "quote": QUOTE, "Body Text": OTHER_QUOTE}, "body_text", (A, QUOTE, OTHER_QUOTE)),
+        ({"doc_id": "kb-7", "quote": QUOTE, "chunks": ["One", "Two"]}, "chunks", ("kb-7", QUOTE, "One\n\nTwo")),
+        ({"url": A, "passage": OTHER_QUOTE}, "passage", (A, None, OTHER_QUOTE)),
+        ({"url": A, "quote": QUOTE, "doc": {"text": OTHER_QUOTE}}, "doc.text", (A, QUOTE, OTHER_QUOTE)),
+        ({"text": CLAIM, "sources": [{"url": A, "text": OTHER_QUOTE}]}, "sources[].text", (A, None, OTHER_QUOTE)),
+    ],
+)
+def test_row_may_hold_its_document_which_is_never_its_quote(tmp_path, record, field, expected):
+    [row] = rows(read(tmp_path, json_lines(record), document_field=field))
+    assert (row.url, row.quote, row.document) == expected

@@ -16,6 +16,7 @@ FROM_RESPONSES = [(logs.TAGGED_A, None, "link", "true"), (B, None, "link", "fals
 LINK = [(A, None, "link", None)]
 LINKS = [*LINK, (B, None, "link", None)]
 SNIPPET = [(A, QUOTE, "snippet", None)]
+SEARCHED_QUOTE = [(A, QUOTE, "quote", "false")]
 
 # name: the log, its provider and ref, and each row's URL, quote, kind and `opened`
 WHOLE = {
@@ -23,10 +24,10 @@ WHOLE = {
     "responses": (logs.RESPONSES, "openai", "resp_1", FROM_RESPONSES),
     "chat": (logs.CHAT, "openai", "chatcmpl-1", LINKS),
     "openrouter": (logs.OPENROUTER, "openrouter", "gen-1", SNIPPET),
-    "perplexity": (logs.PERPLEXITY, "perplexity", "chatcmpl-1", [LINKS[1], *SNIPPET]),
+    "perplexity": (logs.PERPLEXITY, "perplexity", "chatcmpl-1", [*SNIPPET, LINKS[1]]),
     "perplexity agent": (logs.PERPLEXITY_AGENT, "perplexity", "resp_1", [(A, QUOTE, "snippet", "true")]),
     "litellm": (logs.LITELLM, "anthropic", "chatcmpl-1", FROM_ANTHROPIC),
-    "litellm perplexity": (logs.LITELLM_PERPLEXITY, "perplexity", "chatcmpl-1", [LINKS[1], *SNIPPET]),
+    "litellm perplexity": (logs.LITELLM_PERPLEXITY, "perplexity", "chatcmpl-1", [*SNIPPET, LINKS[1]]),
     "perplexity search": (logs.PERPLEXITY_SEARCH, "perplexity", "p1", SNIPPET),
     "gemini": (logs.GEMINI, "gemini", "g1", LINKS),
     "gemini sdk": (logs.GEMINI_SDK, "gemini", "g1", [(A, None, "link", "true")]),
@@ -35,6 +36,19 @@ WHOLE = {
     "cohere v1": (logs.COHERE_V1, "cohere", "c1", LINK),
     "tavily": (logs.TAVILY, "tavily", "t1", SNIPPET),
     "exa": (logs.EXA, "exa", "e1", SNIPPET),
+    "xai": (logs.RESPONSES | {"model": "grok-4"}, "xai", "resp_1", FROM_RESPONSES),
+    "deepseek": (logs.RESPONSES | {"model": "deepseek-chat"}, "deepseek", "resp_1", FROM_RESPONSES),
+    "openrouter perplexity": (logs.OPENROUTER_PERPLEXITY, "openrouter", "gen-1", LINKS),
+    "bedrock": (logs.BEDROCK, "bedrock", None, [(A, QUOTE, "quote", None), LINKS[1]]),
+    "knowledge base": (logs.KNOWLEDGE, "bedrock", None, [*LINK, (logs.S3_URL, None, "link", None)]),
+    "bedrock agent": (logs.KNOWLEDGE_AGENT, "bedrock", None, [*LINK, (logs.S3_URL, None, "link", None)]),
+    "azure": (logs.AZURE, "azure", "chatcmpl-1", [*LINK, ("moon.pdf", None, "link", None)]),
+    "mistral": (logs.MISTRAL, "mistral", "msg_1", LINKS),
+    "vercel parts": (logs.VERCEL_PARTS, "anthropic", None, SEARCHED_QUOTE),
+    "vercel result": (logs.VERCEL_RESULT, "anthropic", "msg_1", SEARCHED_QUOTE),
+    "vercel ui message": (logs.VERCEL_UI_MESSAGE, None, "m1", LINKS),
+    "langchain claude": (logs.LANGCHAIN_CLAUDE, "anthropic", None, SEARCHED_QUOTE),
+    "langchain gemini": (logs.LANGCHAIN_GEMINI, "gemini", None, LINK),
 }
 STREAMS = {
     "anthropic": (logs.ANTHROPIC_STREAM, *WHOLE["anthropic"][1:]),
@@ -45,6 +59,21 @@ STREAMS = {
     "gemini": (logs.GEMINI_STREAM, *WHOLE["gemini"][1:]),
     "gemini interaction": (logs.INTERACTION_STREAM, *WHOLE["gemini interaction"][1:]),
     "cohere": (logs.COHERE_STREAM, *WHOLE["cohere"][1:]),
+    "anthropic sdk": (
+        [
+            *logs.ANTHROPIC_STREAM[:-1],
+            {"type": "text", "text": CLAIM, "snapshot": CLAIM},
+            {"type": "citation", "citation": logs.ANTHROPIC_CITATIONS[0], "snapshot": logs.ANTHROPIC_CITATIONS},
+            {"type": "message_stop", "message": logs.ANTHROPIC},
+        ],
+        *WHOLE["anthropic"][1:],
+    ),
+    "bedrock": (logs.BEDROCK_STREAM, *WHOLE["bedrock"][1:]),
+    "bedrock payloads": ([next(iter(event.values())) for event in logs.BEDROCK_STREAM], *WHOLE["bedrock"][1:]),
+    "knowledge base": (logs.KNOWLEDGE_STREAM, *WHOLE["knowledge base"][1:]),
+    "azure": (logs.AZURE_STREAM, *WHOLE["azure"][1:]),
+    "mistral": (logs.MISTRAL_STREAM, *WHOLE["mistral"][1:]),
+    "vercel": (logs.VERCEL_STREAM, *WHOLE["vercel result"][1:]),
 }
 EARLIER_TURN = {"role": "assistant", "content": f"See {C}"}
 WRAPPINGS = {
@@ -79,8 +108,9 @@ STREAM_WRAPPINGS = {
 
 def check(items, provider, ref, expected):
     assert [(row.url, row.quote, row.kind, row.labels.get("opened")) for row in rows(items)] == expected
-    assert {(row.labels["provider"], row.ref) for row in rows(items)} == {(provider, ref)}
+    assert {(row.labels.get("provider"), row.ref) for row in rows(items)} == {(provider, ref)}
     assert rejects(items) == []
+    assert not any(row.claims or row.document for row in rows(items))
 
 
 @pytest.mark.parametrize("wrapping", WRAPPINGS)
@@ -172,12 +202,91 @@ QUOTING = {
 def test_quotations_in_a_response_are_read_on_request(tmp_path, name):
     items = read(tmp_path, json_lines(QUOTING[name]))
     assert (B, None) in pairs(items)
+    assert "--claims" in hints(items)
     assert {row.quote for row in rows(items)} == {None}
     assert "--quotes-in-answers" in hints(items)
 
     items = read(tmp_path, json_lines(QUOTING[name]), quotes_in_answers=True)
     assert [pair for pair in pairs(items) if pair[0] == B] == [(B, f"{OTHER_QUOTE}.")]
     assert hints(items) == ""
+
+
+# The others have no answer, or do not say where in it their citations stand.
+UNPLACED = {"chat", "openrouter", "perplexity agent", "perplexity search", "gemini sdk", "tavily", "exa"}
+PLACED = {name: [case[0]] for name, case in WHOLE.items() if name not in UNPLACED} | {
+    f"{name} stream": case[0] for name, case in STREAMS.items() if name not in ("chat", "litellm")
+}
+
+
+@pytest.mark.parametrize("name", PLACED)
+def test_claim_is_the_whole_sentence_and_is_shared_by_its_citations(tmp_path, name):
+    found = rows(read(tmp_path, json_lines(*PLACED[name]), claims=True))
+    if name in ("gemini", "gemini stream"):  # No passage rests on its first source.
+        found = found[1:]
+    [[claim]] = {row.claims for row in found}
+    assert claim.text.removeprefix("Well.").removesuffix(".") == CLAIM
+
+
+def test_each_quote_has_the_sentences_of_its_own_block(tmp_path):
+    blocks = [
+        {"type": "text", "text": text, "citations": [{"url": A, "cited_text": quote}] if quote else None}
+        for text, quote in [("One. So ", ""), ("two. Three", QUOTE), (" more. ", ""), ("Four.", OTHER_QUOTE)]
+    ]
+    found = rows(read(tmp_path, json_lines(logs.ANTHROPIC | {"content": blocks}), claims=True))
+    assert [[claim.text for claim in row.claims] for row in found] == [["So two.", "Three more."], ["Four."]]
+
+
+@pytest.mark.parametrize("name", ["knowledge base", "azure"])
+def test_retrieved_chunks_are_the_documents_on_request(tmp_path, name):
+    found = rows(read(tmp_path, json_lines(WHOLE[name][0]), document_field="auto"))
+    assert [(row.quote, row.document) for row in found] == [(None, QUOTE), (None, OTHER_QUOTE)]
+
+
+def test_chunk_without_a_url_counts_only_with_its_text(tmp_path):
+    context = {"citations": [*logs.AZURE_CHUNKS[:1], {"title": "Moon", "content": QUOTE}]}
+    log = json_lines(logs.chat("So [doc1][doc2].", message={"context": context}))
+    assert rejects(read(tmp_path, log)) == [(1, "it cites a document that has no URL")]
+    assert pairs(read(tmp_path, log, document_field="auto")) == [(A, None), ("Moon", None)]
+
+
+@pytest.mark.parametrize(("title", "site"), [("news.bbc.co.uk", "bbc.co.uk"), ("Tides of the world", None)])
+def test_googles_redirect_has_the_site_of_its_title(tmp_path, title, site):
+    redirect = "https://vertexaisearch.cloud.google.com/grounding-api-redirect/x"
+    chunks = [{"web": {"uri": url, "title": title}} for url in (redirect, A)]
+    response = {"candidates": [{"groundingMetadata": {"groundingChunks": chunks}}]}
+    assert [row.site for row in rows(read(tmp_path, json_lines(response)))] == [site, None]
+
+
+@pytest.mark.parametrize(
+    "strange",
+    [
+        logs.chat(message={"web_citations": [{"page": {"address": C}}]}),
+        logs.chat(f"See {B}", attributions=[C]),
+        logs.ANTHROPIC | {"content": [{"type": "new_citation", "target": C}]},
+        {"answer": CLAIM, "grounding": [{"href": C}]},
+        {"reply_id": 1, "cited": [{"at": C}]},
+        {"traceId": "t", "type": "GENERATION", "output": json.dumps({"text": CLAIM, "attributions": [C]})},
+    ],
+    ids=range(6),
+)
+def test_citations_in_an_unknown_shape_are_counted(tmp_path, strange):
+    items = read(tmp_path, json_lines(logs.CHAT, strange))
+    assert rejects(items) == [(2, "it holds citations in a shape that citewatch does not know")]
+
+
+def test_search_that_is_not_cited_is_no_unknown_shape(tmp_path):
+    uncited = [logs.RESPONSES | {"output": logs.OUTPUT[:1]}, logs.VERCEL_SEARCH, logs.chat(f"See {C}", cited=[C])]
+    assert rejects(read(tmp_path, json_lines(logs.CHAT, *uncited))) == []
+
+
+def test_named_provider_gives_the_label_and_reads_what_is_not_recognised(tmp_path):
+    trimmed = {"output": [{"type": "message", "content": [logs.OUTPUT_TEXT]}]}
+    items = read(tmp_path, json_lines(logs.CHAT, trimmed, logs.GEMINI), provider="xAI")
+    assert [row.labels["provider"] for row in rows(items)] == ["xai"] * 4
+    assert rejects(items) == [(3, "it holds Gemini responses, and the provider is set to xai")]
+    assert pairs(read(tmp_path, json_lines({"output": logs.BEDROCK["output"]}), provider="bedrock"))[0] == (A, QUOTE)
+    with pytest.raises(BadInputError, match="must be one of anthropic"):
+        read(tmp_path, json_lines(logs.CHAT), provider="acme")
 
 
 JUNK = st.sampled_from([None, 0, -1, 1.5, True, "", "x", [], [None], [[1]], {}, {"type": []}, [{"type": {}}]])
@@ -195,5 +304,5 @@ def damaged(value, data):
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.sampled_from([case[0] for case in (*WHOLE.values(), *STREAMS.values())]), st.data())
 def test_response_with_a_value_of_the_wrong_type_is_read_or_rejected(value, data):
-    items = RowReader("log", LogSettings(quotes_in_answers=True)).read([(1, damaged(value, data))])
+    items = RowReader("log", LogSettings(quotes_in_answers=True, claims=True)).read([(1, damaged(value, data))])
     assert all(row.url and row.quote != CLAIM for row in rows(items))

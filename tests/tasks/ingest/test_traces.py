@@ -55,12 +55,28 @@ JAEGER_SPAN = {
     "startTime": int(START_NS) // 1000,
     "tags": [{"key": "gen_ai.output.messages", "value": MESSAGES}, {"key": "gen_ai.request.model", "value": "gpt-x"}],
 }
+EARLIER_ANSWER, AI_MESSAGE = ({"type": "ai", "content": content} for content in (f"See {C}", ANSWER))
+SERIALISED = {"lc": 1, "type": "constructor", "id": ["langchain_core", "AIMessage"], "kwargs": {"content": ANSWER}}
+
+
+def run(kind, outputs):
+    extra = {"metadata": {"ls_model_name": "gpt-x"}}
+    return {"run_type": kind, "trace_id": "t1", "start_time": START, "extra": extra, "outputs": outputs}
+
+
 TRACES = {
     "langfuse download": json.dumps({"trace": TRACE, "observations": OBSERVATIONS}, indent=2),
     "langfuse api": json_lines(TRACE | {"observations": OBSERVATIONS}),
     "langfuse page": json.dumps({"data": OBSERVATIONS, "meta": {"page": 1}}, indent=2),
     "langfuse export": json_lines(*OBSERVATIONS, TRACE),
     "langfuse ingestion": json_lines({"batch": [{"type": "generation-create", "body": OBSERVATIONS[3]}]}),
+    "langfuse v2 rows": json_lines(
+        {"data": [observation("GENERATION", json.dumps(ANSWER)) | {"providedModelName": "gpt-x"}], "meta": {}}
+    ),
+    "langsmith": json_lines(
+        run("chain", {"messages": [EARLIER_ANSWER, {"type": "human", "content": "So?"}, AI_MESSAGE]})
+        | {"child_runs": [run("tool", {"sources": [C]}), run("llm", {"generations": [[{"message": SERIALISED}]]})]}
+    ),
     "otlp messages": json.dumps(otlp({"gen_ai.output.messages": MESSAGES}), indent=2),
     "otlp completion": json_lines(otlp({"gen_ai.completion.0.content": ANSWER})),
     "otlp event": json_lines(otlp({}, events=[{"attributes": otlp_attributes({"gen_ai.completion": ANSWER})}])),
