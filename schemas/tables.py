@@ -94,7 +94,9 @@ CITATIONS = table(
     column("cited_at", TIME, "The earliest time at which it was shown."),
     _TIME_LOGGED,
     column("host", TEXT, "The URL's host name."),
-    SITE,
+    column("site", TEXT, "The URL's registrable domain, or its IP literal; for Gemini's redirects, the publisher's."),
+    column("alternatives", pa.list_(TEXT), "Other URLs to which the answer ascribes the quote; null if none."),
+    column("tied_by_guess", FLAG, "True when the quote's only marker stands in a later sentence; else null."),
 )
 
 OCCURRENCES = table(
@@ -111,6 +113,18 @@ OCCURRENCES = table(
     column("labels", pa.map_(TEXT, TEXT), "`model`, `provider`, `opened` and the labels named in the settings."),
     SOURCE,
     LINE,
+)
+
+CITATION_CLAIMS = table(
+    "citation_claims",
+    "With `--claims`, one row for each citation and each sentence that cites it. `sample` is that of the citation.",
+    SAMPLE,
+    CITATION_ID,
+    CITATION_DAY,
+    column("claim_id", TEXT, "Names one sentence of one answer. The citations that share it back it together."),
+    column("claim", TEXT, "The sentence, without its links and markers."),
+    column("occurrence_id", TEXT, "The log row that brought it, which has the ref and the labels."),
+    column("frozen_at", TIME, "When it was stored, which may be after its citation's sample was frozen."),
 )
 
 REJECTS = table(
@@ -378,6 +392,7 @@ TABLES = (
     SAMPLES,
     CITATIONS,
     OCCURRENCES,
+    CITATION_CLAIMS,
     REJECTS,
     FETCHES,
     BODIES,

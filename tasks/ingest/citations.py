@@ -6,7 +6,7 @@ from dataclasses import replace
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.answers import AnswerReading, read_answer
-from citewatch.tasks.ingest.answers.text import Target
+from citewatch.tasks.ingest.answers.text import Cited
 from citewatch.tasks.ingest.fields import Citation, Context
 from citewatch.tasks.ingest.limits import DOCUMENT_WITHOUT_URL, UNKNOWN_SHAPE, UnreadableRowError
 from citewatch.tasks.ingest.providers import gemini, makers
@@ -19,13 +19,13 @@ def citations_of(responses: list[Response], settings: LogSettings) -> Iterator[C
     # The fullest account of the answer comes first, and gives the labels.
     responses = sorted(responses, key=lambda each: (not each.cited, not each.listed, not each.facts.model))
     has_sources = any(_has_sources(response) for response in responses)
-    found: dict[Target, Citation] = {}
+    found: dict[Cited, Citation] = {}
     sources: list[CitedSource] = []
-    claims: dict[Target, list[str]] = {}
+    claims: dict[Cited, list[str]] = {}
     for response in responses:
         reads_quotations = settings.quotes_in_answers or (response.is_bare_answer and not has_sources)
         reading = _UNREAD
-        if response.text and (reads_quotations or settings.claims or response.listed or not has_sources):
+        if settings.claims or (response.text and (reads_quotations or response.listed or not has_sources)):
             markers = {marker: source.target.url for marker, source in response.listed.items()}
             reading = read_answer(response.text, markers, with_claims=settings.claims)
         context = _context_of(response, settings)
@@ -34,9 +34,9 @@ def citations_of(responses: list[Response], settings: LogSettings) -> Iterator[C
             found.setdefault(source.target, Citation(*source.target, source.kind, context, line))
         for url, words, alternatives, is_guess in reading.quotations if reads_quotations else ():
             quotation = Citation(url, words, Kind.QUOTE, context, response.line, alternatives, is_guess)
-            found.setdefault(Target(url, words), quotation)
+            found.setdefault(Cited(url, words), quotation)
         for url in () if has_sources else reading.urls:
-            found.setdefault(Target(url), Citation(url, "", Kind.LINK, context, response.line))
+            found.setdefault(Cited(url), Citation(url, "", Kind.LINK, context, response.line))
         for target, sentences in reading.claims.items():
             claims.setdefault(target, []).extend(sentences)
 
@@ -63,17 +63,17 @@ def _cited_sources(response: Response, reading: AnswerReading) -> dict[CitedSour
     return dict.fromkeys(listed, response.line) | response.cited
 
 
-def _with_links_where_needed(found: dict[Target, Citation]) -> dict[Target, Citation]:
+def _with_links_where_needed(found: dict[Cited, Citation]) -> dict[Cited, Citation]:
     """A URL with a quote needs no row as a bare link, unless it is another quote's alternative."""
     alternatives = {url: citation for citation in found.values() for url in citation.alternatives}
     quoted = {url for url, quote in found if quote} - alternatives.keys()
     kept = {target: citation for target, citation in found.items() if target.quote or target.url not in quoted}
     for url, citation in alternatives.items():
-        kept.setdefault(Target(url), Citation(url, "", Kind.LINK, citation.context, citation.line))
+        kept.setdefault(Cited(url), Citation(url, "", Kind.LINK, citation.context, citation.line))
     return kept
 
 
-def _add_claims(citations: dict[Target, Citation], claims: dict[Target, list[str]]) -> None:
+def _add_claims(citations: dict[Cited, Citation], claims: dict[Cited, list[str]]) -> None:
     """Gives each sentence to its citation. One that cites only a page goes to that page's link or first quote."""
     by_page: dict[str, Citation] = {}
     for target in sorted(citations, key=lambda target: bool(target.quote)) if claims else ():
@@ -88,7 +88,7 @@ def _add_claims(citations: dict[Target, Citation], claims: dict[Target, list[str
 
 
 def _completed(
-    citations: dict[Target, Citation], sources: list[CitedSource], responses: list[Response], settings: LogSettings
+    citations: dict[Cited, Citation], sources: list[CitedSource], responses: list[Response], settings: LogSettings
 ) -> Iterator[Citation]:
     """Adds what is known of each page: whether it was opened, its publisher, and its text."""
     opened = {key for response in responses for key in response.pages.opened}

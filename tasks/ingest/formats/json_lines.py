@@ -10,7 +10,7 @@ import orjson
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.ingest.formats.log import LONG_LINE, Log, NumberedRecord
 from citewatch.tasks.ingest.limits import CUT_OFF, TOO_LONG, BrokenRecord, UnreadableRowError
-from citewatch.tasks.ingest.values import after_prefix, parse_json, time_in
+from citewatch.tasks.ingest.values import after_prefix, mappings, parse_json, time_in
 
 _FILLER = re.compile(r"[\s\0\x1a\ufeff]*+($|//|```)")
 _LINES_TO_JUDGE_BY = 20
@@ -38,7 +38,7 @@ def has_line_records(log: Log, head: list[str]) -> bool:
 def is_mostly_records(head: list[str]) -> bool:
     """Whether this is JSON Lines that starts with a broken line, or has text before each value."""
     lines = head[: _LINES_TO_JUDGE_BY * 10]
-    records = [line for line in lines if isinstance(_parse(line), dict)]
+    records = [line for line in lines if mappings(_parse(line))]
     is_logger = sum(bool(time_in(line[:40])) for line in lines) > len(lines) / 2
     return len(records) >= len(lines) / 2 or (is_logger and bool(records))
 

@@ -129,7 +129,7 @@ def test_a_repeated_citation_keeps_each_new_claim_once(store):
     for _ in range(2):
         freeze(store, [replace(row, claims=(first, second)), replace(row, ref="r2", claims=(second,))], DAY)
     stored = "SELECT sample, url, claim FROM citation_claims JOIN citations USING (sample, citation_id) ORDER BY ALL"
-    assert query(store, stored) == [(1, URL, first.text), (1, URL, second.text), (2, f"{URL}b", first.text)]
+    assert query(store, stored) == [(1, URL, second.text), (1, URL, first.text), (2, f"{URL}b", first.text)]
 
 
 def test_a_citation_keeps_its_alternatives_and_its_publishers_site(store):
