@@ -1,5 +1,7 @@
 """`init`, `doctor` and `schedule`."""
 
+import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -13,6 +15,7 @@ from citewatch.cli.terminal import coloured, inert, say
 @click.argument("log", required=False, type=click.Path())
 @click.option("--out", default="citewatch.toml", show_default=True, type=click.Path(), metavar="FILE", help="The file.")
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@click.option("--contact", metavar="ADDRESS", help="An e-mail address or URL at which site owners can reach you.")
 @options.store
 @options.allow_private
 @options.log_reading
@@ -24,11 +27,25 @@ def init(log: str | None, **given: Any) -> None:
       citewatch init logs/2026-08-01.jsonl
       citewatch init export.csv --url-field src --timezone Europe/Berlin
     """
+    if given["contact"] is None and sys.stdin.isatty() and (given["force"] or not Path(given["out"]).exists()):
+        question = "An e-mail address or URL at which the owners of cited sites can reach you (Enter for none)"
+        given["contact"] = click.prompt(question, default="", show_default=False, value_proc=_contact_or_none)
     written = citewatch.init(log, **given)
     if written.seen:
         say(inert(f"{log} holds {written.seen}."))
+    if not given["contact"]:
+        say("Sites are told no contact address. Give one with --contact, or as `user_agent` in the file.")
     first = "" if log else "set the path of your logs in it, then "
     say(inert(f"Wrote {written.path}. Next: {first}`citewatch doctor`, then `citewatch run`."))
+
+
+def _contact_or_none(answer: str) -> str:
+    from citewatch.setup.first_settings import checked_contact
+
+    try:
+        return checked_contact(answer) if answer.strip() else ""
+    except citewatch.BadInputError as error:
+        raise click.UsageError(str(error)) from None  # click then asks again
 
 
 @click.command()

@@ -12,6 +12,7 @@ from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.logs import SourceSettings
 from citewatch.schemas.upkeep import Checkup
 from citewatch.schemas.wording import counted
+from citewatch.setup.first_settings import CONTACT
 from citewatch.tasks.alerts import delivery, targets
 from citewatch.tasks.ingest.sources import pull_sources
 from citewatch.warehouse.store import Store
@@ -26,6 +27,7 @@ def checkups(settings: Settings, *, send_test_alert: bool) -> Iterator[Checkup]:
         yield Checkup("sources", True, "none is set, so `citewatch run` needs a LOG")
     for source in settings.sources:
         yield _checkup(f"source {source.name}", partial(_try_source, settings, source, cursors))
+    yield Checkup("user agent", True, _contact_in(settings.fetch.user_agent))
     yield _checkup("alerts", partial(_try_targets, settings, send_test_alert))
 
 
@@ -47,6 +49,9 @@ def _try_store(settings: Settings, cursors: dict[str, str]) -> str:
     finally:
         store.folder.delete(probe)
     samples = sum(file.rows for file in snapshot.files_of("samples"))
+    if snapshot.damaged:
+        damaged = counted(len(snapshot.damaged), "lost or damaged file")
+        raise CitewatchError(f"it has {damaged}. Run: citewatch verify --repair")
     return f"writable, with {counted(samples, 'sample')}"
 
 
@@ -64,6 +69,12 @@ def _try_source(settings: Settings, source: SourceSettings, cursors: Mapping[str
     if rejects:
         found += f", and {len(rejects):,} broken, such as {rejects[0]}"
     return ". ".join([found, *hints])
+
+
+def _contact_in(user_agent: str) -> str:
+    if CONTACT.search(user_agent):
+        return user_agent
+    return "it has no contact address, so a site that minds us can only block us. Add one to `fetch.user_agent`"
 
 
 def _try_targets(settings: Settings, send: bool) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.log_rows import Hint, LogRow, Reject
 from citewatch.schemas.progress import log
 from citewatch.schemas.settings import Settings
@@ -14,6 +15,7 @@ from citewatch.schemas.verdicts import Kind
 from citewatch.schemas.wording import counted
 from citewatch.tasks.ingest.logs import read_logs
 
+CONTACT = re.compile(r"https?://[\w.:-]+(?:/[!#-'*-~]*)?|[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _ROWS_LOOKED_AT = 10_000
 _DATE_IN_NAME = re.compile(r"20\d\d[-_]?[01]\d[-_]?[0-3]\d")
 
@@ -33,7 +35,7 @@ path = {path}
 {log_settings}
 [fetch]
 # Tell the owners of sites how to reach you.
-# user_agent = "citewatch (+https://example.com/contact)"
+{user_agent}
 {fetch_settings}
 [archive]
 # keep_days = 120  # `citewatch prune` then removes older page bodies
@@ -59,9 +61,20 @@ def look_at(sample_log: str, settings: Settings) -> str:
     return ", ".join(counted(count, kind) for kind, count in kinds.most_common())
 
 
-def settings_text(sample_log: str | None, settings: Settings) -> str:
+def checked_contact(contact: str) -> str:
+    contact = contact.strip().removeprefix("mailto:")
+    if not CONTACT.fullmatch(contact):
+        examples = "bots@example.com or https://example.com/bots"
+        raise BadInputError(f"{contact!r} is not a contact address. Write one in ASCII, like {examples}.")
+    return contact
+
+
+def settings_text(sample_log: str | None, settings: Settings, contact: str | None) -> str:
     """The file's text, with the settings that were needed to read the sample."""
+    product = settings.fetch.user_agent.partition(" ")[0]
+    user_agent = _toml(f"{product} (+{contact or 'https://example.com/contact'})")
     return _TEMPLATE.format(
+        user_agent=f"{'' if contact else '# '}user_agent = {user_agent}",
         store=_toml(settings.store),
         threshold=settings.threshold,
         path=_toml(_every_night_of(sample_log) if sample_log else "logs/*.jsonl"),
