@@ -56,8 +56,9 @@ def _has_sources(response: Response) -> bool:
 
 def _cited_sources(response: Response, reading: AnswerReading) -> dict[CitedSource, int]:
     """Those that the provider cites, and the listed ones that the answer marks. If it marks none, the list counts."""
-    marked = set(map(page_key, reading.urls))
-    listed = [source for source in response.listed.values() if page_key(source.target.url) in marked]
+    urls = {source: source.target.url for source in response.listed.values()}
+    linked = set(map(page_key, set(reading.urls).difference(urls.values()))) if urls else set()
+    listed = [source for source, url in urls.items() if url in reading.urls or page_key(url) in linked]
     if not listed and not response.cited:
         listed = [source for source in response.listed.values() if not source.only_if_marked]
     return dict.fromkeys(listed, response.line) | response.cited

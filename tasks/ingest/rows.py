@@ -176,9 +176,8 @@ def _digest(record: object) -> str:
 
 
 def _claims_of(citation: Citation, answer: str) -> tuple[Claim, ...]:
-    sentences = dict.fromkeys(_texts_in(citation.context.claim) + _texts_in(list(citation.claims)))
-    if any(len(sentence) > MAX_CLAIM_CHARS for sentence in sentences):
-        raise UnreadableRowError(f"its claim is longer than {MAX_CLAIM_CHARS:,} characters")
+    logged = _texts_in(citation.context.claim) + _texts_in(list(citation.claims))
+    sentences = dict.fromkeys(sentence[:MAX_CLAIM_CHARS] for sentence in logged)
     return tuple(Claim(digest(clean_text(answer), sentence), sentence) for sentence in sentences)
 
 

@@ -48,6 +48,7 @@ def _attribution(summary: Totals) -> Iterator[str]:
     yield from _classes(summary, Verdict.NOT_ON_PAGE)
     if not summary.rates:
         yield "Not-on-page rate: no data. The log gives links and no quotes."
+        yield "--claims checks the sentences of the answers that links are meant to back."
     for kind, rates in summary.rates.items():
         name = "Not-on-page rate" if kind == Kind.QUOTE else "Not-on-page rate of provider snippets"
         yield f"{name}: {rate_in_words(rates.not_on_page)}"

@@ -19,6 +19,8 @@ def part_of(value: Object) -> Part | None:
         return Part(ends=True)
     if kind in _EVENTS or (kind and "toolCallId" in value) or (kind == "source" and "sourceType" in _source_in(value)):
         return Part()
+    if (kind == "file" and "mediaType" in value) or (kind == "abort" and _has_only(value, "reason")):
+        return Part()
     return WHOLE if is_result(value) else None
 
 
