@@ -1,6 +1,7 @@
 """A reply as a reader sees it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 Span = tuple[int, int]
@@ -21,6 +22,8 @@ class VisibleText:
     inserts: tuple[Span, ...] = ()  # footnote markers, running heads and the like, which a quote may leave out
     page_starts: tuple[int, ...] = ()  # where each page of a PDF begins
     seams: tuple[int, ...] = ()  # where two elements touch inside a word, and a style sheet may set them apart
+    # The same page with the inserts that are costly to find, or a PDF's text in another order. Only a miss needs them.
+    second_readings: Callable[[], Sequence["VisibleText"]] = field(default=tuple, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,23 +1,31 @@
 """The text that a browser shows of an HTML page with scripts off, or of rendered markdown."""
 
 import re
+import unicodedata
 from collections import Counter
-from functools import lru_cache
-from itertools import repeat
+from collections.abc import Iterable
+from dataclasses import replace
+from html import escape
+from itertools import pairwise, repeat
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from citewatch.schemas.pages import VisibleText
+from citewatch.tasks.read.addresses import show_addresses
+from citewatch.tasks.read.html_inserts import inserts_of, text_before
 from citewatch.tasks.read.marked_text import (
+    CURRENCY_SIGNS,
     INSERT_END,
     INSERT_START,
     LINE_BREAK,
-    NOTE_MARKER,
     NOTHING,
     SEAM,
+    as_insert,
     marked_superscript,
     to_visible_text,
 )
+from citewatch.tasks.read.styles import Styles
+from citewatch.tasks.read.unseen import never_shown, struck_out
 
 _FEW_TAGS = 10_000  # so few cannot nest deeply enough to matter
 _MAX_DEPTH = 256  # for each kind of element
@@ -72,36 +80,104 @@ _BLOCKS = _tag_ids(
     " section select summary table textarea ul xmp"
 )
 _LINE_STARTS = _tag_ids("br hr option td th")  # nothing but another of these, or a block's end, can follow their text
-_INSERTS = _tag_ids("aside button del figcaption figure nav noscript rt")
-_SUPERSCRIPT, _MATH, _TEMPLATE = _tag_ids("sup"), _tag_ids("math"), _tag_ids("template")
-_OF_INTEREST = _NEVER_SHOWN | _BLOCKS | _LINE_STARTS | _INSERTS | _SUPERSCRIPT | _MATH
+_INSERTS = _tag_ids("aside button figcaption figure nav noscript rt")
+_STRUCK = _tag_ids("del s strike")
+_SUPERSCRIPT, _SUBSCRIPT, _MATH = _tag_ids("sup"), _tag_ids("sub"), _tag_ids("math")
+_TEMPLATE, _PICTURE = _tag_ids("template"), _tag_ids("img")
+_OF_INTEREST = _NEVER_SHOWN | _BLOCKS | _LINE_STARTS | _INSERTS | _STRUCK | _SUPERSCRIPT | _SUBSCRIPT | _MATH | _PICTURE
 
-# A reader may unfold hidden text, so it is on the page; but a quote may pass over it.
-_MAYBE_INSERTS = (
-    "[hidden],[aria-hidden=true],[style*=none],[role=doc-noteref],[role=tooltip],span[class],i[class],a[href^='#']"
-)
-_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_INSERT_CLASS = re.compile(
-    r"sr-only|screen-?reader|visually-?hidden|(?<![\w-])hid(?:den|e)(?![\w-])|tooltip-?(?:text|content)"
-    r"|(?:foot|side|margin)-?note|noteref|material-(?:icons|symbols)",
-    re.IGNORECASE,
-)
+_UNSEEN_START, _UNSEEN_END = "\ufdd4", "\ufdd5"
+_UNSEEN_EDGE = re.compile(f"([{_UNSEEN_START}{_UNSEEN_END}])")
+_PRICE = re.compile(rf"[A-Z]{{0,2}}[{CURRENCY_SIGNS}]\s?\d[\d.,]{{0,12}}|\d[\d.,]{{0,12}}\s?[{CURRENCY_SIGNS}]")
 
 # NOTHING parts the text nodes: the parser lets no NUL into one.
 _SEAM_IN_WORD = re.compile(r"\0(?<=\w\0)(?=\w)(?:(?<!\d\0)|(?!\d))")
+_SEAM_IN_NUMBER = re.compile(r"\0(?<=\d\0)\d")
+_RAISED_STYLE = re.compile(r";vertical-align:(?:super|top|text-top|\.?\d)|;top:-|;font-variant-position:super")
+_RAISED_NAME = re.compile(r"sup|note|fn|ref|cit", re.IGNORECASE)
 _MOST_SHADOW_DEPTH = 8
+_MOST_EMOJI_CHARS = 12
+# What stands before the second part of a formula, where its digits would otherwise run into those of the first.
+_MATH_JOINERS = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "_", "mroot": " ", "munderover": " ", "mtr": " "}
 
 
-def visible_text(tree: LexborHTMLParser) -> VisibleText:
-    """The text that a browser shows. It changes the tree: scripts and the like go, and marks are added."""
+def page_text(tree: LexborHTMLParser, source: str) -> VisibleText:
+    """The text of a whole page, with its styles applied. Like `visible_text` it changes the tree."""
+    styles = Styles(tree)
+    _mark_unseen([*struck_out(styles), *never_shown(tree, styles)])
+    return replace(visible_text(tree, styles), second_readings=lambda: [_with_all_inserts(source)])
+
+
+def _with_all_inserts(source: str) -> VisibleText:
+    """The text with the inserts that only styles and structure show, e-mail addresses in clear, and old prices."""
+    tree = parse_html(source)
+    styles = Styles(tree)
+    struck = {node.mem_id: node for node in (*struck_out(styles), *tree.css("del,s,strike"))}.values()
+    old_prices = {node.mem_id: node for node in struck if _is_replaced_price(node)}
+    hidden, inserts = list(never_shown(tree, styles)), inserts_of(tree, styles)
+    show_addresses(tree, styles)
+    _mark_unseen([*hidden, *(node for node in struck if node.mem_id not in old_prices)])
+    for node in (*inserts, *old_prices.values()):
+        _mark_insert(node)
+    for node in old_prices.values():
+        node.unwrap()
+    return visible_text(tree, styles)
+
+
+def _is_replaced_price(node: LexborNode) -> bool:
+    after = node.next
+    if after is not None and not after.text().strip():
+        after = after.next
+    return bool(_PRICE.fullmatch(node.text().strip()) and after and _PRICE.match(after.text().strip()))
+
+
+def visible_text(tree: LexborHTMLParser, styles: Styles | None = None) -> VisibleText:
+    """The text that the markup shows. It changes the tree: scripts and the like go, and marks are added."""
     body = tree.body
     if body is None:
         return VisibleText()
     _mark_elements(body, _MOST_SHADOW_DEPTH)
-    for node in body.css(_MAYBE_INSERTS):
-        if _is_insert(node):
+    marked = _without_indentation(body.text(separator=NOTHING))
+    if styles and _SEAM_IN_NUMBER.search(marked) and (notes := _notes_after_numbers(body, styles)):
+        for node in notes:
             _mark_insert(node)
-    return to_visible_text(_SEAM_IN_WORD.sub(SEAM, _without_indentation(body.text(separator=NOTHING))))
+        marked = _without_indentation(body.text(separator=NOTHING))
+    return to_visible_text(_SEAM_IN_WORD.sub(SEAM, _without_unseen(marked)))
+
+
+def _mark_unseen(nodes: Iterable[LexborNode]) -> None:
+    """Marks text to be dropped. The elements stay, for the rules about walls."""
+    for node in nodes:
+        node.insert_before(_UNSEEN_START)
+        node.insert_after(_UNSEEN_END)
+
+
+def _without_unseen(marked: str) -> str:
+    if _UNSEEN_START not in marked:
+        return marked
+    kept, depth = [], 0
+    for part in _UNSEEN_EDGE.split(marked):
+        if part in (_UNSEEN_START, _UNSEEN_END):
+            depth = depth + 1 if part == _UNSEEN_START else max(depth - 1, 0)
+        elif not depth:
+            kept.append(part)
+    return "".join(kept)
+
+
+def _notes_after_numbers(body: LexborNode, styles: Styles) -> list[LexborNode]:
+    """The digits that follow a number and are set apart by other means than `<sup>`."""
+    clinging = [
+        node
+        for node in body.css("a,span,small")
+        if (before := node.prev) is not None and before.text()[-1:].isdigit() and node.text()[:1].isdigit()
+    ]
+    styled = (*styles.inline(_RAISED_STYLE), *styles.in_sheets(_RAISED_STYLE)) if clinging else ()
+    raised = {each.node.mem_id for each in styled}
+    return [
+        node
+        for node in clinging
+        if node.mem_id in raised or node.css_matches("a,small") or _RAISED_NAME.search(node.attrs.get("class") or "")
+    ]
 
 
 def _without_indentation(marked: str) -> str:
@@ -128,6 +204,13 @@ def _mark_elements(root: LexborNode, shadow_depth: int) -> None:
             _mark_superscript(node)
         elif tag in _MATH:
             unseen += node.css("annotation,annotation-xml")
+            _mark_formula(node)
+        elif tag in _PICTURE:
+            _show_emoji(node)
+        elif tag in _STRUCK:
+            _mark_unseen([node])
+        elif tag in _SUBSCRIPT and node.text()[:1].isdigit() and text_before(node)[-1:].isdigit():
+            node.insert_before("_")
         if tag in _INSERTS:
             _mark_insert(node)
     for node in reversed(unseen):
@@ -151,36 +234,38 @@ def _mark_insert(node: LexborNode) -> None:
 def _mark_superscript(node: LexborNode) -> None:
     raised = node.text()
     is_link = node.css_first("a") is not None or (node.parent is not None and node.parent.tag == "a")
-    marked = marked_superscript(raised, _text_before(node))
+    marked = marked_superscript(raised, text_before(node))
     if is_link or marked.startswith(INSERT_START):
         _mark_insert(node)
     elif marked != raised:
-        node.inner_html = marked
+        node.inner_html = escape(marked)
 
 
-def _is_insert(node: LexborNode) -> bool:
-    attributes = node.attributes
-    if len(attributes) == 1 and "class" in attributes:
-        return _is_insert_class(attributes["class"] or "")
-    if "hidden" in attributes or attributes.get("aria-hidden") == "true":
-        return True
-    if attributes.get("role") in ("doc-noteref", "tooltip"):
-        return True
-    if _HIDING_STYLE.search(attributes.get("style") or "") or _is_insert_class(attributes.get("class") or ""):
-        return True
-    # A bare number that links within the page is a note only if it clings to a word: not so in "see section 3".
-    return "href" in attributes and bool(NOTE_MARKER.fullmatch(node.text())) and _text_before(node)[-1:].strip() != ""
+def _mark_formula(math: LexborNode) -> None:
+    """Keeps a formula's numbers apart, so that neither ½ nor 1² is 12."""
+    for node in math.css(",".join(_MATH_JOINERS)):
+        parts = [part for part in node.iter() if part.is_element_node]
+        for n, (first, second) in enumerate(pairwise(parts)):
+            if first.text().strip()[-1:].isdigit() and second.text().strip().lstrip("-−+")[:1].isdigit():
+                space = second.prev
+                if space is not None and space.is_text_node and not space.text().strip():
+                    space.decompose()
+                second.insert_before("^" if n and node.tag == "msubsup" else _MATH_JOINERS[node.tag or ""])
+        if node.tag in ("mfrac", "mtr") and node.text()[:1].isdigit():
+            node.insert_before(" ")
+    for root in math.css("msqrt"):
+        root.insert_before("√")
+    # KaTeX follows a formula with a copy for the eye, whose digits only a style sheet sets apart.
+    copy = math.parent.next if math.parent is not None else None
+    if copy is not None and copy.is_element_node and copy.attrs.get("class") == "katex-html":
+        _mark_unseen([copy])
 
 
-@lru_cache(maxsize=4096)
-def _is_insert_class(classes: str) -> bool:
-    return _INSERT_CLASS.search(classes) is not None
-
-
-def _text_before(node: LexborNode) -> str:
-    while node.prev is None and node.parent is not None:
-        node = node.parent
-    return node.prev.text()[-8:] if node.prev is not None else ""
+def _show_emoji(picture: LexborNode) -> None:
+    alt = picture.attrs.get("alt") or ""
+    is_short = 0 < len(alt) <= _MOST_EMOJI_CHARS and " " not in alt
+    if is_short and (unicodedata.category(alt[0]) == "So" or "\ufe0f" in alt or alt == "ℹ"):
+        picture.insert_before(as_insert(alt))
 
 
 def markdown_text(source: str) -> VisibleText:
@@ -189,4 +274,4 @@ def markdown_text(source: str) -> VisibleText:
     renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     rendered = renderer.render(_NOTE_DEFINITION.sub(r"\n\1:", source))
     rendered = _NAMED_NOTE_MARKER.sub(r"<sup>\g<0></sup>", _TAG_START.sub("&lt;", rendered))
-    return visible_text(parse_html(rendered))
+    return page_text(parse_html(rendered), rendered)

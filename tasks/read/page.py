@@ -14,15 +14,15 @@ from citewatch.schemas.verdicts import Outcome, http_outcome
 from citewatch.tasks.read.article import article_text
 from citewatch.tasks.read.formats import media_type, sniff_format
 from citewatch.tasks.read.head import Head, read_head
-from citewatch.tasks.read.html_text import limit_nesting, markdown_text, parse_html, visible_text
+from citewatch.tasks.read.html_text import limit_nesting, markdown_text, page_text, parse_html
 from citewatch.tasks.read.language import page_language
+from citewatch.tasks.read.plain_text import plain_text
 from citewatch.tasks.read.walls.facts import PageFacts
 from citewatch.tasks.read.walls.markup import find_codes
 from citewatch.tasks.read.walls.rules import FLOOR, find_wall
 from citewatch.tasks.read.walls.shells import find_rest
 
 _EMPTY_RAW_TEXT_TAG = re.compile(r"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
-_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n|\f")
 
 # Headers that come with a challenge only, and their values; `server: cloudflare` and the like come with any page.
 _CHALLENGE_HEADERS = {
@@ -76,9 +76,9 @@ def _read_body(reply: Reply, settings: ReadSettings) -> Page:
         markup = source.encode()
         tree = parse_html(markup)
         head = read_head(tree, reply.final_url)
-        facts = PageFacts(reply, settings, visible_text(tree), head, source, tree, find_codes(markup))
+        facts = PageFacts(reply, settings, page_text(tree, source), head, source, tree, find_codes(markup))
     else:
-        visible = markdown_text(source) if page_format is Format.MARKDOWN else _plain_text(source)
+        visible = markdown_text(source) if page_format is Format.MARKDOWN else plain_text(source)
         facts = PageFacts(reply, settings, visible, _first_line_as_head(visible))
     visible, head = facts.visible, facts.head
     language = page_language(head.language or reply.header("content-language"), visible.text)
@@ -99,11 +99,6 @@ def _read_pdf(reply: Reply, settings: ReadSettings) -> Page:
 def _close_empty_tags(xhtml: str) -> str:
     """To the HTML parser, XHTML's `<script/>` opens a script that takes in the rest of the page."""
     return _EMPTY_RAW_TEXT_TAG.sub(r"<\1\2></\1>", xhtml)
-
-
-def _plain_text(source: str) -> VisibleText:
-    paragraphs = (" ".join(paragraph.split()) for paragraph in _PARAGRAPH_BREAK.split(source))
-    return VisibleText("\n".join(filter(None, paragraphs)))
 
 
 def _first_line_as_head(visible: VisibleText) -> Head:

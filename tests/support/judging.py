@@ -5,13 +5,13 @@ from selectolax.lexbor import LexborHTMLParser
 from citewatch.schemas.judgements import Finding
 from citewatch.schemas.pages import Format, Page
 from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
-from citewatch.tasks.read.html_text import visible_text
+from citewatch.tasks.read.html_text import page_text
 
 URL = "https://example.test/story"
 
 
 def html_page(html: str, language: str | None = None) -> Page:
-    return Page(visible_text(LexborHTMLParser(html)), format=Format.HTML, language=language)
+    return Page(page_text(LexborHTMLParser(html), html), format=Format.HTML, language=language)
 
 
 def judged(page: Page | str, quote: str | None, url: str = URL) -> Finding:

@@ -55,5 +55,33 @@ def glyphs(*letters: str) -> Draw:
     return draw
 
 
+def stamp(text: str) -> Draw:
+    """Large letters across the page."""
+
+    def draw(canvas: Canvas) -> None:
+        canvas.saveState()
+        canvas.rotate(40)
+        canvas.setFont("Helvetica", 60)
+        canvas.drawString(300, 100, text)
+        canvas.restoreState()
+
+    return draw
+
+
+def accented(before: str, accent: str, letter: str, *, y: float) -> Draw:
+    """A word whose last letter is drawn under its accent, as TeX does it."""
+
+    def draw(canvas: Canvas) -> None:
+        x = 60 + canvas.stringWidth(before, "Helvetica", 11)
+        for text, at in ((before, 60), (accent, x + 1), (letter, x)):
+            lines(text, x=at, y=y)(canvas)
+
+    return draw
+
+
+def field(value: str) -> Draw:
+    return lambda canvas: canvas.acroForm.textfield(value, x=60, y=600, width=500, height=20, fontSize=10)
+
+
 def scan(canvas: Canvas) -> None:
     canvas.drawImage(ImageReader(Image.new("L", (30, 40), 230)), 0, 0, 600, 800)

@@ -4,12 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 
 from citewatch.schemas.pages import Page, Span, VisibleText
-from citewatch.tasks.checks.quote.forms import loose_forms, squeezed
+from citewatch.tasks.checks.quote.forms import loose_form, loose_forms, squeezed
+from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.quotes import Piece
-from citewatch.tasks.checks.quote.words import has_negation
+from citewatch.tasks.checks.quote.words import has_negation, word_count
+from citewatch.tasks.read.marked_text import CLOCK, CURRENCY_SIGNS, counting_up
 
 _NOTE_NUMBERS = r"\^?\d{1,3}(?:\s?[-–,;]\s?\d{1,3})*"
 _NOTE_LABELS = (
@@ -30,6 +32,16 @@ _WRITTEN_INSERTS = (
     ("¹²³⁴⁵⁶⁷⁸⁹", re.compile(rf"{_RAISED}(?:(?<=[^\W\d]{{3}}.)|(?<=[.,;:!?\"”’»].)|(?<=\b[12]\d{{3}}.)){_RAISED}*")),
     ("\n", re.compile(rf"\n(?:{_ADVERT_LABELS})(?=\n)")),
 )
+_TIME_STAMP = re.compile(rf"(?:^|(?<=[\[(]))({CLOCK})(?: ?[-–] ?{CLOCK})?(?![\w:])", re.MULTILINE)
+_STAMP = rf"[\[(]?{CLOCK}[\])]?"
+_SPEAKER = re.compile(
+    rf"^(?:{_STAMP}\s)?(?:>> ?)?([^\W\d][\w.'’-]*(?: [\w.'’-]+){{0,3}})(?:(?: {_STAMP})? ?[:：](?!\d)|\s{_STAMP}$)",
+    re.MULTILINE,
+)
+_BRIEF_WORDS = 3
+_BRIEF_CHARS = 40
+_PRICE_CHARS = 20
+_TWO_FIGURES = re.compile(r"\d[^\w.,]{1,8}\d")
 _WORD_CHAR = re.compile(r"\w")
 _CONTEXT_CHARS = 24
 
@@ -42,13 +54,34 @@ _MOST_BREAKS_TRIED = 64
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 
 
-def inserts_in_context(visible: VisibleText) -> list[InsertInContext]:
+def may_be_interrupted(pieces: Sequence[Piece], index: PageIndex) -> bool:
+    """Whether the page has the quote's words in order, however far apart: a quick test before inserts are sought."""
+    at = 0
+    for piece in pieces:
+        if index.is_pdf or "@" in piece.text:  # only a second reading may have these words, or their order
+            return True
+        has_old_price = bool(_TWO_FIGURES.search(piece.text)) and _has_price(piece.text)
+        for word in piece.loose.split():
+            if not has_old_price or word.isalpha():
+                if (at := index.squeezed.find(word, at)) < 0:
+                    return False
+                at += len(word)
+    return True
+
+
+def _has_price(text: str) -> bool:
+    return any(sign in text for sign in CURRENCY_SIGNS)
+
+
+def inserts_in_context(visible: VisibleText, language: str | None) -> list[InsertInContext]:
     """The inserts that the reader marked and those that the text itself shows, each with the letters around it."""
     text = visible.text
     inserts = set(visible.inserts)
     for hints, pattern in _WRITTEN_INSERTS:
         if any(hint in text for hint in hints):
             inserts.update(found.span() for found in pattern.finditer(text))
+    inserts.update(_transcript_labels(text))
+    inserts = {span for span in inserts if not _negates_its_sentence(span, text, language)}
     spans = sorted(inserts.union(_runs(sorted(inserts), text)))
     if not spans:
         return []
@@ -58,6 +91,44 @@ def inserts_in_context(visible: VisibleText) -> list[InsertInContext]:
         (span, before.rpartition(" ")[2][-5:], after.partition(" ")[0][:3])
         for span, before, after in zip(spans, befores, afters, strict=True)
     ]
+
+
+def _transcript_labels(text: str) -> Iterator[Span]:
+    """Times that count up, and the label of a speaker who goes on. Another speaker's label is never passed over."""
+    stamps = list(_TIME_STAMP.finditer(text))
+    yield from (stamps[n].span() for n in counting_up([stamp[1] for stamp in stamps]))
+    yield from (label.span() for last, label in pairwise(_SPEAKER.finditer(text)) if last[1] == label[1])
+
+
+def _negates_its_sentence(span: Span, text: str, language: str | None) -> bool:
+    """Whether it is a few words with a negation, other than a line of its own such as "Not for sale"."""
+    start, end = span
+    words = text[start:end]
+    if len(words) > _BRIEF_CHARS or word_count(words) > _BRIEF_WORDS:
+        return False
+    is_a_line = text[start - 1 : start] in ("", "\n") and text[end : end + 1] in ("", "\n")
+    return not (is_a_line and words[:1].isupper() and " " in words) and has_negation(loose_form(words), language)
+
+
+def place_in_first_reading(span: Span, reading: str, first: str) -> Span:
+    """Where a passage of a second reading begins and ends in the page's first reading."""
+    passage = reading[slice(*span)]
+    if first.startswith(passage, span[0]):
+        return span
+    lengths = range(1, len(passage) + 1)
+    opening = passage[: bisect_left(lengths, True, key=lambda length: passage[:length] not in first)]
+    start = first.find(opening)
+    rest = first[start : start + len(passage) + _REACH_CHARS]
+    closing = passage[len(passage) - bisect_left(lengths, True, key=lambda length: passage[-length:] not in rest) :]
+    return start, start + max(rest.find(closing) + len(closing), len(opening), 1)
+
+
+def ends_in_an_old_price(span: Span, visible: VisibleText) -> bool:
+    """Whether a match ends in a struck-out price, which a second reading has as an insert before the new one."""
+    return any(
+        start < span[1] <= end + 1 and _has_price(visible.text[start:end]) and end - start <= _PRICE_CHARS
+        for start, end in visible.inserts
+    )
 
 
 def left_out(inserts: Iterable[InsertInContext], pieces: Sequence[Piece], text: str) -> list[Span]:

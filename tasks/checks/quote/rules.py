@@ -1,7 +1,7 @@
 """The ordered table of rules by which a quote is on its page. The first that finds it decides."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -15,9 +15,12 @@ from citewatch.tasks.checks.quote.inserts import (
     InsertInContext,
     PdfBlock,
     blocks_of,
+    ends_in_an_old_price,
     inserts_in_context,
     interruptions,
     left_out,
+    may_be_interrupted,
+    place_in_first_reading,
 )
 from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.places import keeps_meaning, places, spaced_as_on_page
@@ -34,7 +37,11 @@ class SearchedPage(PageIndex):
 
     @cached_property
     def inserts(self) -> list[InsertInContext]:
-        return inserts_in_context(self.page.visible)
+        return inserts_in_context(self.page.visible, self.page.language)
+
+    @cached_property
+    def second_readings(self) -> list["SearchedPage"]:
+        return [SearchedPage(replace(self.page, visible=visible)) for visible in self.page.visible.second_readings()]
 
     @cached_property
     def blocks(self) -> list[PdfBlock]:
@@ -127,12 +134,27 @@ def _spacing_differs(search: QuoteSearch) -> PieceSpans:
 
 
 def _insert_passed_over(search: QuoteSearch) -> PieceSpans:
-    return _without(_inserts_left_out(search), search)
+    if not any(may_be_interrupted(variant.pieces or [variant.whole], search.index) for variant in search.variants):
+        return ()
+    spans = _without(_inserts_left_out(search), search)
+    return spans if spans or search.index.is_pdf else _in_second_readings(search)
 
 
 def _pdf_flow_followed(search: QuoteSearch) -> PieceSpans:
-    if not search.index.is_pdf:
-        return ()
+    return (_across_blocks(search) or _in_second_readings(search)) if search.index.is_pdf else ()
+
+
+def _in_second_readings(search: QuoteSearch) -> PieceSpans:
+    for index in search.index.second_readings:
+        again = replace(search, index=index)
+        spans = _however_spaced(search.variants, index) or _without(_inserts_left_out(again), again)
+        spans = spans or (_across_blocks(again) if index.is_pdf else ())
+        if spans and not any(ends_in_an_old_price(span, index.page.visible) for span in spans):
+            return [place_in_first_reading(span, index.text, search.index.text) for span in spans]
+    return ()
+
+
+def _across_blocks(search: QuoteSearch) -> PieceSpans:
     between = interruptions(search.index.blocks, search.plainest_pieces)
     return _without([*between, *_inserts_left_out(search)], search) if between else ()
 

@@ -41,7 +41,7 @@ def test_text_is_what_a_browser_shows(html, text):
     ("html", "inserts"),
     [
         ("word<sup> 1 </sup> next", ["1"]),
-        ("in 1911<sup>2</sup> or 12<sup>2</sup> km<sup>2</sup> 4<sup>th</sup>", ["2"]),
+        ("in 1911<sup>2</sup> or 12<sup>2</sup> km<sup>2</sup> 4<sup>th</sup>", ["²"]),
         ("<p>a</p> <figure> <img> <figcaption> b c </figcaption> d </figure> <p>e", ["b c", "b c\nd"]),
         ("a <button> <i></i> </button> b", []),
         ("a <span class=overflow-hidden>b</span> <span style='border:none'>c</span>", []),

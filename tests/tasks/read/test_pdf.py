@@ -5,12 +5,34 @@ import pytest
 from citewatch.schemas.pages import Format, Page
 from citewatch.tasks.read.pdf import pdf_text
 from tests.support.judging import URL, judged
-from tests.support.pdfs import glyphs, lines, pdf, scan
+from tests.support.pdfs import accented, field, glyphs, lines, pdf, scan, stamp
 
 FILLER = ["The board met in the customs house and heard the usual reports."] * 6
 HEAD, TAIL = "The dredger cleared the inner channel before the", "herring fleet came home in the autumn."
 QUOTE = f"{HEAD} {TAIL}"
 NOTE = lines("1 See the minutes of the meeting in May", y=90, size=8)
+LEFT = [
+    "The dredger cleared the inner",
+    "channel before the herring fleet",
+    "came home in the autumn, and",
+    "the pilots were glad of the depth.",
+]
+RIGHT = [
+    "dues were raised by a tenth to",
+    "pay for the work, which nobody",
+    "on the quay had asked for, and",
+    "a petition went round the inns.",
+]
+COLUMNS = [
+    lines(row[k], x=60 + 250 * k, y=700 - 14 * n) for n, row in enumerate(zip(LEFT, RIGHT, strict=True)) for k in (0, 1)
+]
+TABLE = [
+    [
+        lines("Inner channel", "Outer bar"),
+        lines("Dredged in May and June", "Left alone", x=200),
+        lines("Safe at low tide", "Closed to all boats", x=400),
+    ]
+]
 
 
 def frame(number):
@@ -49,6 +71,34 @@ FOUND = {
         QUOTE,
         "pdf_flow",
     ),
+    "numbers in the margin": (
+        [
+            [
+                lines(*FILLER[:3]),
+                lines("4", x=30, y=658.75),
+                lines(HEAD, y=658.75),
+                lines("5", x=30, y=645),
+                lines(TAIL, y=645),
+            ]
+        ],
+        QUOTE,
+        "pdf_flow",
+    ),
+    "watermark": ([[lines(HEAD), stamp("DO NOT COPY"), lines(TAIL, y=686)]], QUOTE, "strict_form"),
+    "columns stored row by row": ([COLUMNS], " ".join(LEFT), "strict_form"),
+    "table stored column by column": (TABLE, "Inner channel Dredged in May and June Safe at low tide", "pdf_flow"),
+    "accents as glyphs": ([[lines(HEAD), accented("caf", "´", "e", y=686)]], f"{HEAD} café", "strict_form"),
+    "ligatures by private names": (
+        [[glyphs(*"a \uf002eet of \uf001ve is in at six to-day")]],
+        "a fleet of five is in at six to-day",
+        "spacing",
+    ),
+    "filled field": ([[lines("Work done:"), field(QUOTE)]], QUOTE, "strict_form"),
+    "minus at a line's end": (
+        [[lines(f"{HEAD} frost of -", "5 degrees")]],
+        f"{HEAD} frost of -5 degrees",
+        "strict_form",
+    ),
     "numbered lines": (
         [[lines(*(f"{n} {line}" for n, line in enumerate([*FILLER, HEAD, TAIL, *FILLER], 1)))]],
         QUOTE,
@@ -63,6 +113,10 @@ NOT_FOUND = {
         QUOTE,
     ),
     "a power flattened": ([[lines(f"{HEAD} 10^3^ boats")]], f"{HEAD} 103 boats"),
+    "a minus at a line's end dropped": ([[lines(f"{HEAD} frost of -", "5 degrees")]], f"{HEAD} frost of 5 degrees"),
+    "a note run into a year": ([[lines(f"{HEAD} 2019^3^ boats")]], f"{HEAD} 20193 boats"),
+    "across two columns": ([COLUMNS], f"{LEFT[1]} {RIGHT[1]}"),
+    "cells of two rows": (TABLE, "Inner channel Dredged in May and June Closed to all boats"),
     "two numbers joined": ([[lines(f"{HEAD} 10", "3 boats")]], f"{HEAD} 103 boats"),
 }
 

@@ -131,7 +131,6 @@ ON_PAGE = {
         for insert in (
             "<sup><a href=#n1>[1]</a></sup>",
             "<sup>12</sup>",
-            " <del>once</del>",
             "<sup>1</sup><sup>,</sup><sup>2</sup>",
             "[3][4]",
             " [5, 6]",
@@ -139,8 +138,7 @@ ON_PAGE = {
             "²",
             "<a href=#fn1>1</a>",
             "<span class=sr-only>(opens a window)</span>",
-            "<span hidden> secretly</span>",
-            "<i style='display: none'> tooltip</i>",
+            "<i role=tooltip style='display: none'> tooltip</i>",
             "<noscript> Turn scripts on</noscript>",
             "<figure><figcaption>The reef at dawn.</figcaption></figure>",
             "<div>Advertisement</div>",
@@ -150,7 +148,7 @@ ON_PAGE = {
     "marker after a year": (f"{A} in 1911.<sup>4</sup> {B}", f"{A} in 1911. {B}", "split", "insert_passed_over"),
     "one marker of two kept": (f"{A}.[1] {B}.[2] {C}", f"{A}.[1] {B}. {C}", "split", "insert_passed_over"),
     "marker inside a closed tab": (
-        f"x<div hidden>{A}<sup>1</sup> {B}</div>y",
+        f"x<div role=tabpanel hidden>{A}<sup>1</sup> {B}</div>y",
         f"{A} {B}",
         "split",
         "insert_passed_over",

@@ -1,0 +1,152 @@
+"""Finds what is in a page's markup but is not its text: what is struck out, and what no reader can open."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from citewatch.tasks.read.styles import Styled, Styles
+
+_STRUCK = re.compile(r";text-decoration(?:-line)?:[^;]*line-through")
+
+# Each way to hide an element, and a declaration that undoes it.
+_ZERO = r"0(?:\.0+)?[a-z%]*[;!]"
+_HIDING = {
+    r";display:none": r";display:(?!none)",
+    r";(?:content-)?visibility:(?:hidden|collapse)": r";(?:content-)?visibility:(?:visible|auto)",
+    rf";opacity:{_ZERO}": rf";opacity:(?!{_ZERO})|;animation",
+    rf";font-size:{_ZERO}": rf";font-size:(?!{_ZERO})",
+    r";(?:left|top|right|text-indent|margin-left):-(?:\d{4}|999)": r";(?:left|top|right|text-indent|margin-left):[^-]",
+    rf"^(?=.*;overflow(?:-y)?:hidden)(?!.*;padding).*;(?:max-)?height:{_ZERO}": rf";(?:max-)?height:(?!{_ZERO})",
+    r"^(?=.*;background(?:-color)?:([^;]+);).*;color:\1;": r";(?:color|background)",
+}
+_WAYS_TO_HIDE = [(re.compile(hides), re.compile(shows)) for hides, shows in _HIDING.items()]
+HIDDEN = re.compile("|".join(_HIDING))
+_HIDING_WORD = re.compile(r"none|hidden|collapse|opacity|font-size|-\d{3}|background")  # a quick test before HIDDEN
+_SHOWN = re.compile("|".join(_HIDING.values()))
+
+_WHITE_NAME = r"(?:white|#fff|#ffffff|rgb\(255,255,255\))"
+_WHITE = re.compile(rf";color:(?:{_WHITE_NAME}|transparent)[;!]")
+_BACKGROUND = re.compile(rf"background(?!(?:-color)?:\s?{_WHITE_NAME}\s?[;}}])|@import|color-scheme")
+_BACKDROPS = "link[rel~=stylesheet],script[src],[bgcolor],[background],img,video,svg"
+
+_CODE_TYPE = re.compile(r"^$|script|module", re.IGNORECASE)
+_SHOWING_CODE = re.compile(r"hidden|display|style|class|toggle|show|slide|fade|removeAttr|\.src|import", re.IGNORECASE)
+_FOLD_NAME = re.compile(
+    r"(?<![a-z])tabs?(?![a-z])|pane|accordion|collaps|expand|toggle|fold|spoiler|more|faq|answer|slide|carousel|modal"
+    r"|dialog|pop(?:up|over)|dropdown|menu|tooltip|transcript|until-found|sr-only|screen-?reader|visually-?hidden|a11y",
+    re.IGNORECASE,
+)
+_FOLD_LEVELS = 3
+_CONTROLS = "button,summary,label,select,[onclick],[aria-expanded],[role=button],a[href^='#'],a[href^=javascript]"
+_CONTROL_CHARS = 80
+_REFERRERS = "[aria-controls],[aria-describedby],[popovertarget],[commandfor],[data-target],[data-bs-target]"
+
+
+def struck_out(styles: Styles) -> list[LexborNode]:
+    in_sheets = styles.in_sheets(_STRUCK) if "line-through" in styles.sheet else ()
+    return [styled.node for styled in (*styles.inline(_STRUCK), *in_sheets) if styled.always]
+
+
+def never_shown(tree: LexborHTMLParser, styles: Styles) -> Iterator[LexborNode]:
+    """The hidden elements that nothing on the page can show. In doubt an element can be shown."""
+    page = _Openers(tree, styles)
+    hidden = [Styled(node, ";display:none;") for node in tree.css("[hidden],dialog:not([open])")]
+    hidden += [styled for styled in styles.inline(_HIDING_WORD) if HIDDEN.search(styled.declarations)]
+    # A script can reach whatever a style sheet can, so most pages' sheets need not be read.
+    if styles.sheet and not page.is_scripted:
+        hidden += [styled for styled in styles.in_sheets(HIDDEN) if styled.always]
+    hidden += _white_on_white(tree, styles)
+    return (styled.node for styled in hidden if not page.can_show(styled))
+
+
+def _white_on_white(tree: LexborHTMLParser, styles: Styles) -> list[Styled]:
+    """White text on a page that has nothing to put behind it."""
+    if tree.css_matches(_BACKDROPS) or _BACKGROUND.search(styles.sheet) or any(styles.inline(_BACKGROUND)):
+        return []
+    white = [*styles.inline(_WHITE), *styles.in_sheets(_WHITE)]
+    return [styled for styled in white if styled.always and not any(styled.node.iter())]
+
+
+class _Openers:
+    """All that a page has for showing what it hides: scripts, controls, and rules for other states."""
+
+    def __init__(self, tree: LexborHTMLParser, styles: Styles) -> None:
+        self._tree, self._styles = tree, styles
+
+    def can_show(self, hidden: Styled) -> bool:
+        node = hidden.node
+        if self.is_scripted and (node.attributes.keys() - {"style", "hidden"} or _is_much_of_the_page(node)):
+            return True
+        if not node.text().strip() or node.tag in ("html", "body") or node.css_first("math") is not None:
+            return True
+        if ";font-size:0" in hidden.declarations and any(node.iter()):  # its children set their own size
+            return True
+        return _is_named_a_fold(node) or _has_a_control(node) or node.id in self._referred_to or self._is_undone(hidden)
+
+    @cached_property
+    def is_scripted(self) -> bool:
+        return any(
+            _CODE_TYPE.search(script.attrs.get("type") or "")
+            and ("src" in script.attrs or _SHOWING_CODE.search(script.text()))
+            for script in self._tree.tags("script")
+        ) or self._tree.css_matches("[onclick]")
+
+    @cached_property
+    def _referred_to(self) -> set[str]:
+        values = (value or "" for node in self._tree.css(_REFERRERS) for value in node.attributes.values())
+        return set(" ".join(values).replace("#", " ").split())
+
+    @cached_property
+    def _shown(self) -> dict[int, list[Styled]]:
+        shown: dict[int, list[Styled]] = {}
+        for styled in (*self._styles.inline(_SHOWN), *self._styles.in_sheets(_SHOWN)):
+            shown.setdefault(styled.node.mem_id, []).append(styled)
+        return shown
+
+    def _is_undone(self, hidden: Styled) -> bool:
+        if hidden.is_inline and (self.is_scripted or "!important" not in self._styles.sheet):
+            return False
+        others = [
+            other.declarations
+            for other in self._shown.get(hidden.node.mem_id, ())
+            if (other.declarations != hidden.declarations or ";animation" in other.declarations)
+            and ("!important" in other.declarations or not (hidden.is_inline or other.is_by_tag))
+        ]
+        undoings = [shows for hides, shows in _WAYS_TO_HIDE if hides.search(hidden.declarations)]
+        return bool(undoings) and all(any(map(shows.search, others)) for shows in undoings)
+
+
+def _is_much_of_the_page(node: LexborNode) -> bool:
+    """Whether it is the article, or one of a run of hidden paragraphs, as when a script uncovers a page."""
+    beside = filter(None, _neighbours(node))
+    return node.css_first("h1,main,article") is not None or any(
+        other.tag == node.tag and other.attributes == node.attributes for other in beside
+    )
+
+
+def _is_named_a_fold(node: LexborNode | None) -> bool:
+    for _ in range(_FOLD_LEVELS):
+        if node is None or node.tag == "body":
+            break
+        if _FOLD_NAME.search(" ".join(f"{name} {value}" for name, value in node.attributes.items() if name != "style")):
+            return True
+        node = node.parent
+    return False
+
+
+def _has_a_control(node: LexborNode) -> bool:
+    return any(
+        len(other.text().strip()) <= _CONTROL_CHARS and other.css_matches(_CONTROLS)
+        for other in filter(None, _neighbours(node))
+    )
+
+
+def _neighbours(node: LexborNode) -> tuple[LexborNode | None, LexborNode | None]:
+    before, after = node.prev, node.next
+    while before is not None and not before.is_element_node:
+        before = before.prev
+    while after is not None and not after.is_element_node:
+        after = after.next
+    return before, after
