@@ -15,7 +15,7 @@ def show_addresses(tree: LexborHTMLParser, styles: Styles) -> None:
     """Undoes Cloudflare's code, letters stored backwards, and "[at]" and "[dot]". It changes only text nodes."""
     texts: dict[int, str] = {}
     for node in tree.css("[data-cfemail]"):
-        if _HEX.fullmatch(code := node.attrs["data-cfemail"] or "") and node.first_child is not None:
+        if _HEX.fullmatch(code := node.attrs.get("data-cfemail") or "") and node.first_child is not None:
             key, *coded = bytes.fromhex(code)
             texts[node.first_child.mem_id] = bytes(byte ^ key for byte in coded).decode(errors="replace")
     backwards = [each.node for each in (*styles.inline(_BACKWARDS), *styles.in_sheets(_BACKWARDS))]

@@ -50,7 +50,7 @@ def inserts_of(tree: LexborHTMLParser, styles: Styles) -> list[LexborNode]:
     styled = (*styles.inline(_OUT_OF_THE_LINE), *styles.in_sheets(_OUT_OF_THE_LINE))
     found = [
         *body.css(_DECLARED),
-        *(node for node in body.css("[class]") if _is_insert_name(node.attrs["class"] or "")),
+        *(node for node in body.css("[class]") if _is_insert_name(node.attrs.get("class") or "")),
         *(each.node for each in styled if not _is_a_drop_capital(each.node)),
         *(node for find in _BY_STRUCTURE for node in find(body)),
     ]
@@ -127,7 +127,7 @@ def _references(body: LexborNode) -> Iterator[LexborNode]:
     links: dict[int, str] = {}
     parents: dict[int, LexborNode] = {}
     for link in body.css("a[href]"):
-        text, href = _words(link), link.attrs["href"] or ""
+        text, href = _words(link), link.attrs.get("href") or ""
         if not 0 < len(text) <= _MOST_REFERENCE_CHARS:
             continue
         while link.parent is not None and link.parent.tag in ("span", "cite", "em", "i", "small"):

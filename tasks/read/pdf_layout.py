@@ -22,9 +22,11 @@ from citewatch.tasks.read.pdf_lines import PdfLine
 _MOST_LEADING = 2.6  # double spacing
 _MOST_LEADING_AT_PAGE_EDGE = 1.6
 _SIZE_TOLERANCE = 0.07
+_LEAST_GAP_UNDER_HEAD = 2.0
 _LEAST_STAMP_SIZE = 2.5
 _ROW_DRIFT = 0.5
 
+_SHORT_SHARE = 0.7  # of the page's longest line
 _LEAST_COLUMN_CHARS = 25
 _LEAST_COLUMN_LINES = 4
 _MARGIN_LABEL = re.compile(r"[\[(¶§]? ?(?:\d{1,4}(?:\.\d{1,3})*|[A-H])[\]).]?")
@@ -33,6 +35,7 @@ _SIGN_AT_LINE_END = re.compile(r"[-−\xad]\n(?=\d)")
 _EDGE_LINES = 2
 _LEAST_NUMBERED_LINES = 10
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:page|seite|página|pagina|p\.) )?(?:#|[ivx]+)(?: ?(?:/|of|von|de|sur) ?#)?\W*")
+_PAGE_OF_PAGES = re.compile(r"\b(?:page|seite|página|pagina) # (?:/|of|von|de|di|sur) #")
 _LINE_NUMBER = re.compile(r"\d{1,4}(?= |$)")
 
 
@@ -136,6 +139,8 @@ def _joined(pages: Sequence[Sequence[PdfLine]], body_size: float) -> VisibleText
     """Joins lines into blocks, and marks running heads, notes and line numbers."""
     edge_texts = Counter(text for page in pages for text in {_masked(line) for line in _edge_lines(page)})
     running = {text for text, count in edge_texts.items() if count > 1 or _PAGE_NUMBER.fullmatch(text)}
+    running |= {text for text in edge_texts if _PAGE_OF_PAGES.search(text)}
+    running |= {_masked(line) for page in pages[1:] for line in _head_set_apart(page)}
     return to_visible_text("".join(PAGE_START + _marked_page(page, body_size, running) for page in pages))
 
 
@@ -172,6 +177,20 @@ def _follows(line: PdfLine, below: PdfLine, most_leading: float) -> bool:
 def _edge_lines(lines: Sequence[PdfLine]) -> list[PdfLine]:
     by_height = sorted(lines, key=lambda line: line.baseline)
     return by_height[:_EDGE_LINES] + by_height[-_EDGE_LINES:]
+
+
+def _head_set_apart(lines: Sequence[PdfLine]) -> list[PdfLine]:
+    """A page's top line or two, if they are no sentence and a gap follows. In a short file no head is repeated."""
+    top = sorted(lines, key=lambda line: -line.baseline)[: _EDGE_LINES + 1]
+    for count, (line, below) in enumerate(pairwise(top), 1):
+        if not line.text[:1].isupper() or line.text.rstrip('"”’)').endswith(tuple(".,;:!?\xad")):
+            break
+        if line.baseline - below.baseline > _LEAST_GAP_UNDER_HEAD * line.size:
+            is_short = all(
+                len(line.text) < _SHORT_SHARE * max(len(line.text) for line in lines) for line in top[:count]
+            )
+            return top[:count] if is_short else []
+    return []
 
 
 def _masked(line: PdfLine) -> str:

@@ -60,7 +60,9 @@ class Styles:
 
     @cached_property
     def _inline(self) -> list[Styled]:
-        return [Styled(node, _plain(node.attrs["style"] or ""), is_inline=True) for node in self._tree.css("[style]")]
+        return [
+            Styled(node, _plain(node.attrs.get("style") or ""), is_inline=True) for node in self._tree.css("[style]")
+        ]
 
     @cached_property
     def _names(self) -> set[str]:

@@ -56,6 +56,11 @@ FOUND = {
         QUOTE,
         "insert_passed_over",
     ),
+    "head that only the second page has": (
+        [[lines(*FILLER, QUOTE)], [lines("Harbour Board", "Minutes", y=770), lines("Nobody was hurt.", *FILLER)]],
+        f"{QUOTE} Nobody was hurt.",
+        "insert_passed_over",
+    ),
     "hyphen at a page break": (
         [[lines(*FILLER, f"{HEAD} her-"), *frame(1)], [*frame(2), lines(TAIL[3:], *FILLER)]],
         QUOTE,
