@@ -19,6 +19,7 @@ _SURROUNDINGS = (
     "nav, aside, footer, select, button, label, textarea, [role=navigation], [role=contentinfo], [role=dialog], "
     '#footer, .footer, #sidebar, [id*=cookie i], [class*="cookie-" i], [id*=consent i], [id^=onetrust]'
 )
+_OWN_PASSWORD = "input[type=password i]:not(header *, [role=banner] *, .dropdown *, .dropdown-menu *, .topbar *)"
 _CORE = "h1, main, article, [role=main]"
 
 
@@ -59,7 +60,7 @@ def shown_text(html: str) -> str:
 def own_part_of(html: str) -> OwnPart:
     tree = _parse_without(html, f"{_HIDDEN}, {_SURROUNDINGS}")
     link_chars = sum(weighted_chars(" ".join(link.text().split())) + 1 for link in tree.css("a[href]"))
-    asks_for_password = tree.css_matches("input[type=password i]:not(header *)")
+    asks_for_password = tree.css_matches(_OWN_PASSWORD)
     own_html = tree.html or ""
     return OwnPart(visible_text(tree).text, own_html, link_chars, asks_for_password)
 

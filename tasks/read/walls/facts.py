@@ -147,9 +147,9 @@ class PageFacts:
 
     def lacks_body(self) -> bool:
         """Whether the headline has no text to it: there is little prose, or it is all about other things."""
-        if not self.may_be_under(LONG_TEASER):
+        if not self.may_be_under(LONG_TEASER) or self.own.prose_chars >= LONG_TEASER:
             return False
-        return self.prose_under(NOTE) or (self.lead_chars < SCRAP and self.prose_under(LONG_TEASER))
+        return self.lead_chars < SCRAP or self.prose_under(NOTE)
 
     @cached_property
     def headings(self) -> dict[str, dict[Sign, int]]:

@@ -114,8 +114,10 @@ def consent_form(page: PageFacts) -> str | None:
     if not asks or not whole.notices(Sign.ACCEPT):
         return None
     heading = page.heading(Sign.CONSENT_HEADING, spare_letters=24)
-    if heading and (page.prose_under(ARTICLE if len(asks) > 2 else NOTE) or _is_all_consent(page)):
-        return None if page.is_cited_as(heading) else f"headed “{heading}”"
+    if heading and not page.is_cited_as(heading):
+        limit = ARTICLE if len(asks) > 2 and _heads_page(page, heading) else NOTE
+        if page.prose_under(limit) or _is_all_consent(page):
+            return f"headed “{heading}”"
     mostly_consent = sum(map(weighted_chars, asks)) > max(whole.prose_chars, page.chars / 4)
     is_policy = any(Sign.CONSENT in signs or Sign.SMALL_PRINT in signs for signs in page.headings.values())
     if mostly_consent and not is_policy and page.prose_under(NOTE):

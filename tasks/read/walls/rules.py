@@ -54,6 +54,8 @@ def _only_surroundings(page: PageFacts) -> str | None:
     # The first test needs no second parse, and most short articles pass it.
     if sum(len(line_of(node)) for node in page.select(_OWN_PARAGRAPHS)) >= floor or page.own_chars >= floor:
         return None
+    if page.own.prose_chars >= floor * 3 // 4:  # excerpts are prose, even where each is one link
+        return None
     if (page.own_chars < floor // 2 or page.own.prose_chars < floor // 3) and page.main_under(floor):
         return f"menus and links, with {max(page.own_chars, 0):,} characters of text of its own"
     return None

@@ -185,6 +185,13 @@ DOCUMENTS = {
         ),
     ),
     "a consent headline over an article": (site_page(f"<h1>We value your privacy</h1>{CHOICE}{paragraphs(20)}"),),
+    "a shop with a headline in its cookie banner": (
+        site_page(article(paragraphs(6)), after=f"<div><h1>Privacy settings</h1>{COOKIE_TEXT}{CHOICE}</div>"),
+    ),
+    "a post with a login in the top bar": (site_page(article(paragraphs(3)) + f"<div class=dropdown>{PASSWORD_FORM}"),),
+    "excerpts that are links": (
+        site_page("".join(f"<a href=/{n}>{paragraphs(1, n)}</a><h2>On</h2>" for n in range(4))),
+    ),
     "an age question over an article": (site_page(f"<div>{AGE_QUESTION}</div>{SHORT}"),),
     "a country chooser in a pop-up": (site_page(f"{paragraphs(8)}<div class=overlay><h1>Select your country</h1>"),),
     "an empty box in a short article": (site_page(f"<h1>Pears</h1><div class=share></div>{ABOUT}<script></script>"),),
