@@ -14,7 +14,7 @@ _ERROR_PATH = re.compile(
 )
 _NAMES_PAGE = re.compile(r"(?:^|&)(?:p|q|v|page|title|\w*id)=")
 _FOLDER = re.compile(r"(?:/[a-z]+(?:[-_][a-z]+)?|/20\d\d){0,3}(?:/|\.[a-z]+)?", re.I)
-_DOCUMENT_NAME = re.compile(r"(?!page.?\d)(?:[^-_]+[-_]\w|\d{5})", re.I)  # several words, or a long number
+_DOCUMENT_NAME = re.compile(r"(?!page.?\d)(?:[^-_]+[-_]\w|\d{5,}$)", re.I)  # several words, or a long number
 _SLUG = re.compile(r"/.+/.*[-_\d]")
 _ERROR_TEMPLATE = re.compile(rf"<body[^>]{{0,500}}[\"' ](?:{'|'.join(ERROR_CLASSES)})[\"' ]")
 _MAX_HEADING_CHARS = 50
@@ -127,7 +127,8 @@ def server_notice(page: PageFacts) -> str | None:
 def _not_found_notice(page: PageFacts, headings_too: bool = False) -> str | None:
     for signs in ((Sign.SOUGHT, Sign.GONE), (Sign.MISSING,), (Sign.THING, Sign.GONE)):
         if page.whole.notices(*signs) and page.may_be_under(ARTICLE):
-            lines = (page.own.lines[number] for number in page.own.notices(*signs))
+            # "Can't find what you are looking for?" is an offer of help.
+            lines = (line for number in page.own.notices(*signs) if not (line := page.own.lines[number]).endswith("?"))
             if notice := next((line for line in lines if headings_too or line not in page.headings), None):
                 return notice
     return None

@@ -24,7 +24,9 @@ _LOADING = re.compile(
 _NOT_TEXT = "img, picture, svg, iframe, embed, object, canvas, input, table"
 _DATA_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _SENTENCE_END = re.compile(r"(?: [^\W\d]+,?){3}[.!?]|。")
-_SOURCE_FIELDS = ("data-url", "data-src", "data-href", "data-endpoint", "hx-get")
+_FETCHING = (
+    ":is([data-url], [data-src], [data-endpoint], [hx-get]):not([id*=comment i] *, [class*=comment i] *, aside *)"
+)
 _MAX_BUTTON_CHARS = 45
 
 
@@ -86,17 +88,20 @@ def empty_body_slot(page: PageFacts) -> str | None:
 
 
 def rest_on_request(page: PageFacts) -> str | None:
-    """One button under the text fetches the rest. A button that only uncovers text has no empty place to fill."""
+    """One button under the text fetches the rest. One that only uncovers text names no address."""
     numbers = page.whole.notices(Sign.UNFOLD)
     if len(numbers) != 1 or len(label := page.whole.lines[numbers[0]]) > _MAX_BUTTON_CHARS:
         return None
     if numbers[0] - 1 not in page.whole.prose or "comment" in label.lower():
         return None
-    for button in page.select("p ~ :is(button, a, div):not([id*=comment i] *, [class*=comment i] *, aside *)"):
-        fetches = any(field in node.attrs for node in (button, *button.css("a, button")) for field in _SOURCE_FIELDS)
-        if fetches and line_of(button) == label and not page.is_listing():
-            return f"the text stops at a button that fetches the rest, “{label}”"
+    if any(line_of(button) == label for button in page.select(_FETCHING)) and _is_in_article(page, numbers[0]):
+        return f"the text stops at a button that fetches the rest, “{label}”"
     return None
+
+
+def _is_in_article(page: PageFacts, button: int) -> bool:
+    """Whether the button follows the article itself, and not the last of some excerpts or comments."""
+    return button - 1 in page.article_lines and not page.is_listing()
 
 
 def _has_gap_under_headline(page: PageFacts) -> bool:

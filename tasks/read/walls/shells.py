@@ -21,7 +21,7 @@ def find_rest(page: PageFacts, wall: Unreadable | None) -> Rest | None:
     if wall is None:
         return _next_page(page) or _full_text(page) or _frame(page)
     if wall.outcome == Outcome.WRAPPER:
-        return _redirect(page) or _full_text(page) or _frame(page)
+        return (_redirect(page) if page.lacks_body() else None) or _full_text(page) or _frame(page)
     return Rest(Via.SCRIPT) if wall.outcome == Outcome.NEEDS_SCRIPT else None
 
 

@@ -192,6 +192,8 @@ DOCUMENTS = {
     "excerpts that are links": (
         site_page("".join(f"<a href=/{n}>{paragraphs(1, n)}</a><h2>On</h2>" for n in range(4))),
     ),
+    "an offer of help": (site_page(article(paragraphs(5)) + "<p>Can't find the size you are looking for?</p>"),),
+    "a list that loads more": (site_page(f"{EXCERPTS}<button data-url=/more>Load more</button>"),),
     "an age question over an article": (site_page(f"<div>{AGE_QUESTION}</div>{SHORT}"),),
     "a country chooser in a pop-up": (site_page(f"{paragraphs(8)}<div class=overlay><h1>Select your country</h1>"),),
     "an empty box in a short article": (site_page(f"<h1>Pears</h1><div class=share></div>{ABOUT}<script></script>"),),
