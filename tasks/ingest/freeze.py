@@ -90,7 +90,7 @@ def _commit_new_rows(store: Store, views: Views, spool: _Spool, day: date, archi
     views.attach("spooled_rejects", spool.rejects_file)
     views.execute("steps/freeze/find_new_rows")
     count = views.row("steps/freeze/new_citation_count")["citations"]
-    sample = views.row("steps/samples/newest")["sample"] + (1 if count else 0)
+    sample = views.snapshot.newest_sample + (1 if count else 0)
     frozen = Frozen(
         sample=sample if count else None,
         sample_sha256=sample_sha256(row["citation_id"] for row in views.stream("steps/freeze/new_citation_ids")),

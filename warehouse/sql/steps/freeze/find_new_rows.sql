@@ -12,7 +12,12 @@ WITH unseen AS (
 -- An older store may hold a row's day as occurrences of an earlier day's citation. They stay with that one.
 known AS (
     SELECT row_key, any_value(citation_id) AS citation_id, any_value(sample) AS sample
-    FROM occurrences SEMI JOIN spool USING (row_key)
+    FROM (
+        SELECT row_key, citation_id, sample FROM occurrences
+        UNION ALL
+        SELECT citation_id, citation_id, sample FROM citations  -- their occurrences may be lost
+    ) AS held
+    SEMI JOIN spool USING (row_key)
     GROUP BY row_key
 )
 SELECT unseen.*, known.citation_id AS known_citation_id, known.sample AS known_sample
