@@ -18,7 +18,7 @@ def show_addresses(tree: LexborHTMLParser, styles: Styles) -> None:
         if _HEX.fullmatch(code := node.attrs.get("data-cfemail") or "") and node.first_child is not None:
             key, *coded = bytes.fromhex(code)
             texts[node.first_child.mem_id] = bytes(byte ^ key for byte in coded).decode(errors="replace")
-    backwards = [each.node for each in (*styles.inline(_BACKWARDS), *styles.in_sheets(_BACKWARDS))]
+    backwards = [each.node for each in styles.anywhere(_BACKWARDS)]
     for node in (*backwards, *tree.css("bdo[dir=rtl]")):
         if node.first_child is not None and "@" in node.first_child.text():
             texts[node.first_child.mem_id] = node.first_child.text()[::-1]

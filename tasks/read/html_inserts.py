@@ -47,7 +47,7 @@ def inserts_of(tree: LexborHTMLParser, styles: Styles) -> list[LexborNode]:
     if tree.body is None:
         return []
     body = tree.body
-    styled = (*styles.inline(_OUT_OF_THE_LINE), *styles.in_sheets(_OUT_OF_THE_LINE))
+    styled = styles.anywhere(_OUT_OF_THE_LINE)
     found = [
         *body.css(_DECLARED),
         *(node for node in body.css("[class]") if _is_insert_name(node.attrs.get("class") or "")),

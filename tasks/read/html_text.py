@@ -104,7 +104,7 @@ _MATH_JOINERS = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "_", "mroot"
 def page_text(tree: LexborHTMLParser, source: str) -> VisibleText:
     """The text of a whole page, with its styles applied. Like `visible_text` it changes the tree."""
     styles = Styles(tree)
-    _mark_unseen([*struck_out(styles), *never_shown(tree, styles)])
+    _mark_unseen([*struck_out(styles, source), *never_shown(tree, styles)])
     return replace(visible_text(tree, styles), second_readings=lambda: [_with_all_inserts(source)])
 
 
@@ -112,7 +112,7 @@ def _with_all_inserts(source: str) -> VisibleText:
     """The text with the inserts that only styles and structure show, e-mail addresses in clear, and old prices."""
     tree = parse_html(source)
     styles = Styles(tree)
-    struck = {node.mem_id: node for node in (*struck_out(styles), *tree.css("del,s,strike"))}.values()
+    struck = {node.mem_id: node for node in (*struck_out(styles, source), *tree.css("del,s,strike"))}.values()
     old_prices = {node.mem_id: node for node in struck if _is_replaced_price(node)}
     hidden, inserts = list(never_shown(tree, styles)), inserts_of(tree, styles)
     show_addresses(tree, styles)
@@ -169,9 +169,9 @@ def _notes_after_numbers(body: LexborNode, styles: Styles) -> list[LexborNode]:
     clinging = [
         node
         for node in body.css("a,span,small")
-        if (before := node.prev) is not None and before.text()[-1:].isdigit() and node.text()[:1].isdigit()
+        if node.text()[:1].isdigit() and node.prev is not None and node.prev.text()[-1:].isdigit()
     ]
-    styled = (*styles.inline(_RAISED_STYLE), *styles.in_sheets(_RAISED_STYLE)) if clinging else ()
+    styled = styles.anywhere(_RAISED_STYLE) if clinging else ()
     raised = {each.node.mem_id for each in styled}
     return [
         node

@@ -33,14 +33,25 @@ class Styled:
 class Styles:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        self.sheet = "".join(
+
+    @cached_property
+    def sheet(self) -> str:
+        return "".join(
             node.text() if node.attrs.get("media") in (None, "", "all", "screen") else f"@media other{{{node.text()}}}"
-            for node in tree.tags("style")
+            for node in self._tree.tags("style")
         )
 
-    def inline(self, wanted: re.Pattern[str]) -> Iterator[Styled]:
+    def inline(self, wanted: re.Pattern[str], among: str = "[style]") -> Iterator[Styled]:
         """The elements whose `style` attribute has a wanted declaration."""
-        return (styled for styled in self._inline if wanted.search(styled.declarations))
+        return (styled for styled in map(inline_style, self._tree.css(among)) if wanted.search(styled.declarations))
+
+    def is_in_use(self, selectors: str) -> bool:
+        with suppress(SelectolaxError):
+            return self._tree.css_matches(_COMMENT.sub("", selectors))
+        return False
+
+    def anywhere(self, wanted: re.Pattern[str]) -> list[Styled]:
+        return [*self.inline(wanted), *self.in_sheets(wanted)]
 
     def in_sheets(self, wanted: re.Pattern[str]) -> Iterator[Styled]:
         """The elements to which a rule gives a wanted declaration, in any state into which a reader can put them."""
@@ -57,12 +68,6 @@ class Styles:
             with suppress(SelectolaxError):  # a browser too passes over a selector that it does not know
                 for node in self._tree.css(stateless):
                     yield Styled(node, declarations, always=always and stateless == selector, is_by_tag=is_by_tag)
-
-    @cached_property
-    def _inline(self) -> list[Styled]:
-        return [
-            Styled(node, _plain(node.attrs.get("style") or ""), is_inline=True) for node in self._tree.css("[style]")
-        ]
 
     @cached_property
     def _names(self) -> set[str]:
@@ -83,6 +88,10 @@ class Styles:
                 selectors, always = openers.pop()
                 rules.append((selectors, _plain(text), always))
         return rules
+
+
+def inline_style(node: LexborNode) -> Styled:
+    return Styled(node, _plain(node.attrs.get("style") or ""), is_inline=True)
 
 
 def _plain(declarations: str) -> str:

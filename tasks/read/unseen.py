@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citewatch.tasks.read.styles import Styled, Styles
+from citewatch.tasks.read.styles import Styled, Styles, inline_style
 
 _STRUCK = re.compile(r";text-decoration(?:-line)?:[^;]*line-through")
 
@@ -23,7 +23,6 @@ _HIDING = {
 }
 _WAYS_TO_HIDE = [(re.compile(hides), re.compile(shows)) for hides, shows in _HIDING.items()]
 HIDDEN = re.compile("|".join(_HIDING))
-_HIDING_WORD = re.compile(r"none|hidden|collapse|opacity|font-size|-\d{3}|background")  # a quick test before HIDDEN
 _SHOWN = re.compile("|".join(_HIDING.values()))
 
 _WHITE_NAME = r"(?:white|#fff|#ffffff|rgb\(255,255,255\))"
@@ -31,6 +30,7 @@ _WHITE = re.compile(rf";color:(?:{_WHITE_NAME}|transparent)[;!]")
 _BACKGROUND = re.compile(rf"background(?!(?:-color)?:\s?{_WHITE_NAME}\s?[;}}])|@import|color-scheme")
 _BACKDROPS = "link[rel~=stylesheet],script[src],[bgcolor],[background],img,video,svg"
 
+_NO_NAME = frozenset({"style", "hidden"})
 _CODE_TYPE = re.compile(r"^$|script|module", re.IGNORECASE)
 _SHOWING_CODE = re.compile(r"hidden|display|style|class|toggle|show|slide|fade|removeAttr|\.src|import", re.IGNORECASE)
 _FOLD_NAME = re.compile(
@@ -44,28 +44,46 @@ _CONTROL_CHARS = 80
 _REFERRERS = "[aria-controls],[aria-describedby],[popovertarget],[commandfor],[data-target],[data-bs-target]"
 
 
-def struck_out(styles: Styles) -> list[LexborNode]:
-    in_sheets = styles.in_sheets(_STRUCK) if "line-through" in styles.sheet else ()
-    return [styled.node for styled in (*styles.inline(_STRUCK), *in_sheets) if styled.always]
+def struck_out(styles: Styles, source: str) -> list[LexborNode]:
+    """The elements that a style strikes out."""
+    if "line-through" not in source:
+        return []
+    # Few of the classes that a large sheet strikes out are in use, and parsing the sheet costs more than the page.
+    found = [*styles.inline(_STRUCK, "[style*=line-through]")]
+    if any(map(styles.is_in_use, _selectors_before(styles.sheet, "line-through"))):
+        found += styles.in_sheets(_STRUCK)
+    return [styled.node for styled in found if styled.always]
+
+
+def _selectors_before(sheet: str, word: str) -> Iterator[str]:
+    for before in sheet.split(word)[:-1]:
+        yield before.rpartition("{")[0].rpartition("}")[2].rpartition("{")[2]
 
 
 def never_shown(tree: LexborHTMLParser, styles: Styles) -> Iterator[LexborNode]:
     """The hidden elements that nothing on the page can show. In doubt an element can be shown."""
     page = _Openers(tree, styles)
-    hidden = [Styled(node, ";display:none;") for node in tree.css("[hidden],dialog:not([open])")]
-    hidden += [styled for styled in styles.inline(_HIDING_WORD) if HIDDEN.search(styled.declarations)]
-    # A script can reach whatever a style sheet can, so most pages' sheets need not be read.
-    if styles.sheet and not page.is_scripted:
-        hidden += [styled for styled in styles.in_sheets(HIDDEN) if styled.always]
-    hidden += _white_on_white(tree, styles)
+    if page.is_scripted:  # a script can reach whatever has a name, so most pages' sheets need not be read
+        nameless = [node for node in tree.css("[hidden],[style]") if node.attributes.keys() <= _NO_NAME]
+        hidden = [styled for styled in map(inline_style, nameless) if _is_hiding(styled.declarations)]
+        by_markup = [node for node in nameless if "hidden" in node.attrs]
+    else:
+        hidden = [styled for styled in styles.anywhere(HIDDEN) if styled.always] + _white_on_white(tree, styles)
+        by_markup = tree.css("[hidden],dialog:not([open])")
+    hidden += [Styled(node, ";display:none;") for node in by_markup]
     return (styled.node for styled in hidden if not page.can_show(styled))
+
+
+@lru_cache(maxsize=4096)
+def _is_hiding(declarations: str) -> bool:
+    return HIDDEN.search(declarations) is not None
 
 
 def _white_on_white(tree: LexborHTMLParser, styles: Styles) -> list[Styled]:
     """White text on a page that has nothing to put behind it."""
     if tree.css_matches(_BACKDROPS) or _BACKGROUND.search(styles.sheet) or any(styles.inline(_BACKGROUND)):
         return []
-    white = [*styles.inline(_WHITE), *styles.in_sheets(_WHITE)]
+    white = styles.anywhere(_WHITE)
     return [styled for styled in white if styled.always and not any(styled.node.iter())]
 
 
@@ -77,7 +95,7 @@ class _Openers:
 
     def can_show(self, hidden: Styled) -> bool:
         node = hidden.node
-        if self.is_scripted and (node.attributes.keys() - {"style", "hidden"} or _is_much_of_the_page(node)):
+        if self.is_scripted and _may_be_uncovered(node):
             return True
         if not node.text().strip() or node.tag in ("html", "body") or node.css_first("math") is not None:
             return True
@@ -87,11 +105,10 @@ class _Openers:
 
     @cached_property
     def is_scripted(self) -> bool:
-        return any(
-            _CODE_TYPE.search(script.attrs.get("type") or "")
-            and ("src" in script.attrs or _SHOWING_CODE.search(script.text()))
+        return self._tree.css_first("script[src],[onclick]") is not None or any(
+            _CODE_TYPE.search(script.attrs.get("type") or "") and _SHOWING_CODE.search(script.text())
             for script in self._tree.tags("script")
-        ) or self._tree.css_matches("[onclick]")
+        )
 
     @cached_property
     def _referred_to(self) -> set[str]:
@@ -101,7 +118,7 @@ class _Openers:
     @cached_property
     def _shown(self) -> dict[int, list[Styled]]:
         shown: dict[int, list[Styled]] = {}
-        for styled in (*self._styles.inline(_SHOWN), *self._styles.in_sheets(_SHOWN)):
+        for styled in self._styles.anywhere(_SHOWN):
             shown.setdefault(styled.node.mem_id, []).append(styled)
         return shown
 
@@ -118,10 +135,10 @@ class _Openers:
         return bool(undoings) and all(any(map(shows.search, others)) for shows in undoings)
 
 
-def _is_much_of_the_page(node: LexborNode) -> bool:
-    """Whether it is the article, or one of a run of hidden paragraphs, as when a script uncovers a page."""
+def _may_be_uncovered(node: LexborNode) -> bool:
+    """Whether it is the article, holds what a script can name, or is one of a run of hidden paragraphs."""
     beside = filter(None, _neighbours(node))
-    return node.css_first("h1,main,article") is not None or any(
+    return node.css_first("h1,main,article,[id]") is not None or any(
         other.tag == node.tag and other.attributes == node.attributes for other in beside
     )
 
