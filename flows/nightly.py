@@ -13,7 +13,9 @@ from citewatch.flows import steps
 from citewatch.flows.batches import collect_pages
 from citewatch.flows.records import leave_record, problems_of, reporting_failure
 from citewatch.flows.runs import Run, start_run
+from citewatch.flows.scores import write_scores
 from citewatch.flows.tries import make_second_tries
+from citewatch.schemas.days import refuse_future_day
 from citewatch.schemas.errors import CitewatchError, UnfinishedError
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
@@ -47,6 +49,8 @@ def nightly(
         config: The settings file. The default is citewatch.toml.
         settings_json: Whole settings, in place of the file and the environment. Prefect does not store them.
     """
+    if day:
+        refuse_future_day(day)
     with start_run(config, settings_json, day, store=store, threshold=threshold) as run, holding_the_store(run):
         frozen = steps.freeze_sample(run, logs or [])
         result = finish_night(run, frozen)
@@ -73,6 +77,7 @@ def _finish_night(run: Run, frozen: Frozen) -> RunResult:
         night = replace(night, damaged_files=[file.path for file in run.store.snapshot().damaged])
         night = steps.publish_dashboard(run, night)
         night = steps.send_alerts(run, night)
+        night = write_scores(run, night)
         night = steps.recheck_earlier(run, night)
     if night.rechecks_failed and not night.damaged_files:  # or else damage would fail them every night
         set_aside_damaged(run.store, thorough=True)

@@ -22,12 +22,13 @@ from citewatch.tasks.quality.gate import validate_and_publish
 
 @stage("Read the logs and freeze the sample of {run.day}", tag="freeze")  # no retry: a log may be standard input
 def freeze_sample(run: Run, logs: list[str]) -> Frozen:
-    cursors = run.store.snapshot().cursors  # also refuses a store of a newer format before any log is read
+    run.store.snapshot()  # refuses a store of a newer format before any log is read
     if logs:
         items = read_logs(logs, run.settings.logs)
     else:
-        from citewatch.tasks.ingest.sources import pull_sources
+        from citewatch.tasks.ingest.sources import cursors_for, pull_sources
 
+        cursors = cursors_for(run.store, run.settings.sources, run.day)
         items = pull_sources(run.settings.sources, run.settings.logs, cursors, run.day)
     frozen = freeze(run.store, items, run.day)
     if frozen.sample:

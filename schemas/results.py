@@ -46,6 +46,7 @@ class RunResult(Summary):
     sources_down: list[SourceDown]
     unfetched_urls: int  # left for the next run, because our own network was down
     earlier_gate_failures: list[GateResult] = field(default_factory=list)  # of older samples, which stay open
+    scores_failed: str | None = None  # why not all scores reached Langfuse
     rechecks_failed: str | None = None  # why the re-checks after the night did not finish
     restated: list[Restatement] = field(default_factory=list)  # earlier samples that second tries changed
     damaged_files: list[str] = field(default_factory=list)  # of the store; their rows are left out until a repair
@@ -64,7 +65,7 @@ class RunResult(Summary):
     def exit_status(self) -> int:
         if self.stopped_by or self.damaged_files:
             return 3
-        if self.sources_down or self.unfetched_urls or self.rechecks_failed:
+        if self.sources_down or self.unfetched_urls or self.rechecks_failed or self.scores_failed:
             return 4
         return 1 if self.standing == Standing.OVER else 0
 

@@ -11,6 +11,7 @@ from citewatch.schemas.settings.base import Section
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "sse", "markdown")
 AUTO = "auto"
+LANGFUSE_API = "/api/public/"
 _OTHER_NAMES = {"ndjson": "jsonl", "md": "markdown", "text": "markdown", "txt": "markdown"}
 _PASSWORD_IN_URL = re.compile(r"://[^/@:]*:[^/]*@|[?&](password|token|api_?key|secret)=", re.IGNORECASE)
 
@@ -122,6 +123,10 @@ class SourceSettings(LogSettings):
     """HTTP: the query parameter that takes the next page's cursor."""
     page_param: str | None = None
     """HTTP: the query parameter that takes page numbers, from 1 until a page is empty."""
+    offset_param: str | None = None
+    """HTTP: the query parameter that takes the number of rows to skip. The default is the reply's name, or `offset`."""
+    write_scores: bool = False
+    """Langfuse: write each trace's result back [as scores](sources.md#langfuse)."""
     retries: NonNegativeInt = 3
     """HTTP: how often to ask again after a network error, a 408, a 429 or a 5xx status."""
     retry_wait_s: PositiveFloat = 1
@@ -131,7 +136,7 @@ class SourceSettings(LogSettings):
     """How long to wait for a silent server."""
     first_day: date | None = None
     """SQL and HTTP: the first day to read. The default is `lookback_days` before the day of the first run."""
-    lookback_days: NonNegativeInt = 2
+    lookback_days: NonNegativeInt = 14
     """SQL and HTTP: how many days before the last run's day to read again, for rows that came late."""
 
     @property
@@ -171,4 +176,6 @@ class SourceSettings(LogSettings):
             raise ValueError("a query needs a url, such as sqlite:///app.db, and no path")
         if self.kind == "http" and self.url and not self.url.startswith(("http://", "https://")):
             raise ValueError("a url that is not http(s) needs a query; files go in path")
+        if self.write_scores and (self.kind != "http" or LANGFUSE_API not in (self.url or LANGFUSE_API)):
+            raise ValueError(f"write_scores is for a Langfuse source, whose url has {LANGFUSE_API} in it")
         return self

@@ -12,7 +12,7 @@ from citewatch.schemas.tables import ALL_ALERTS
 from citewatch.tasks.alerts import recovery, rules
 from citewatch.tasks.alerts.delivery import deliver_owed, send_unrecorded
 from citewatch.tasks.alerts.messages import describe
-from citewatch.tasks.alerts.operational import operational_news, rechecks_alert, run_failed
+from citewatch.tasks.alerts.operational import operational_news, rechecks_alert, run_failed, scores_alert
 from citewatch.tasks.alerts.targets import targets_of
 from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange
 from citewatch.tasks.analysis.nights import Night, read_nights, recent_nights
@@ -86,7 +86,16 @@ def _cursors_after(nights: list[Night]) -> dict[str, str]:
 
 def alert_rechecks(store: Store, settings: Settings, day: date, cause: str | None) -> list[Alert]:
     """Raises the alert on failed re-checks if there is a cause, and ends it if there is none."""
-    alert = _with_run(rechecks_alert(settings, cause), settings, day)
+    return _tell_once(store, settings, day, rechecks_alert(settings, cause))
+
+
+def alert_scores(store: Store, settings: Settings, day: date, cause: str | None) -> list[Alert]:
+    """Raises the alert on unsent scores if there is a cause, and ends it if there is none."""
+    return _tell_once(store, settings, day, scores_alert(settings, cause))
+
+
+def _tell_once(store: Store, settings: Settings, day: date, alert: Alert) -> list[Alert]:
+    alert = _with_run(alert, settings, day)
     if not _record_if_new(store, settings, day, alert):
         return []
     deliver_owed(store, settings)

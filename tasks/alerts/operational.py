@@ -47,6 +47,13 @@ def rechecks_alert(settings: Settings, cause: str | None) -> Alert:
     return Alert("rechecks_failed", "The re-checks failed", body)
 
 
+def scores_alert(settings: Settings, cause: str | None) -> Alert:
+    if cause is None:
+        return _recovered("scores_failed", "no scores are owed to Langfuse")
+    body = f"{_cause(settings, cause)}\nThe night's figures stand. The next run sends the scores that are owed."
+    return Alert("scores_failed", "Not all scores reached Langfuse", body)
+
+
 def _recovered(key: str, ending: str) -> Alert:
     return Alert(key, f"Recovered: {ending}", "Nothing needs doing.", AlertState.RECOVERED)
 

@@ -73,6 +73,7 @@ def result_lines(result: "RunResult") -> Iterator[str]:
         yield f"Restated after second tries: sample {each.sample}, of {each.day}, has {figures}."
     warnings = [check.message for check in result.gate if not (check.hard or check.passed)]
     warnings += [f"The source {down.source} is down: {down.cause}" for down in result.sources_down]
+    warnings += [f"Not all scores reached Langfuse: {result.scores_failed}"] if result.scores_failed else []
     warnings += [f"The re-checks failed: {result.rechecks_failed}"] if result.rechecks_failed else []
     yield from (coloured(f"Warning: {inert(warning)}", "yellow") for warning in warnings)
     yield from (f"Alert: {inert(alert.title)}" for alert in result.alerts)

@@ -8,9 +8,28 @@ from citewatch.schemas.log_rows import LogItem, SourceDown
 from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest.sources import endpoint, file_set, sql
 from citewatch.tasks.ingest.sources.credentials import without_secrets
+from citewatch.tasks.ingest.sources.days import first_day_due
+from citewatch.warehouse.commit_log import commit_name, read_entry
+from citewatch.warehouse.store import Store
 
 _PULL = {"files": file_set.pull, "sql": sql.pull, "http": endpoint.pull}
 _MAX_CAUSE_CHARS = 500
+
+
+def cursors_for(store: Store, sources: Sequence[SourceSettings], day: date) -> dict[str, str]:
+    """The sources' cursors. One that is ahead of the day is taken as it last was before it went ahead."""
+    snapshot = store.snapshot()
+    cursors = {source.name: snapshot.cursors[source.name] for source in sources if source.name in snapshot.cursors}
+    ahead = {name for name, cursor in cursors.items() if (first_day_due(cursor) or day) > day}
+    for number in range(snapshot.number, 0, -1):
+        if not ahead:
+            break
+        entry = read_entry(store.folder, commit_name(number))
+        for name in ahead & entry["cursors"].keys():
+            cursors[name] = entry["cursors"][name]
+            if (first_day_due(cursors[name]) or day) <= day:
+                ahead.remove(name)
+    return cursors
 
 
 def pull_sources(

@@ -3,18 +3,15 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from email.message import Message
 from functools import partial
-from itertools import count
-from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.log_rows import LogItem
 from citewatch.schemas.settings.logs import LogSettings, SourceSettings
-from citewatch.tasks.ingest import names
-from citewatch.tasks.ingest.advice import NoCitationsError
-from citewatch.tasks.ingest.cleaning import clean_url
+from citewatch.tasks.ingest.advice import EmptyLogError, NoCitationsError
 from citewatch.tasks.ingest.files import unpacked_view
 from citewatch.tasks.ingest.formats import format_of, read_records
 from citewatch.tasks.ingest.formats.log import Log
@@ -22,12 +19,10 @@ from citewatch.tasks.ingest.limits import MAX_RECORD_CHARS
 from citewatch.tasks.ingest.sources.credentials import secret
 from citewatch.tasks.ingest.sources.days import ONE_DAY, pull_by_day
 from citewatch.tasks.ingest.sources.http_client import EndpointClient
-from citewatch.tasks.ingest.values import Object, mapping, parse_json, plain_name, value_at, values_at
+from citewatch.tasks.ingest.sources.paging import MEND, Pager, PageRequest, PagingFields, rows_in
+from citewatch.tasks.ingest.values import Object, mapping, parse_json
 
 _BOUND = re.compile(r"\{(start|end|day)\}")
-_NEXT_LINK = re.compile(r"""<([^<>]+)>[^,<]*\brel=["']?next\b""", re.IGNORECASE)
-_NEXT_NAMES = ("next", "next_url", "next_link", "next_cursor", "next_page", "next_page_token", "next_token")
-_PAGING_PLACES = ("", "meta.", "links.", "paging.", "pagination.", "response_metadata.")
 
 
 def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day: date) -> Iterator[LogItem]:
@@ -40,28 +35,31 @@ def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day:
 
 def _rows_of(client: EndpointClient, source: SourceSettings, settings: LogSettings, day: date) -> Iterator[object]:
     bounds = {"start": f"{day}T00:00:00Z", "end": f"{day + ONE_DAY}T00:00:00Z", "day": str(day)}
-    url: str | None = _BOUND.sub(lambda match: bounds[match[1]], client.url)
-    if url and source.page_param:
-        url = _with_parameter(url, source.page_param, 1)
-    asked, bodies = set(), set()
-    for page_number in count(1):
-        if url is None:
-            return
-        if url in asked:
-            raise CitewatchError("its pages go round in a circle: check next_field")
-        asked.add(url)
-        with client.get(url) as (headers, body):
+    pager = Pager(source, _BOUND.sub(lambda match: bounds[match[1]], client.url))
+    request: PageRequest | None = pager.first
+    asked, seen = set(), set()
+    while request:
+        if request in asked:
+            raise CitewatchError(f"its pages go round in a circle: {MEND}")
+        asked.add(request)
+        with client.get(request.url, request.range) as (headers, body):
+            if body is None:
+                pager.check_total()
+                return
             log = Log(source.name, partial(unpacked_view, body), settings)
-            envelope, rows = _page(log, headers, source)
-            is_empty = True
-            digest = _digest(log)
-            for row in rows:
-                if digest in bodies:
-                    raise CitewatchError("it sent the same page twice: check cursor_param and page_param")
-                is_empty = False
+            envelope = _envelope(log, headers)
+            fields = PagingFields(envelope, headers, source.rows_field)
+            listed = rows_in(envelope, fields, source.rows_field)
+            # The envelope around the same rows may differ, by a request's id or time.
+            digest = _digest(log) if listed is None else hashlib.sha256(repr(listed).encode()).digest()
+            rows = 0
+            for row in _records(log, envelope) if listed is None else listed:
+                if digest in seen:
+                    raise CitewatchError(f"it sent the same page twice when asked for more: {MEND}")
+                rows += 1
                 yield row
-            bodies.add(digest)
-        url = _next_url(url, headers, envelope, source, None if is_empty else page_number + 1)
+            seen.add(digest)
+        request = pager.after(request.url, headers, envelope, fields, None if envelope and listed is None else rows)
 
 
 def _digest(log: Log) -> bytes:
@@ -72,8 +70,8 @@ def _digest(log: Log) -> bytes:
         return digest.digest()
 
 
-def _page(log: Log, headers: Message, source: SourceSettings) -> tuple[Object, Iterator[object]]:
-    """The reply's JSON envelope, which is empty in other formats, and its rows."""
+def _envelope(log: Log, headers: Message) -> Object:
+    """The reply's JSON object. It is empty in other formats."""
     with log.open() as stream:
         content = stream.read(MAX_RECORD_CHARS + 1)
     if len(content) > MAX_RECORD_CHARS and format_of(log) == "json" and content.lstrip().startswith(b"{"):
@@ -85,20 +83,16 @@ def _page(log: Log, headers: Message, source: SourceSettings) -> tuple[Object, I
         is_all_read = len(content) <= MAX_RECORD_CHARS
         if headers.get_content_type() == "application/json" and is_all_read and content.rstrip()[-1:] not in b"]}":
             raise CitewatchError("its reply is cut off, or not JSON") from None
-    if source.rows_field:
-        rows = [row for _, _, row in values_at(envelope, source.rows_field) if row is not None]
-        if not rows and plain_name(re.split(r"[.\[]", source.rows_field)[0]) not in map(plain_name, envelope):
-            raise CitewatchError(f"its reply has no {source.rows_field}")
-        return envelope, iter(rows)
-    for key, rows in envelope.items():
-        is_list = plain_name(key) in names.ROW_LISTS or (plain_name(key) == "citations" and "choices" not in envelope)
-        if is_list and isinstance(rows, list):
-            return envelope, iter(rows)
+    return envelope
+
+
+def _records(log: Log, envelope: Object) -> Iterator[object]:
     if envelope.get("error") or envelope.get("errors"):
         raise CitewatchError("its reply reports an error")
     if not envelope and not log.settings.format and _is_prose(log):
         raise CitewatchError("its reply is no log. It may be a login page.")
-    return envelope, (record for _, record in read_records(log))
+    with suppress(EmptyLogError):
+        yield from (record for _, record in read_records(log))
 
 
 def _is_prose(log: Log) -> bool:
@@ -106,43 +100,3 @@ def _is_prose(log: Log) -> bool:
         return format_of(log) == "markdown"
     except NoCitationsError:
         return True
-
-
-def _next_url(
-    url: str, headers: Message, envelope: Object, source: SourceSettings, next_page: int | None
-) -> str | None:
-    if source.next_field:
-        following = value_at(envelope, source.next_field)
-    elif link := _NEXT_LINK.search(", ".join(headers.get_all("Link", []))):
-        return clean_url(urljoin(url, link[1]))
-    else:
-        following = _paging_value(envelope, _NEXT_NAMES) or value_at(envelope, "meta.cursor")
-    has_more = _paging_value(envelope, ("has_more", "has_next"))
-    total_pages = _paging_value(envelope, ("total_pages",))
-
-    if has_more is False:
-        return None
-    if isinstance(following, str) and re.match(r"https?://|\?|/.*[?&]\w+=|/[a-z0-9/_.-]+$", following):
-        return clean_url(urljoin(url, following))
-    if isinstance(following, int) and not isinstance(following, bool) and not source.next_field:
-        is_cursor = "cursor_param" in source.model_fields_set or _paging_value(envelope, ("next_page",)) is None
-        return _with_parameter(url, source.cursor_param if is_cursor else source.page_param or "page", following)
-    if following and not isinstance(following, bool):
-        return _with_parameter(url, source.page_param or source.cursor_param, following)
-    if source.page_param or isinstance(total_pages, int):
-        is_past_end = next_page is None or (isinstance(total_pages, int) and next_page > total_pages)
-        return None if is_past_end else _with_parameter(url, source.page_param or "page", next_page)
-    if has_more:
-        raise CitewatchError("it has more pages, but does not say where: set next_field or page_param")
-    return None
-
-
-def _paging_value(envelope: Object, usual_names: tuple[str, ...]) -> object:
-    values = (value_at(envelope, place + name) for name in usual_names for place in _PAGING_PLACES)
-    return next((value for value in values if isinstance(value, str | int) and value != ""), None)
-
-
-def _with_parameter(url: str, name: str, value: object) -> str:
-    parts = urlsplit(url)
-    query = [pair for pair in parse_qsl(parts.query, keep_blank_values=True) if pair[0] != name]
-    return parts._replace(query=urlencode([*query, (name, str(value))])).geturl()

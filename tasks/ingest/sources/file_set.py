@@ -1,63 +1,20 @@
 """Files and globs, local or remote. The cursor knows each file by its content, so it follows growth and rotation."""
 
-import glob
-import hashlib
 import json
 import re
-from collections import defaultdict
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from datetime import date
-from pathlib import Path
-from typing import IO, NamedTuple
 
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Reject
 from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest.advice import CitesNothingError, EmptyLogError, NoCitationsError
-from citewatch.tasks.ingest.files import LogFile, find_files, local_file, on_disk
+from citewatch.tasks.ingest.files import LogFile, find_files, on_disk
 from citewatch.tasks.ingest.formats.log import Log
 from citewatch.tasks.ingest.limits import CUT_OFF
 from citewatch.tasks.ingest.logs import read_log
+from citewatch.tasks.ingest.sources.checkpoints import Checkpoint, Checkpoints, find_rotated, still_followed
 from citewatch.tasks.ingest.sources.credentials import secret
-
-_HEAD_BYTES = 4096
-_HASH_CHARS = 20
-
-
-class Checkpoint(NamedTuple):
-    """How much of a file has been read."""
-
-    stamp: str
-    size_bytes: int = 0  # unpacked
-    digest: str = ""  # of that many bytes
-    head_digest: str = ""  # of the first `_HEAD_BYTES`, if there are as many
-    last_line: int = 0  # of the last row or reject
-    is_whole: bool = False  # If not, it is read again even if it stays the same.
-
-
-class _Checkpoints:
-    """The checkpoints of the last run, found by content so that a renamed file keeps its own."""
-
-    def __init__(self, checkpoints: Iterable[Checkpoint]) -> None:
-        self._by_head: dict[str, dict[int, dict[str, Checkpoint]]] = defaultdict(lambda: defaultdict(dict))
-        for checkpoint in checkpoints:
-            self._by_head[checkpoint.head_digest][checkpoint.size_bytes][checkpoint.digest] = checkpoint
-
-    def measure(self, content: IO[bytes], stamp: str) -> tuple[Checkpoint, Checkpoint | None]:
-        """A checkpoint for all of this content, and the longest earlier checkpoint that it starts with."""
-        head = content.read(_HEAD_BYTES)
-        head_digest = hashlib.sha256(head).hexdigest()[:_HASH_CHARS] if len(head) == _HEAD_BYTES else ""
-        content.seek(0)
-        candidates = {**self._by_head[""], **self._by_head[head_digest]}
-        digest, size, earlier = hashlib.sha256(), 0, None
-        for stop in [*sorted(candidates), 1 << 62]:
-            while size < stop and (chunk := content.read(min(stop - size, 1 << 20))):
-                digest.update(chunk)
-                size += len(chunk)
-            if size < stop:
-                break
-            earlier = candidates[stop].get(digest.hexdigest()[:_HASH_CHARS], earlier)
-        return Checkpoint(stamp, size, digest.hexdigest()[:_HASH_CHARS], head_digest), earlier
 
 
 def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day: date) -> Iterator[LogItem]:
@@ -69,34 +26,56 @@ def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day:
     if not listed:
         _check_place(source)
         yield Hint(f"The source {source.name} has no files: nothing matches {source.path}.")
-    files = {file.name: file for file in _rotated_away(old, listed)} | listed
-    earlier_checkpoints = _Checkpoints(old.values())
+    known = Checkpoints(old.values())
     checkpoints: dict[str, Checkpoint] = {}
     failures: list[Exception] = []
-    for name, file in files.items():
-        if name in old and old[name].stamp == file.stamp and old[name].is_whole:
-            checkpoints[name] = old[name]
-            continue
+
+    def read(file: LogFile, before: Checkpoint | None) -> Iterator[LogItem]:
+        if before and before.stamp == file.stamp and before.is_whole:
+            known.found.add(before.digest)
+            if file.name in listed:  # A rotated file is followed only until it rests.
+                checkpoints[file.name] = before
+            return
         try:
-            checkpoints[name] = yield from _pull_file(file, settings, earlier_checkpoints)
+            checkpoint = yield from _pull_file(file, settings, known)
         except NoCitationsError as error:  # It is read again once the settings are mended.
             yield error.hint
+            checkpoint = None
         except (CitewatchError, OSError) as error:
             failures.append(error)
-    # While a mount is missing or a file cannot be read, what is known of it must not be forgotten.
-    checkpoints = {name: checkpoint for name, checkpoint in old.items() if name in files or not listed} | checkpoints
+            checkpoint = None
+        is_rotated = file.name not in listed
+        if checkpoint:
+            checkpoints[file.name] = checkpoint._replace(is_rotated=is_rotated)
+        elif before or is_rotated:  # What is known of it must not be forgotten.
+            checkpoints[file.name] = (before or Checkpoint(file.stamp))._replace(is_rotated=is_rotated, is_whole=False)
+
+    files = {file.name: file for file in still_followed(old)} | listed
+    for name, file in files.items():
+        yield from read(file, old.get(name))
+    rotated, gone = find_rotated(old, files, known)
+    for file in rotated:
+        yield from read(file, None)
+    for name in gone:
+        yield Hint(
+            f"{name} was replaced or removed, and no file beside it starts with what it held. Rows that were written "
+            f"to it since the last run may be missing. Keep rotated files until the next run of {source.name}."
+        )
+    if not listed and not rotated:  # as while a mount is missing
+        checkpoints = old | checkpoints
     yield Cursor(source.name, json.dumps({"files": checkpoints}, separators=(",", ":")))
     if failures:
         raise failures[0]
 
 
-def _pull_file(file: LogFile, settings: LogSettings, checkpoints: _Checkpoints) -> Generator[LogItem, None, Checkpoint]:
+def _pull_file(file: LogFile, settings: LogSettings, checkpoints: Checkpoints) -> Generator[LogItem, None, Checkpoint]:
     with on_disk(file) as open_content:
         with open_content() as content:
             checkpoint, earlier = checkpoints.measure(content, file.stamp)
+        checkpoint = checkpoint._replace(inode=file.path.stat().st_ino if file.path else 0)
         is_unchanged = earlier is not None and earlier.size_bytes == checkpoint.size_bytes
         if earlier and is_unchanged and earlier.is_whole:
-            return earlier._replace(stamp=file.stamp)
+            return earlier._replace(stamp=file.stamp, inode=checkpoint.inode)
         # A half-written row waits for its end, or else for a run that finds the file as it was. Objects come whole.
         may_grow = file.path is not None and not is_unchanged
         read_up_to = last_line = earlier.last_line if earlier else 0
@@ -129,16 +108,6 @@ def _pull_file(file: LogFile, settings: LogSettings, checkpoints: _Checkpoints) 
                 raise
             last_line = read_up_to
     return checkpoint._replace(last_line=last_line, is_whole=is_whole)
-
-
-def _rotated_away(old: dict[str, Checkpoint], listed: dict[str, LogFile]) -> Iterator[LogFile]:
-    """Files such as `app.log.1`, which the pattern misses but which got rows after the last run."""
-    for name, checkpoint in old.items():
-        if "://" not in name and (name not in listed or listed[name].stamp != checkpoint.stamp):
-            modified_ns = int(checkpoint.stamp.partition(":")[2])
-            for path in sorted(Path(name).parent.glob(f"{glob.escape(Path(name).name)}[._-][0-9]*")):
-                if path.is_file() and path.stat().st_mtime_ns >= modified_ns:
-                    yield local_file(path)
 
 
 def _check_place(source: SourceSettings) -> None:

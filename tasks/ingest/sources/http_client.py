@@ -1,4 +1,4 @@
-"""Downloads the pages of one HTTP endpoint. Its credentials go to no other origin.
+"""Requests to one HTTP endpoint. Its credentials go to no other origin.
 
 This uses urllib, because httpx sends a custom token header along with a redirect to another host, and logs each URL,
 which may hold a secret.
@@ -12,17 +12,21 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.message import Message
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 from http.client import HTTPException, HTTPMessage
 from typing import IO
 from urllib.error import HTTPError, URLError
 from urllib.parse import quote, unquote, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
+import orjson
+
 from citewatch.schemas.errors import BadInputError, CitewatchError
 from citewatch.schemas.settings.logs import SourceSettings
 from citewatch.tasks.ingest.cleaning import clean_url
 from citewatch.tasks.ingest.sources.credentials import secret
 
+_URL_SIGNS = "%/:?#[]@!$&'()*+,;=~"
 _MAX_WAIT_S = 300
 _MAX_PAGE_BYTES = 4_000_000_000
 
@@ -37,6 +41,8 @@ class _Redirects(HTTPRedirectHandler):
         self, req: Request, fp: IO[bytes], code: int, msg: str, headers: HTTPMessage, newurl: str
     ) -> Request | None:
         """Drops the headers on a redirect to another origin, such as a bucket, which must not see the token."""
+        if req.get_method() != "GET":  # urllib would go on with a GET, and the write would seem done
+            return None
         request = super().redirect_request(req, fp, code, msg, headers, newurl)
         if request and origin_of(newurl) != origin_of(req.full_url):
             request.headers.clear()
@@ -62,18 +68,43 @@ class EndpointClient:
             self._headers[source.token_header] = f"Bearer {token}" if needs_scheme else token
 
     @contextmanager
-    def get(self, url: str) -> Iterator[tuple[Message, IO[bytes]]]:
-        """The headers and the whole body. Errors name neither the URL nor the body, as both may hold secrets."""
+    def get(self, url: str, rows: str | None = None) -> Iterator[tuple[Message, IO[bytes] | None]]:
+        """The headers and the whole body, which is None if `rows`, a Range header, lies past the end."""
+        past_end = HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE if rows else None
+        with self._ask(url, "GET", {"Range": rows} if rows else {}, None, absent=past_end) as reply:
+            yield reply
+
+    def post(self, url: str, value: object) -> None:
+        with self._ask(url, "POST", {"Content-Type": "application/json"}, orjson.dumps(value)) as (headers, _):
+            if headers.get_content_type() == "text/html":
+                raise CitewatchError("it answered with a web page. It may be a login page.")
+
+    def delete(self, url: str) -> None:
+        """What is not there counts as deleted."""
+        with self._ask(url, "DELETE", {}, None, absent=HTTPStatus.NOT_FOUND):
+            pass
+
+    @contextmanager
+    def _ask(
+        self, url: str, method: str, own_headers: dict[str, str], data: bytes | None, absent: int | None = None
+    ) -> Iterator[tuple[Message, IO[bytes] | None]]:
+        """The status `absent` gives no body. Errors name neither the URL nor the body, as both may hold secrets."""
         if origin_of(url) != origin_of(self.url):
-            raise CitewatchError("its next page is on another host, which must not get the token")
+            raise CitewatchError(
+                "its next page is on another host, which must not get the token: set page_param or offset_param"
+            )
         attempts = self._source.retries + 1
         for attempt in range(1, attempts + 1):
             wait_s = self._source.retry_wait_s * 2 ** (attempt - 1)
+            request = Request(quote(url, safe=_URL_SIGNS), data, self._headers | own_headers, method=method)
             with tempfile.TemporaryFile() as body:
                 try:
-                    headers = self._download(url, body)
+                    headers = self._download(request, body)
                 except HTTPError as error:
                     error.close()
+                    if error.code == absent:
+                        yield error.headers, None
+                        return
                     cause = f"HTTP status {error.code}"
                     if error.code not in (408, 429) and error.code < 500:
                         advice = ": check the token" if error.code in (401, 403) else ""
@@ -89,8 +120,7 @@ class EndpointClient:
                 time.sleep(min(wait_s, _MAX_WAIT_S))
         raise CitewatchError(f"{cause} (tried {attempts} times)" if attempts > 1 else cause)
 
-    def _download(self, url: str, body: IO[bytes]) -> Message:
-        request = Request(quote(url, safe="%/:?#[]@!$&'()*+,;=~"), headers=self._headers)
+    def _download(self, request: Request, body: IO[bytes]) -> Message:
         with build_opener(_Redirects).open(request, timeout=self._source.timeout_s) as reply:
             while chunk := reply.read(1 << 16):
                 body.write(chunk)

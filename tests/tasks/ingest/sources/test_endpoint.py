@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from tests.support.logs import A, json_lines
+from tests.support.logs import A, json_lines, rejects
 from tests.support.sources import Nights
 
 TOKEN = "SECRET-TOKEN"
@@ -80,6 +80,100 @@ def test_every_page_is_read_with_the_token(serve, name):
     assert (nights.pull(), nights.down) == (["a", "b"], "")
     assert {request.headers["Authorization"] for request in endpoint.requests} == {f"Bearer {TOKEN}"}
     assert TOKEN not in repr(nights.items)
+
+
+FIVE = [row(quote) for quote in "abcde"]
+
+
+def at(query, name="offset"):
+    return FIVE[int(query.get(name, 0)) :][:2]
+
+
+def on(query, first=1):
+    return FIVE[2 * (int(query.get("page", first)) - first) :][:2]
+
+
+def page(query, first=1):
+    return int(query.get("page", first))
+
+
+def onward(query):
+    return f"/logs?page={page(query) + 1}" if page(query) < 3 else None
+
+
+def ranged(query, total):
+    start = int(query.get("offset", 0))
+    if start >= 5:
+        return (416, {}, b"") if total == "?" else (200, {"Content-Range": "*/*"}, [])
+    return 206, {"Content-Range": f"{start}-{start + len(at(query)) - 1}/{total.replace('?', '*')}"}, at(query)
+
+
+CONVENTIONS = {
+    "offset": lambda q: {"data": at(q), "total": 5, "limit": 2, "offset": int(q.get("offset", 0))},
+    "short pages": lambda q: {"data": at(q), "meta": {"total": "5", "limit": 100}},
+    "no total": lambda q: {"data": at(q), "limit": 2, "offset": int(q.get("offset", 0))},
+    "count of the page": lambda q: {"data": at(q), "count": len(at(q)), "total_count": 5},
+    "jira": lambda q: {"issues": at(q, "startAt"), "startAt": int(q.get("startAt", 0)), "total": 5},
+    "wrapped": lambda q: {"code": 0, "data": {"list": on(q), "page": page(q), "total": 5}},
+    "laravel": lambda q: {"data": on(q), "next_page_url": onward(q), "links": [{"url": "/logs", "label": "1"}]},
+    "pages": lambda q: {"items": on(q), "page": page(q), "pages": 3},
+    "pages from 0": lambda q: {"hits": on(q, 0), "page": page(q, 0), "nbPages": 3},
+    "odata": lambda q: {"value": on(q)} | ({"@odata.nextLink": onward(q)} if onward(q) else {}),
+    "hal": lambda q: {"_embedded": {"cites": on(q)}, "_links": {"next": {"href": onward(q)}} if onward(q) else {}},
+    "list of links": lambda q: {"items": on(q), "links": [{"rel": "next" if onward(q) else "self", "href": onward(q)}]},
+    "page_info": lambda q: {"data": on(q), "page_info": {"current_page": page(q), "total_pages": 3}},
+    "relay": lambda q: {
+        "data": at(q, "after"),
+        "pageInfo": {"hasNextPage": q.get("after") != "4", "endCursor": str(int(q.get("after", 0)) + 2)},
+    },
+    "shopify": lambda q: (
+        200,
+        {"Link": '</logs>; rel="previous"' + (f', <{onward(q)}>; title="a, b"; rel="next"' if onward(q) else "")},
+        on(q),
+    ),
+    "total in a header": lambda q: (200, {"X-Total-Count": "5"}, at(q)),
+    "content-range": lambda q: ranged(q, "5"),
+    "uncounted": lambda q: ranged(q, "*"),
+    "uncounted, 416": lambda q: ranged(q, "?"),
+}
+
+
+@pytest.mark.parametrize("name", CONVENTIONS)
+def test_common_paging_needs_no_setting(serve, name):
+    nights = nights_of(serve(CONVENTIONS[name]).url)
+    assert (nights.pull(), rejects(nights.items), nights.down) == (list("abcde"), [], "")
+
+
+@pytest.mark.parametrize(
+    ("reply", "mend"),
+    [
+        (lambda q: {"data": at(q, "from"), "total": 5, "asked": str(q)}, {"offset_param": "from"}),
+        (lambda q: {"data": [] if "offset" in q else at(q, "from"), "total": 5}, {"offset_param": "from"}),
+        (lambda q: {"data": on({"page": q.get("p", 1)}), "pages": 3}, {"page_param": "p"}),
+        (lambda q: {"data": on(q), "next": onward(q) and "http://127.0.0.1:1/"}, {"page_param": "page"}),
+        (lambda q: {"cites": at(q), "facets": [{"n": 1}], "total": 5}, {"rows_field": "cites"}),
+        (lambda q: {"data": on(q), "truncated": page(q) < 3, "go": onward(q)}, {"next_field": "go"}),
+    ],
+)
+def test_rows_that_we_cannot_get_keep_the_cursor_until_the_named_setting_mends_it(serve, reply, mend):
+    url = (
+        serve(
+            lambda query: reply(query) if query.get("day", "2026-03-01") == "2026-03-01" else {"data": [], "cites": []}
+        ).url
+        + "?day={day}"
+    )
+    nights = nights_of(url)
+    for day in (1, 30):
+        nights.pull(day)
+        assert all(setting in nights.down for setting in mend)
+    mended = nights_of(url, **mend)
+    mended.cursors = nights.cursors
+    assert (mended.pull(31), mended.down) == (list("abcde"), "")
+
+
+def test_numbers_in_a_lone_row_are_not_taken_for_paging(serve):
+    nights = nights_of(serve(lambda query: row("a") | {"page": 3, "pages": 12, "count": 5}).url)
+    assert (nights.pull(), nights.down) == (["a"], "")
 
 
 def test_days_are_asked_for_from_the_last_run_on(serve):

@@ -1,4 +1,7 @@
+import bz2
 import gzip
+import lzma
+import os
 from datetime import date
 
 import pytest
@@ -66,7 +69,7 @@ def test_stream_that_goes_on_after_a_run_keeps_its_response(log):
 
 
 @pytest.mark.parametrize("pattern", ["app.log", "app.log*"])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
 def test_rotated_file_gives_the_rows_that_came_before_the_rotation(log, pattern, pack):
     nights = Nights(path=str(log.with_name(pattern)))
     append(log, lines("a"))
@@ -76,6 +79,57 @@ def test_rotated_file_gives_the_rows_that_came_before_the_rotation(log, pattern,
     log.write_text(lines("d"))
     assert sorted(nights.pull()) == ["b", "c", "d"]
     assert nights.pull() == []
+
+
+@pytest.mark.parametrize("name", ["app.2026-12-20.log", "app-2026-12-20T23-59-59.000.log", "app.log.old", "old/kept"])
+@pytest.mark.parametrize("way", ["rename", "rename and create", "copy and truncate", "compress"])
+def test_rotated_file_is_found_by_its_content_whatever_its_name(log, name, way):
+    nights = Nights(path=str(log))
+    append(log, lines("a"))
+    nights.pull()
+    append(log, lines("b"))
+    log.with_name("app-2.log").write_text(lines("another writer's"))
+    rotated = log.parent / name
+    rotated.parent.mkdir(exist_ok=True)
+    if way.startswith("rename"):
+        log.rename(rotated)
+    else:
+        rotated.write_bytes((gzip.compress if way == "compress" else bytes)(log.read_bytes()))
+    if way != "rename":
+        log.write_text("")
+    assert nights.pull() == ["b"]
+    assert "may be missing" not in hints(nights.items)
+    append(log, lines("c"))
+    assert [nights.pull(), nights.pull(), hints(nights.items)] == [["c"], [], ""]
+
+
+@pytest.mark.parametrize("start", ["", lines("a")], ids=["empty", "with rows"])
+def test_files_of_two_rotations_are_both_read_and_so_is_what_their_writer_adds(log, start):
+    nights = Nights(path=str(log))
+    log.write_text(start)
+    nights.pull()
+    for number, quote in enumerate("bc"):
+        append(log, lines(quote))
+        rotated = log.rename(log.with_name(f"kept{number}"))
+    log.write_text(lines("d"))
+    assert sorted(nights.pull()) == ["b", "c", "d"]
+    append(rotated, lines("e"))
+    assert [nights.pull(), nights.pull()] == [["e"], []]
+
+
+def test_log_whose_rotated_file_is_gone_is_reported_once_and_an_expired_file_is_not(log):
+    expired = log.with_name("app.log.7")
+    expired.write_text(lines("z"))
+    os.utime(expired, (0, 0))
+    log.write_text(lines("a"))
+    nights = Nights(path=f"{log}*")
+    nights.pull()
+    expired.unlink()
+    log.write_text(lines("later"))
+    assert nights.pull() == ["later"]
+    assert hints(nights.items).count("may be missing") == 1
+    assert f"{log} was replaced" in hints(nights.items)
+    assert (nights.pull(), hints(nights.items)) == ([], "")
 
 
 def test_rewritten_file_is_read_from_its_start(log):

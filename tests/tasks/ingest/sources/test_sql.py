@@ -1,13 +1,17 @@
 import sqlite3
 from contextlib import closing
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 
 import duckdb
 import pytest
 from pydantic import ValidationError
 
+from citewatch.schemas.days import refuse_future_day
+from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.settings.logs import SourceSettings
 from citewatch.tasks.ingest.freeze import freeze
+from citewatch.tasks.ingest.sources import cursors_for
+from citewatch.tasks.ingest.sources.days import first_day_due
 from tests.support.logs import A, rejects, rows
 from tests.support.postgres import postgres_server
 from tests.support.programs import free_ports
@@ -58,7 +62,7 @@ def test_late_rows_and_missed_nights_are_caught_up_and_nothing_counts_twice(data
         assert nights.down == ""
         return frozen.citations, frozen.rejected
 
-    for quote, day in (("too old", 1), ("m", 10), ("tomorrow", 11)):
+    for quote, day in (("m", 10), ("tomorrow", 11)):
         database.add(quote, day)
     database.add("no url", 10, url="")
     assert night(10) == (1, 1)
@@ -66,6 +70,38 @@ def test_late_rows_and_missed_nights_are_caught_up_and_nothing_counts_twice(data
     database.add("missed night", 13)
     assert night(20) == (3, 0)
     assert (nights.pull(21), rejects(nights.items)) == ([], [])
+
+
+def test_row_that_is_14_days_late_counts_once_and_days_that_stay_the_same_are_not_passed_on(database, store):
+    nights = Nights(query=QUERY, **database.source)
+    for quote, day in (("a", 1), ("b", 5)):
+        database.add(quote, day)
+    database.add("bad", 1, url="")
+    for day, late, passed_on, rejected in ((5, "", "ab", 1), (15, "", "", 0), (16, "a", "aa", 1), (17, "", "", 0)):
+        if late:
+            database.add(late, 1)
+            database.add("bad", 1, url="")
+        assert (nights.pull(day), len(rejects(nights.items))) == (list(passed_on), rejected)
+        freeze(store, nights.items, date(2026, 3, day))
+    with store.views() as views:
+        assert views.ask("SELECT count(*) FROM occurrences").fetchone() == (3,)
+
+
+def test_cursor_that_is_ahead_goes_back_to_where_it_went_ahead(database, store):
+    for start in ("2026-03-01", "2027-03-01", "2027-03-02"):
+        store.commit("freeze", cursors={"app": f'{{"from": "{start}", "rejects": []}}'})
+    database.add("missed since", 2)
+    nights = Nights(query=QUERY, **database.source)
+    nights.cursors = cursors_for(store, nights.sources, date(2026, 3, 30))
+    assert nights.pull(30) == ["missed since"]
+    assert first_day_due(nights.cursors["app"]) == date(2026, 3, 16)
+
+
+def test_day_after_tomorrow_is_refused():
+    today = datetime.now(UTC).date()
+    refuse_future_day(today + timedelta(1))
+    with pytest.raises(BadInputError, match="in the future"):
+        refuse_future_day(today + timedelta(3))
 
 
 def test_first_day_reaches_back_and_a_row_without_a_time_takes_its_querys_day(database):
