@@ -17,7 +17,7 @@ from citewatch.schemas.identities import citation_id, digest, sample_sha256
 from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Recognised, Reject, SourceDown
 from citewatch.schemas.progress import Progress, log
 from citewatch.schemas.tables import CITATION_CLAIMS, CITATIONS, COUNT, OCCURRENCES, REJECTS, SAMPLES, TEXT
-from citewatch.tasks.sites import host_of, site_of
+from citewatch.tasks.sites import host_of, site_of_host
 from citewatch.warehouse.store import ConflictError, Store
 from citewatch.warehouse.views import Views
 
@@ -178,14 +178,14 @@ class _ContentKeys:
             self._source, self._previous = row.source, ""
         context = self._previous if row.cited_at is None and row.ref is None else ""
         shown_at = row.cited_at.isoformat() if row.cited_at else ""
-        labels = (f"{name}={value}" for name, value in sorted(row.labels.items()))
+        labels = [f"{name}={value}" for name, value in sorted(row.labels.items())] if row.labels else ()
         self._previous = digest(context, shown_at, row.ref or "", row.url, row.quote or "", *labels)[:32]
         return self._previous
 
 
 def _spooled(row: LogRow, spool: _Spool, content_key: str, run_day: date) -> tuple[object, ...]:
     cited_at = row.cited_at or datetime.combine(run_day, time(), UTC)
-    day = cited_at.date()
+    day, host = cited_at.date(), host_of(row.url)
     spool.rows += 1
     spool.days.add(day)
     spool.has_timeless_rows |= row.cited_at is None
@@ -198,13 +198,13 @@ def _spooled(row: LogRow, spool: _Spool, content_key: str, run_day: date) -> tup
         row.source,
         row.line,
         day,
-        row.kind.value,
+        row.kind,
         row.url,
         row.quote,
         cited_at,
         row.cited_at is not None,
-        host_of(row.url),
-        row.site or site_of(row.url),
+        host,
+        row.site or site_of_host(host),
     )
 
 

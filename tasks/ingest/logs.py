@@ -26,11 +26,7 @@ def read_logs(names: Sequence[str], settings: LogSettings) -> Iterator[LogItem]:
         for file in files:
             try:
                 with on_disk(file) as open_content:
-                    for item in _read_and_describe(Log(file.name, open_content, settings)):
-                        if isinstance(item, Hint):
-                            hints[item.message] = None
-                        else:
-                            yield item
+                    yield from _read_and_describe(Log(file.name, open_content, settings), hints)
             except NoCitationsError as error:
                 failures.append(error)
             except (PermissionError, FileNotFoundError) as error:
@@ -69,19 +65,18 @@ def _find(name: str) -> list[LogFile]:
 
 def read_log(log: Log) -> Iterator[LogRow | Reject | Hint]:
     """Reads one file. Raises `NoCitationsError` at its end if it gave no row."""
-    return _read(log, _reader_of(log))
-
-
-def _read_and_describe(log: Log) -> Iterator[LogItem]:
     reader = _reader_of(log)
-    yield from _read(log, reader)
+    yield from reader.read(read_records(log))
+    yield from reader.summary.final_hints(log.name)
+
+
+def _read_and_describe(log: Log, hints: dict[str, None]) -> Iterator[LogItem]:
+    """Reads one of several files. Its hints are gathered, so that each is given once."""
+    reader = _reader_of(log)
+    yield from reader.read(read_records(log))
+    hints.update((hint.message, None) for hint in reader.summary.final_hints(log.name))
     yield Recognised(reader.source, f"{reader.summary.description} ({log.settings.format or format_of(log)})")
 
 
 def _reader_of(log: Log) -> RowReader:
     return RowReader(log.name, log.settings, reread=partial(read_records, log))
-
-
-def _read(log: Log, reader: RowReader) -> Iterator[LogRow | Reject | Hint]:
-    yield from reader.read(read_records(log))
-    yield from reader.summary.final_hints(log.name)

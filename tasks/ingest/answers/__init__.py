@@ -15,7 +15,7 @@ from citewatch.tasks.ingest.answers.text import AnswerText, Cited
 
 _LINKS_AFTER_THE_END = re.compile(
     rf"""(?: (?<=[.!?。！？"”*])(?!\)) | (?<=[.!?]\)) )
-    (?: [\s(),;] | {LABELLED_MARK} | [*_]*+(?i:sources?)[*_]*+:[^.!?]*+ ){{1,200}}+ \.?$""",
+    (?: [\s(),;] | {LABELLED_MARK} | [*_]{{0,2}}(?i:sources?)[*_]{{0,2}}:[^.!?]*+ ){{1,200}}+ \.?$""",
     re.VERBOSE,
 )
 _MARKUP = re.compile(r"^(?:#{1,6} |[-*+•] +|\d++[.)] )|\*\*|(?<!\w)[*_](?=\w)|(?<=[\w.])[*_](?!\w)|</a>|\u200b")
@@ -57,18 +57,18 @@ def read_answer(answer: AnswerText, sources: Mapping[str, str], *, with_claims: 
 
 def _claims(parts: Iterable[Paragraph], targets: Sequence[Cited]) -> Iterator[tuple[Cited, str]]:
     """Each mark's sentence. A line of links alone cites the sentence before it, and a list of sources cites none."""
-    last, lists_sources = "", False
+    last, claim, lists_sources = "", "", False
     for paragraph in parts:
         is_item = BLOCK_START.match(paragraph.text) is not None
         lists_sources = bool(SOURCES_HEADING.match(paragraph.text)) or (lists_sources and is_item)
         if lists_sources or has_members(paragraph.text):
-            last = ""
+            last = claim = ""
             continue
         for sentence in paragraph.sentences():
             if not is_only_links(sentence):
-                last = sentence
+                last, claim = sentence, ""
             if numbers := MARK.findall(sentence):
-                claim = _as_claim(last)
+                claim = claim or _as_claim(last)
                 yield from ((targets[int(number)], claim) for number in numbers)
 
 
