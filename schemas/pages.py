@@ -62,6 +62,7 @@ class Page:
     language: str | None = None  # a primary language tag, such as "de"
     twin_links: tuple[str, ...] = ()  # absolute canonical, AMP and next-page links
     rest: Rest | None = None  # a wall has none, unless it is a shell
+    description: str = ""  # what the page offers to search engines as its summary
 
     @property
     def is_shell(self) -> bool:

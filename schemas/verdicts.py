@@ -30,6 +30,7 @@ class Outcome(StrEnum):
 
     TOO_SHORT = "too_short"
     NO_QUOTE = "no_quote"
+    OTHER_LANGUAGE = "other_language"
 
     BAD_URL = "bad_url"
     PRIVATE_ADDRESS = "private_address"
@@ -69,7 +70,7 @@ class Outcome(StrEnum):
 _OUTCOMES_OF = {
     Verdict.ON_PAGE: (Outcome.VERBATIM, Outcome.SPLIT, Outcome.REFORMATTED, Outcome.ELIDED),
     Verdict.NOT_ON_PAGE: (Outcome.ALTERED, Outcome.MOSTLY_MISSING, Outcome.MISSING),
-    Verdict.REFUSED: (Outcome.TOO_SHORT, Outcome.NO_QUOTE),
+    Verdict.REFUSED: (Outcome.TOO_SHORT, Outcome.NO_QUOTE, Outcome.OTHER_LANGUAGE),
 }
 
 

@@ -16,7 +16,15 @@ def judge_quotes(pages: Sequence[ReadPage], settings: Settings) -> list[Rows]:
     """For each page, one row of `all_judgements` for each of its citations, in order."""
     from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages  # only reader processes need the judge
 
-    cases = [QuotedPage(each.job.reply.url, each.page, [cited.quote for cited in each.job.citations]) for each in pages]
+    cases = [
+        QuotedPage(
+            each.job.reply.url,
+            each.page,
+            [cited.quote for cited in each.job.citations],
+            [cited.kind for cited in each.job.citations],
+        )
+        for each in pages
+    ]
     version = judge_version(settings.read)
     return [_rows(each, findings, version) for each, findings in zip(pages, judge_pages(cases), strict=True)]
 

@@ -14,5 +14,5 @@ def html_page(html: str, language: str | None = None) -> Page:
     return Page(page_text(LexborHTMLParser(html), html), format=Format.HTML, language=language)
 
 
-def judged(page: Page | str, quote: str | None, url: str = URL) -> Finding:
-    return judge_pages([QuotedPage(url, html_page(page) if isinstance(page, str) else page, [quote])])[0][0]
+def judged(page: Page | str, quote: str | None, url: str = URL, kind: str = "quote") -> Finding:
+    return judge_pages([QuotedPage(url, html_page(page) if isinstance(page, str) else page, [quote], [kind])])[0][0]

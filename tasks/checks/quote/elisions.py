@@ -100,7 +100,7 @@ def _join_adjacent(pieces: Sequence[Piece], index: PageIndex) -> list[Piece]:
     for piece in pieces[1:]:
         last = joined[-1]
         text, loose = f"{last.text} {piece.text}", f"{last.loose} {piece.loose}"
-        both = replace(piece, text=text, loose=loose, opens_line=last.opens_line, is_stub=False)
+        both = replace(piece, text=text, loose=loose, is_stub=False)
         if (last.is_short or piece.is_short) and any(places(both, index)):
             joined[-1] = both
         else:

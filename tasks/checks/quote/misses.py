@@ -4,7 +4,7 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, islice
 
@@ -17,8 +17,8 @@ from citewatch.tasks.checks.quote.elisions import omitted_negation, place_in_ord
 from citewatch.tasks.checks.quote.forms import loose_forms
 from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.passages import one_line
-from citewatch.tasks.checks.quote.places import places
-from citewatch.tasks.checks.quote.quotes import Piece, QuoteVariant
+from citewatch.tasks.checks.quote.places import change_of_meaning, places
+from citewatch.tasks.checks.quote.quotes import Piece, QuoteVariant, variant_of
 from citewatch.tasks.checks.quote.words import WRITTEN_WORD, word_count
 
 _MOST_ANCHORS = 12
@@ -190,6 +190,15 @@ class _Miss:
     def has_every_piece(self) -> bool:
         return len(self.pieces) > 1 and all(any(places(piece, self.index)) for piece in self.pieces)
 
+    @cached_property
+    def changed_meaning(self) -> str | None:
+        """How a part misleads whose words are all on the page."""
+        for part in self.parts:
+            hit = next(self.index.find_all(part.loose, open_end=part.cut), None) if part.loose else None
+            if hit and not any(places(part, self.index)) and (change := change_of_meaning(part, self.index, hit)):
+                return change
+        return None
+
     @property
     def is_beyond_chance(self) -> bool:
         """Whether more matches than the "one of the" that any two texts share."""
@@ -215,6 +224,12 @@ MISS_RULES = (
         Outcome.ALTERED,
         lambda miss: miss.negation is not None,
         lambda miss: f"the omission drops a negation: {miss.negation}",
+    ),
+    MissRule(
+        "meaning_changed",
+        Outcome.ALTERED,
+        lambda miss: miss.fraction >= _HALF and miss.changed_meaning is not None,
+        lambda miss: miss.changed_meaning or "",
     ),
     MissRule(
         "pieces_out_of_order",
@@ -257,3 +272,18 @@ def grade_miss(variant: QuoteVariant, index: PageIndex) -> tuple[Finding, list[S
         note=rule.note(miss),
     )
     return finding, [index.span_of(near.hit) for near in miss.found]
+
+
+def grade_snippet(missed: Sequence[str], found_words: float, index: PageIndex) -> tuple[Finding, list[Span]]:
+    """The finding for a snippet with passages that are not on the page. It shows the first, and counts them all."""
+    graded = [grade_miss(variant_of(passage, False), index) for passage in missed[:_MOST_PIECES_COMPARED]]
+    words = list(map(word_count, missed))
+    matched = found_words + sum((each.match_fraction or 0) * n for (each, _), n in zip(graded, words, strict=False))
+    fraction = matched / max(found_words + sum(words), matched + 1)
+    is_chance = not found_words and all(each.outcome == Outcome.MISSING for each, _ in graded)
+    outcome = Outcome.MISSING if is_chance else Outcome.ALTERED if fraction >= _HALF else Outcome.MOSTLY_MISSING
+    first, spans = graded[0]
+    note = f"in the passage “{_clip(one_line(missed[0], (0, len(missed[0]))))}”: {first.note}"
+    return replace(
+        first, outcome=outcome, rule="passage_not_found", match_fraction=round(fraction, 4), note=note
+    ), spans

@@ -15,7 +15,7 @@ _SEGMENT = re.compile(rf".{{1,120}}[^\s{UNSPACED}]*", re.DOTALL)
 
 
 class PageIndex:
-    """PieceSpans named `hit` are in `loose`, which has a space at both ends; all others are in `text`."""
+    """Spans named `hit` are in `loose`, which has a space at both ends; all others are in `text`."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -45,6 +45,11 @@ class PageIndex:
     @cached_property
     def squeezed(self) -> str:
         return squeezed(self.loose)
+
+    @cached_property
+    def last_words(self) -> set[str]:
+        """The last word of each line, in the loose form."""
+        return {form.rpartition(" ")[2] for form in loose_forms([line[-60:] for line in self.text.split("\n")])}
 
     def find_all(self, loose: str, start: int = 0, end: int | None = None, *, open_end: bool = False) -> Iterator[Span]:
         """Hits of whole words between two offsets. With `open_end` the last word may go on."""

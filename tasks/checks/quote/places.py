@@ -10,6 +10,8 @@ from itertools import accumulate, islice, pairwise
 
 from citewatch.schemas.pages import Span
 from citewatch.tasks.checks.quote.forms import loose_form, loose_forms, squeezed
+from citewatch.tasks.checks.quote.marks import differing_mark
+from citewatch.tasks.checks.quote.negations import negation_cut_off
 from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.quotes import Piece
 
@@ -38,7 +40,6 @@ _SIGNED_GRADE = re.compile(r"\b(A{1,3}|B{1,3}|C{1,3}|AB|O)[-−](?=[\s.,;:)])") 
 _DASHED_NUMBER = re.compile(r"[-‐‑‒–—―−－]\s*(\d+)")
 _DIGIT = re.compile(r"\d")
 _NUMBER_GOES_ON = re.compile(r"\d[-.,:/*^']?\d")
-_CONTEXT_CHARS = 24
 
 _MOST_SPACINGS_TRIED = 8
 _SOFT_BREAK = re.compile("[\n\xad\u200b\u200c]")
@@ -53,11 +54,22 @@ def places(piece: Piece, index: PageIndex, start: int = 0, end: int | None = Non
 def keeps_meaning(piece: Piece, index: PageIndex, hit: Span) -> bool:
     """False for a hit that splits a number, a range or a compound, or that differs from the page in a sign."""
     start, end = hit
-    if _parts_a_pair(index, start - 1) or (piece.opens_line and not _opens_line(index, hit)):
+    if _parts_a_pair(index, start - 1):
         return False
     if not piece.cut_by_provider and (_parts_a_pair(index, end) or _NUMBER_GOES_ON.match(index.loose, end - 1)):
         return False
-    return (not _DIGIT.search(piece.loose) or _dashes_agree(piece, index, hit)) and _grades_agree(piece, index, hit)
+    if _DIGIT.search(piece.loose) and not _dashes_agree(piece, index, hit):
+        return False
+    return _grades_agree(piece, index, hit) and not change_of_meaning(piece, index, hit)
+
+
+def change_of_meaning(piece: Piece, index: PageIndex, hit: Span) -> str | None:
+    """Says how a piece misleads although the page has its words."""
+    span = index.span_of(hit)
+    if negation := negation_cut_off(piece, index, span):
+        return f"the quote leaves out the negation of its sentence: {negation}"
+    mark = differing_mark(piece, index.text, span)
+    return mark and f"the quote and the page differ in {mark}"
 
 
 def _parts_a_pair(index: PageIndex, space: int) -> bool:
@@ -70,11 +82,6 @@ def _parts_a_pair(index: PageIndex, space: int) -> bool:
         return False
     written = index.text_of((space - 1, space + 2)).casefold()
     return any(pair.replace(" ", joiner) in written for joiner in joiners)
-
-
-def _opens_line(index: PageIndex, hit: Span) -> bool:
-    start = index.span_of(hit)[0]
-    return not index.text[max(start - _CONTEXT_CHARS, 0) : start].rpartition("\n")[2].strip(" •*-")
 
 
 def _dashes_agree(piece: Piece, index: PageIndex, hit: Span) -> bool:

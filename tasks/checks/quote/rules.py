@@ -23,8 +23,10 @@ from citewatch.tasks.checks.quote.inserts import (
     place_in_first_reading,
 )
 from citewatch.tasks.checks.quote.page_index import PageIndex
-from citewatch.tasks.checks.quote.places import keeps_meaning, places, spaced_as_on_page
+from citewatch.tasks.checks.quote.places import MOST_HITS_TRIED, keeps_meaning, places, spaced_as_on_page
 from citewatch.tasks.checks.quote.quotes import OMISSION, Piece, QuoteVariant
+from citewatch.tasks.checks.quote.respellings import Typeset, respellings
+from citewatch.tasks.checks.quote.translations import PageLanguages
 
 PieceSpans = Sequence[Span]  # in the page's text, one for each piece; empty if the quote was not found
 
@@ -47,6 +49,22 @@ class SearchedPage(PageIndex):
     def blocks(self) -> list[PdfBlock]:
         return blocks_of(self.text)
 
+    @cached_property
+    def typeset(self) -> list[tuple[Typeset, "SearchedPage"]]:
+        """The page with its formulas set, if it has any: with spaces between their letters, and without."""
+        pages = {each.page.visible.text: each for each in (Typeset(self.page, spaced=it) for it in (True, False))}
+        return [(each, SearchedPage(each.page)) for text, each in pages.items() if text != self.text]
+
+    @cached_property
+    def with_head(self) -> "SearchedPage":
+        """The page with its title and description after its text, as search engines read it."""
+        text = "\n".join(filter(None, (self.text, self.page.title, self.page.description)))
+        return SearchedPage(replace(self.page, visible=replace(self.page.visible, text=text)))
+
+    @cached_property
+    def languages(self) -> PageLanguages:
+        return PageLanguages(self.page)
+
 
 class Positions(NamedTuple):
     """Where DuckDB found a whole quote, as offsets in each form of the page."""
@@ -62,6 +80,14 @@ class QuoteSearch:
     index: SearchedPage
     variants: Sequence[QuoteVariant]
     positions: Sequence[Positions]  # one for each variant
+
+    @classmethod
+    def of(cls, index: SearchedPage, variants: Sequence[QuoteVariant]) -> "QuoteSearch":
+        """A search for a part or another spelling of a quote, which DuckDB has not seen."""
+        hits = (
+            islice(index.find_all(each.whole.loose), MOST_HITS_TRIED if each.whole.loose else 0) for each in variants
+        )
+        return cls(index, variants, [Positions([start for start, _ in found], ()) for found in hits])
 
     @property
     def plainest_pieces(self) -> Sequence[Piece]:
@@ -159,6 +185,24 @@ def _across_blocks(search: QuoteSearch) -> PieceSpans:
     return _without([*between, *_inserts_left_out(search)], search) if between else ()
 
 
+def _respelled(search: QuoteSearch) -> PieceSpans:
+    variants = respellings(search.variants[0].whole.text, search.index)
+    return next(filter(None, (_as_spelled(QuoteSearch.of(search.index, [variant])) for variant in variants)), ())
+
+
+def _page_typeset(search: QuoteSearch) -> PieceSpans:
+    for typeset, index in search.index.typeset:
+        again = QuoteSearch.of(index, search.variants)
+        if spans := _as_spelled(again) or _respelled(again):
+            return list(map(typeset.original, spans))
+    return ()
+
+
+def _as_spelled(search: QuoteSearch) -> PieceSpans:
+    finders = (rule.find for rule in RULES if rule.find not in (_respelled, _page_typeset))
+    return next(filter(None, (find(search) for find in finders)), ())
+
+
 RULES = (
     MatchRule("strict_form", Outcome.VERBATIM, _strict_form_equal),
     MatchRule("loose_form", Outcome.REFORMATTED, _loose_form_equal),
@@ -167,6 +211,8 @@ RULES = (
     MatchRule("spacing", Outcome.REFORMATTED, _spacing_differs),
     MatchRule("insert_passed_over", Outcome.SPLIT, _insert_passed_over),
     MatchRule("pdf_flow", Outcome.SPLIT, _pdf_flow_followed),
+    MatchRule("respelled", Outcome.REFORMATTED, _respelled),
+    MatchRule("page_typeset", Outcome.REFORMATTED, _page_typeset),
 )
 
 

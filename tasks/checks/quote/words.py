@@ -46,6 +46,7 @@ _NEGATIONS_BY_LANGUAGE = {
     "ko": "안 못",
 }
 _NEGATIONS = frozenset(loose_form(" ".join(_NEGATIONS_BY_LANGUAGE.values())).split())
+_NEGATIONS_OF = {language: frozenset(loose_form(words).split()) for language, words in _NEGATIONS_BY_LANGUAGE.items()}
 
 # Everyday words of one language that negate in another.
 _FALSE_FRIENDS = {
@@ -75,6 +76,13 @@ def word_count(text: str) -> float:
 def is_long_enough(quote: str) -> bool:
     """Whether the quote has enough words not to match by accident."""
     return word_count(quote) >= MIN_QUOTE_WORDS
+
+
+def negates(loose: str, language: str | None) -> bool:
+    """Like `has_negation`, for whole words of the page's language or of English."""
+    own = _NEGATIONS_OF.get(language or "", _NEGATIONS)
+    words = (own | _NEGATIONS_OF["en"]).intersection(loose.split()).difference(_FALSE_FRIENDS.get(language or "", ()))
+    return bool(words or _CONTRACTION.search(f"{loose} ".replace(" n ", " ").removeprefix("n ")))
 
 
 def has_negation(loose: str, language: str | None) -> bool:

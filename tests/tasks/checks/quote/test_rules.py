@@ -116,6 +116,8 @@ ON_PAGE = {
         "elided",
         "pieces_in_order",
     ),
+    "editor's words": (B, B.replace("She", "[The keeper]"), "reformatted", "respelled"),
+    "TeX on the page": (rf"{A} if \(\pi > 3\)", f"{A} if π > 3", "reformatted", "page_typeset"),
     "elements that touch": (
         f"<span>Harbour</span><span>news</span> {A}",
         f"Harbour news {A}",
@@ -239,7 +241,7 @@ MISSES = {
         "under_half",
     ),
     "invented": ("A private firm has offered to build a bridge across the sound", "missing", "chance_only"),
-    "nothing in common": ("Один два три четыре пять шесть семь восемь", "missing", "chance_only"),
+    "nothing in common": ("12 14 19 23 31 44 58 60 72", "missing", "chance_only"),
 }
 
 
@@ -296,4 +298,5 @@ def test_text_that_no_reader_sees_is_not_on_the_page(hiding):
 
 def test_every_rule_has_a_case():
     tested = {case[-1] for case in (*ON_PAGE.values(), *MISSES.values())} | {"negation_omitted"}
+    tested.add("meaning_changed")  # in test_marks.py
     assert {rule.id for rule in (*RULES, *MISS_RULES)} - tested == {"pdf_flow"}  # in test_pdf.py
