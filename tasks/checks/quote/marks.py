@@ -107,7 +107,12 @@ MARKS = (
         belongs_to="last word",
     ),
     Mark("the star of a grade", re.compile(r"\*(?<=(?<![\w*])A\*)(?![\w*])"), belongs_to="last word"),
-    Mark("feet or inches", re.compile(r"""(?<=[\d¼-¾⅛-⅞])(?:''|’’|′′|["”“″](?!\w\w\w)|['’‘′](?!\w))"""), _length, _is_measure),
+    Mark(
+        "feet or inches",
+        re.compile(r"""(?<=[\d¼-¾⅛-⅞])(?:''|’’|′′|["”“″](?!\w\w\w)|['’‘′](?!\w))"""),
+        _length,
+        _is_measure,
+    ),
     Mark("a logical not", re.compile("!"), binds=_is_logical_not),
     Mark(
         "an operator",
@@ -139,7 +144,7 @@ def differing_mark(piece: Piece, text: str, span: Span) -> str | None:
             asked = passage.in_quote(list(re.finditer(edge, piece.text)))
             if not asked.keys() <= passage.on_page(passage.find(pattern)).keys():
                 return name
-    if piece.text == text[span[0] : span[1]]:
+    if piece.text.strip().removesuffix(".") == text[span[0] : span[1]].removesuffix("."):
         return None
     return next((mark.name for mark in MARKS if not _agrees(mark, passage)), None)
 

@@ -5,6 +5,7 @@ They cost more than the variants of `quotes.py`, or depend on the page, so they 
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -22,6 +23,7 @@ from citewatch.tasks.checks.quote.quotes import (
 from citewatch.tasks.checks.quote.words import is_long_enough
 
 _MOST_EDITS = 2000
+_MOJIBAKE = re.compile(r"[Â-ô‚√¬][^\0-\x7f]|Ã |вЂ|[РС][^\0-\x7f][РС]|Г[©¤¶ј]")
 _MOJIBAKE_WORD = re.compile(r"(?<![^ \n])[^ \n]{0,40}(?:[ÃÂ][\x80-\xbf]|â€)[^ \n]*")
 
 _NUMBERS = r"\d{1,3}(?: ?[-–,;] ?\d{1,3})*"
@@ -43,18 +45,18 @@ _GROUPING_MARK = {language: mark for mark, languages in _LANGUAGES_BY_MARK.items
 _MOST_SPELLINGS_OF_A_NUMBER = 3
 
 
-def respellings(quote: str, index: PageIndex) -> list[QuoteVariant]:
-    """The spellings that `variants_of` does not give."""
+def respellings(variants: Sequence[QuoteVariant], index: PageIndex) -> list[QuoteVariant]:
+    """The spellings of a quote that are not among its variants."""
+    quote, *_ = known = [variant.whole.text for variant in variants]
     text = _decoded(quote)
     texts = [text]
     if FORMULA.search(text):
         texts += _with_formulas_set(text, spaced=True), _with_formulas_set(text, spaced=False)
     found: list[str] = []
-    for plain in (spellings_of(each)[-1] for each in dict.fromkeys(texts)):
+    for plain in (known[-1] if each == quote else spellings_of(each)[-1] for each in dict.fromkeys(texts)):
         unmarked = _without_markers(plain, index)
         for each in dict.fromkeys((plain, unmarked, with_the_pages_words(unmarked, index))):
             found += each, *_grouped_as_on_page(each, index)
-    known = spellings_of(quote)
     may_be_cut = len(quote) >= PROVIDER_CUT_CHARS
     return [variant_of(each, may_be_cut) for each in dict.fromkeys(found) if each not in known]
 
@@ -65,7 +67,7 @@ def _with_formulas_set(text: str, *, spaced: bool) -> str:
 
 def _decoded(text: str) -> str:
     """The text, mended if it is UTF-8 that was read in another encoding."""
-    if text.isascii():
+    if not _MOJIBAKE.search(text):  # ftfy is slow to load
         return text
     from ftfy import fix_encoding
 

@@ -186,7 +186,7 @@ def _across_blocks(search: QuoteSearch) -> PieceSpans:
 
 
 def _respelled(search: QuoteSearch) -> PieceSpans:
-    variants = respellings(search.variants[0].whole.text, search.index)
+    variants = respellings(search.variants, search.index)
     return next(filter(None, (_as_spelled(QuoteSearch.of(search.index, [variant])) for variant in variants)), ())
 
 

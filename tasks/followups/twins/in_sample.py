@@ -10,7 +10,7 @@ from citewatch.schemas.judgements import Finding
 from citewatch.schemas.pages import Format, Page, VisibleText
 from citewatch.schemas.replies import Purpose
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.verdicts import Outcome, Verdict
+from citewatch.schemas.verdicts import Kind, Outcome, Verdict
 from citewatch.tasks.checks.quote.forms import loose_form, squeezed
 from citewatch.tasks.checks.quote.judge import QuotedPage, judge_pages
 from citewatch.tasks.fetch.stored import stored_replies
@@ -35,12 +35,16 @@ def twins_in_sample(store: Store, views: Views, misses: Sequence[Row], settings:
     if missed_on:
         pages = {row["fetch_id"]: row for row in views.stream("steps/twins/readable_pages")}
         candidates = propose(missed_on, _texts(views, pages))
-        if doubtful := _confirm_on_texts(views, pages, candidates, found):
-            _confirm_on_bodies(store, views, doubtful, found, settings)
+        # A text that was cited as both kinds is held to the rules for quotes.
+        kinds = {miss["quote"]: miss["kind"] for miss in sorted(misses, key=lambda miss: miss["kind"] == Kind.QUOTE)}
+        if doubtful := _confirm_on_texts(views, pages, candidates, kinds, found):
+            _confirm_on_bodies(store, views, doubtful, kinds, found, settings)
     return {miss["citation_id"]: found[miss["quote"]] | {"how": "sample"} for miss in misses if miss["quote"] in found}
 
 
-def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes, found: dict[str, Row]) -> Quotes:
+def _confirm_on_texts(
+    views: Views, pages: Mapping[str, Row], candidates: Quotes, kinds: Mapping[str, str], found: dict[str, Row]
+) -> Quotes:
     """Judges the candidates on their cached text, and adds the hits to `found`.
 
     That text does not mark inserts such as footnote markers, so this returns the misses that an insert might explain.
@@ -49,7 +53,9 @@ def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes
     texts = _texts(views, candidates)
     while batch := list(islice(texts, _PAGES_AT_ONCE)):
         cases = {
-            fetch_id: QuotedPage(pages[fetch_id]["url"], _page(text, pages[fetch_id], quotes), quotes)
+            fetch_id: QuotedPage(
+                pages[fetch_id]["url"], _page(text, pages[fetch_id], quotes), quotes, [kinds[quote] for quote in quotes]
+            )
             for fetch_id, text in batch
             if (quotes := [quote for quote in candidates[fetch_id] if quote not in found])
         }
@@ -62,14 +68,16 @@ def _confirm_on_texts(views: Views, pages: Mapping[str, Row], candidates: Quotes
     return doubtful
 
 
-def _confirm_on_bodies(store: Store, views: Views, doubtful: Quotes, found: dict[str, Row], settings: Settings) -> None:
+def _confirm_on_bodies(
+    store: Store, views: Views, doubtful: Quotes, kinds: Mapping[str, str], found: dict[str, Row], settings: Settings
+) -> None:
     """Reads these pages again from their bodies, under the reader's deadline, and adds the hits to `found`."""
     fetches = views.rows("steps/twins/fetches", fetch_ids=list(doubtful))
     with closing(ReaderProcess(settings)) as reader:
         for fetch, reply in stored_replies(store, fetches):
             quotes = [quote for quote in doubtful[fetch["fetch_id"]] if quote not in found]
             if reply and quotes:
-                job = Job(reply, [Cited(0, "", quote) for quote in quotes], Purpose.TWIN)
+                job = Job(reply, [Cited(0, "", quote, kinds[quote]) for quote in quotes], Purpose.TWIN)
                 (examined,) = reader.examine([job], checks=["quote"])
                 for quote, judged in zip(quotes, examined.rows["quote"], strict=True):
                     if judged["verdict"] == Verdict.ON_PAGE:

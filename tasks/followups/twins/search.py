@@ -55,7 +55,7 @@ def _unfetched_links(views: Views, sample: int, misses: Sequence[Row], other_sit
     """The canonical, AMP and next-page links that the sample has not fetched, each with the citations to look for."""
     missed_on: defaultdict[str, list[Cited]] = defaultdict(list)
     for miss in misses:
-        missed_on[miss["fetch_id"]].append(Cited(sample, miss["citation_id"], miss["quote"]))
+        missed_on[miss["fetch_id"]].append(Cited(sample, miss["citation_id"], miss["quote"], miss["kind"]))
     wanted: defaultdict[str, list[Cited]] = defaultdict(list)
     for page in views.stream("steps/twins/links"):
         if page["fetch_id"] in missed_on:

@@ -66,7 +66,7 @@ def lead_sentence(summary: NightSummary, threshold: float) -> str:
         if unreadable.of:
             return f"There is no rate: of {counted(unreadable.of, kind)} cited, no page could be read."
         if summary.rates:
-            return f"Every {kind} was too short to judge, so there is no rate."
+            return f"Every {kind} was too short to judge, or in another language than its page, so there is no rate."
         return f"The log gave {counted(summary.citations, 'link')} and no quotes, so there is no rate."
     limit = f"the {threshold_words(threshold)} threshold"
     if standing == Standing.OVER:
