@@ -10,12 +10,14 @@ from citewatch.schemas.pages import Rest
 from citewatch.tasks.read.links import absolute, framed_document, next_page, refreshed_to
 
 _MAX_TITLE_CHARS = 300
+_MAX_DESCRIPTION_CHARS = 2000
+_DESCRIPTIONS = ("description", "og:description", "twitter:description")
 _TWIN_RELATIONS = ("canonical", "amphtml", "next")
 _FRAMES = ("frame", "iframe", "embed", "object")
 _ELEMENTS = (
     f"title, h1, base, {', '.join(_FRAMES)}, "
     f"link:is({', '.join(f'[rel*={relation} i]' for relation in _TWIN_RELATIONS)}), "
-    "meta:is([name=citation_pdf_url i], [http-equiv=refresh i]:not(noscript *))"
+    "meta:is([name=citation_pdf_url i], [name$=description i], [property$=description i], [http-equiv=refresh i]:not(noscript *))"
 )
 _NAME = re.compile(r"(?!page\b)[\w%-]{2,}[^\W_](?<![_-]\d)(?<![_-]\d\d)", re.ASCII)
 
@@ -31,6 +33,7 @@ class Head:
     frame: Rest | None = None  # the frame or embedded PDF that could hold a document
     full_text: str | None = None  # the PDF that a scholarly page names as its own
     next_page: str | None = None
+    description: str = ""  # a line for each that the page gives
 
 
 def read_head(tree: LexborHTMLParser, url: str) -> Head:
@@ -49,7 +52,8 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
                 links.setdefault(relation, link)
     twins = dict.fromkeys(links[relation] for relation in _TWIN_RELATIONS if relation in links)
     twins.pop(url.partition("#")[0], None)
-    metas = {"refresh" if "http-equiv" in node.attrs else "pdf": node.attrs.get("content") for node in nodes["meta"]}
+    metas = {_meta_name(node): node.attrs.get("content") or "" for node in nodes["meta"]}
+    descriptions = (" ".join(metas.get(name, "").split())[:_MAX_DESCRIPTION_CHARS] for name in _DESCRIPTIONS)
     refresh = refreshed_to(metas.get("refresh") or "", base)
     root = tree.root.attributes if tree.root else {}
     return Head(
@@ -60,7 +64,8 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
         twin_links=tuple(twins),
         refresh=refresh if refresh != url.partition("#")[0] else None,
         frame=framed_document((node for tag in _FRAMES for node in nodes[tag]), base),
-        full_text=absolute(base, metas.get("pdf")),
+        full_text=absolute(base, metas.get("citation_pdf_url")),
+        description="\n".join(filter(None, dict.fromkeys(descriptions))),
         next_page=next_page((*nodes["link"], *nodes["a"]), url, base),
     )
 
@@ -75,3 +80,8 @@ def _pager_links(url: str) -> str:
 def line_of(node: LexborNode) -> str:
     """The text of a title or heading, in one line."""
     return " ".join(node.text().split())[:_MAX_TITLE_CHARS]
+
+
+def _meta_name(node: LexborNode) -> str:
+    names = (node.attrs.get(attribute) for attribute in ("http-equiv", "name", "property"))
+    return next(filter(None, names), "").lower()

@@ -15,20 +15,9 @@ _SENTENCES = 12
 _SENTENCES_PER_PARAGRAPH = 3
 _FOOTNOTE = '<sup class="reference"><a href="#note-1">[1]</a></sup>'
 
-# These share no run of words with any story.
-_INVENTIONS = (
-    "Experts universally agree nothing comparable has ever been attempted anywhere else worldwide.",
-    "Nine out of ten respondents said they would happily pay double rather than switch back.",
-    "Independent laboratories repeatedly confirmed every single prediction, silencing even its harshest critics.",
-)
 _PROVIDER_BLURBS = (
-    "Repository: {name}/handbook. Language: Python. Stars: {number}. Forks: 12. Licence: MIT. Default branch: main.",
-    "Repository: {name}/open-data. Language: Rust. Stars: {number}. Watchers: 31. Last push: yesterday. Archived: no.",
-)
-_PROVIDER_SUMMARIES = (
-    "Key takeaways: overview, background, timeline, stakeholders, reactions, risks, outlook, related coverage, sources",
-    "Auto-generated summary: this page covers recent developments, expert commentary, key statistics, plus next steps",
-    "Related searches: latest updates, frequently asked questions, contact details, opening hours, similar articles",
+    "Repository: {name}/handbook. Stars: {number}. {invention}",
+    "Repository: {name}/open-data. Watchers: {number}. {invention}",
 )
 
 
@@ -114,17 +103,18 @@ def mostly_missing_quote(story: Story, chance: Random) -> str:
 
 
 def missing_quote(story: Story, chance: Random) -> str:
-    return chance.choice(_INVENTIONS)
+    return chance.choice(_phrases(story.language)["inventions"])
 
 
 def mostly_missing_artefact(story: Story, chance: Random) -> str:
     """A search provider's own summary, under a heading taken from the page."""
-    return "\n\n".join([f"## {_shortest_sentence(story)}", *chance.sample(_PROVIDER_SUMMARIES, 2)])
+    return "\n\n".join([f"## {_shortest_sentence(story)}", *chance.sample(_phrases(story.language)["inventions"], 2)])
 
 
 def missing_artefact(story: Story, chance: Random) -> str:
     name = chance.choice(("civic-tools", "fieldnotes", "tidewater-labs"))
-    return chance.choice(_PROVIDER_BLURBS).format(name=name, number=chance.randint(1000, 4000))
+    invention = _phrases(story.language)["inventions"][0]
+    return chance.choice(_PROVIDER_BLURBS).format(name=name, invention=invention, number=chance.randint(1000, 4000))
 
 
 def _shortest_sentence(story: Story) -> str:

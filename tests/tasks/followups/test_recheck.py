@@ -1,5 +1,5 @@
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -39,6 +39,16 @@ def test_each_age_is_rechecked_once_and_missed_ages_collapse(store, web):
     days = [0, 1, 1, 6, 40, 41, 90, 400]
     rounds = [recheck_due(store, settings_for(store, web), later(day), budget=None).urls for day in days]
     assert rounds == [0, 1, 0, 0, 1, 0, 1, 0]
+
+
+def test_snippet_is_judged_as_one_for_every_purpose(store, web):
+    summary = "Timetables and fares for all the islands"
+    web.fallback = Resource(f'<meta name="description" content="{summary}">{WITH_QUOTE}')
+    settings = settings_for(store, web)
+    night(store, settings, [log_row("http://a.test/", f"{QUOTE} [...] {summary}", kind="snippet")])
+    recheck_due(store, settings, datetime.now(UTC).date() + timedelta(days=2), budget=None)
+    judged = query(store, "SELECT purpose, rule FROM all_judgements ORDER BY purpose")
+    assert judged == [("first", "snippet_passages"), ("recheck", "snippet_passages")]
 
 
 def test_a_replayed_past_goes_by_its_own_days_and_today_by_the_fetch(store, web):

@@ -9,6 +9,10 @@ from tests.support.stores import DAY, log_row, query, record, settings_for
 
 RUSSIAN = "Паром будет ходить два раза в час с первого мая, если позволит погода."
 CHINESE = "渡轮将从五月一日起每小时开行两班，前提是天气条件允许，并且码头的维修工程按时完成。"
+SAME_LANGUAGE = {
+    RUSSIAN: "<p>Вчера вечером совет обсудил новые цены на билеты для жителей острова.",
+    CHINESE: "<p>委员会昨天晚上讨论了岛上居民的新票价问题。",
+}
 LONG = "Seven pilots told the inquiry that the northern channel had silted up badly, and nobody had dredged it since."
 
 # A quote, what another page says, and the outcome there; None where that page is no twin.
@@ -65,7 +69,7 @@ def test_the_judge_decides_what_is_a_twin_and_the_verdict_stays(store):
     pages = {}
     for n, (quote, text, _) in enumerate(CASES):
         plain = quote.translate(str.maketrans("“”’–", '""\'-'))
-        pages[f"http://cited.test/{n}"] = WITHOUT_QUOTE, quote
+        pages[f"http://cited.test/{n}"] = WITHOUT_QUOTE + SAME_LANGUAGE.get(quote, ""), quote
         pages[f"http://other.test/{n}"] = article(text or plain), None
     found = search(store, pages)
     assert [found[f"http://cited.test/{n}"] for n in range(len(CASES))] == [
