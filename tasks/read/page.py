@@ -83,7 +83,9 @@ def _read_body(reply: Reply, settings: ReadSettings) -> Page:
     visible, head = facts.visible, facts.head
     language = page_language(head.language or reply.header("content-language"), visible.text)
     wall = find_wall(facts)
-    return Page(visible, wall, page_format, head.title, language, head.twin_links, find_rest(facts, wall))
+    return Page(
+        visible, wall, page_format, head.title, language, head.twin_links, find_rest(facts, wall), head.description
+    )
 
 
 def _read_pdf(reply: Reply, settings: ReadSettings) -> Page:

@@ -69,7 +69,7 @@ _MARKDOWN_MARKUP = (
     ("\n=", re.compile(r"\n={3,}(?=\n|$)"), ""),
     ("[", re.compile(r"\[(\w)\](?=[^\W\d])(?<!\d\])|\[sic!?\]"), r"\1"),
     ("\n", re.compile(r"\n(?:[ \t]*>+(?![\d=]))+"), "\n"),  # the lines of a block quote may be wrapped
-    ("*", re.compile(r"(?<!\\)(?:\*{2,}|(?<!\w)\*|\*(?!\w))"), ""),  # but not in 2*3 or Gäst*innen
+    ("*", re.compile(r"(?<!\\)(?:\*{2,}|(?<!\w)\*|\*(?!\w))(?!(?<= \*) )"), ""),  # not in 2 * 3 or Gäst*innen
     ("_", re.compile(r"__+"), ""),
     ("`", re.compile("`+"), ""),
     ("~~", re.compile("~~"), ""),

@@ -19,6 +19,7 @@ CHANGED = [
     ("in 9″ of water", "in 9′ of water"), ("in 9’ of water", "in 9” of water"), ('in 9" of water', "in 9 of water"),
     ("in 9'' of water", "in 9' of water"), ("""in "the tub", 2½" deep""", """in "the tub", 2½' deep"""),
     ("if x != y", "if x = y"), ("if (!ready) stop", "if (ready) stop"), ("for 6 * 3 hours", "for 6 / 3 hours"),
+    ("for 6 / 3 hours", "for 6 * 3 hours"),
     ("Oars ❌ Sails ✅", "Oars ✅ Sails ✅"), ("Oars ✘ Sails", "Oars Sails"), ("Oars Sails", "Oars ✓ Sails"),
     ("<table><tr><td>Oars<td>✓<td>✗<tr><td>Sails", "Oars ✗ ✓ Sails"), ("rated ★★☆☆☆ by all", "rated ★★★★★ by all"),
     ("and gave it 👎 then", "and gave it 👍 then"),
