@@ -17,7 +17,8 @@ _FRAMES = ("frame", "iframe", "embed", "object")
 _ELEMENTS = (
     f"title, h1, base, {', '.join(_FRAMES)}, "
     f"link:is({', '.join(f'[rel*={relation} i]' for relation in _TWIN_RELATIONS)}), "
-    "meta:is([name=citation_pdf_url i], [name$=description i], [property$=description i], [http-equiv=refresh i]:not(noscript *))"
+    "meta:is([name=citation_pdf_url i], [name$=description i], [property$=description i], "
+    "[http-equiv=refresh i]:not(noscript *))"
 )
 _NAME = re.compile(r"(?!page\b)[\w%-]{2,}[^\W_](?<![_-]\d)(?<![_-]\d\d)", re.ASCII)
 

@@ -7,6 +7,7 @@ from citewatch.demo.articles import article
 from citewatch.demo.web import Resource
 from citewatch.schemas.drift import Rechecked
 from citewatch.schemas.replies import Purpose
+from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.warehouse.locks import only_run
@@ -45,7 +46,7 @@ def test_snippet_is_judged_as_one_for_every_purpose(store, web):
     summary = "Timetables and fares for all the islands"
     web.fallback = Resource(f'<meta name="description" content="{summary}">{WITH_QUOTE}')
     settings = settings_for(store, web)
-    night(store, settings, [log_row("http://a.test/", f"{QUOTE} [...] {summary}", kind="snippet")])
+    night(store, settings, [log_row("http://a.test/", f"{QUOTE} [...] {summary}", kind=Kind.SNIPPET)])
     recheck_due(store, settings, datetime.now(UTC).date() + timedelta(days=2), budget=None)
     judged = query(store, "SELECT purpose, rule FROM all_judgements ORDER BY purpose")
     assert judged == [("first", "snippet_passages"), ("recheck", "snippet_passages")]
