@@ -47,7 +47,6 @@ class OwnPart:
     """The page's own part: what is shown, less menus, footers, form controls and banners."""
 
     text: str
-    html: str = ""
     link_chars: int = 0
     asks_for_password: bool = False
 
@@ -61,8 +60,12 @@ def own_part_of(html: str) -> OwnPart:
     tree = _parse_without(html, f"{_HIDDEN}, {_SURROUNDINGS}")
     link_chars = sum(weighted_chars(" ".join(link.text().split())) + 1 for link in tree.css("a[href]"))
     asks_for_password = tree.css_matches(_OWN_PASSWORD)
-    own_html = tree.html or ""
-    return OwnPart(visible_text(tree).text, own_html, link_chars, asks_for_password)
+    return OwnPart(visible_text(tree).text, link_chars, asks_for_password)
+
+
+def own_markup(html: str) -> str:
+    """The markup of the page's own part."""
+    return _parse_without(html, f"{_HIDDEN}, {_SURROUNDINGS}").html or ""
 
 
 def _parse_without(html: str, selector: str) -> LexborHTMLParser:

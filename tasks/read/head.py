@@ -7,19 +7,14 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citewatch.schemas.pages import Rest
-from citewatch.tasks.read.links import absolute, framed_document, next_page, refreshed_to
+from citewatch.tasks.read.links import absolute, find_frame, next_page
 
 _MAX_TITLE_CHARS = 300
 _MAX_DESCRIPTION_CHARS = 2000
 _DESCRIPTIONS = ("description", "og:description", "twitter:description")
 _TWIN_RELATIONS = ("canonical", "amphtml", "next")
-_FRAMES = ("frame", "iframe", "embed", "object")
-_ELEMENTS = (
-    f"title, h1, base, {', '.join(_FRAMES)}, "
-    f"link:is({', '.join(f'[rel*={relation} i]' for relation in _TWIN_RELATIONS)}), "
-    "meta:is([name=citation_pdf_url i], [name$=description i], [property$=description i], "
-    "[http-equiv=refresh i]:not(noscript *))"
-)
+_TWIN_LINKS = f"link:is({', '.join(f'[rel*={relation} i]' for relation in _TWIN_RELATIONS)})"
+_ELEMENTS = f"title, h1, base, iframe, {_TWIN_LINKS}, meta:is([name$=description i], [property$=description i])"
 _NAME = re.compile(r"(?!page\b)[\w%-]{2,}[^\W_](?<![_-]\d)(?<![_-]\d\d)", re.ASCII)
 
 
@@ -30,9 +25,8 @@ class Head:
     language: str | None = None  # as declared
     canonical: str | None = None
     twin_links: tuple[str, ...] = ()
-    refresh: str | None = None  # where a <meta> sends the reader at once
-    frame: Rest | None = None  # the frame or embedded PDF that could hold a document
-    full_text: str | None = None  # the PDF that a scholarly page names as its own
+    base: str = ""  # the address that its links are relative to
+    inline_frame: Rest | None = None  # the <iframe> that could hold a document
     next_page: str | None = None
     description: str = ""  # a line for each that the page gives
 
@@ -55,7 +49,6 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
     twins.pop(url.partition("#")[0], None)
     metas = {_meta_name(node): node.attrs.get("content") or "" for node in nodes["meta"]}
     descriptions = (" ".join(metas.get(name, "").split())[:_MAX_DESCRIPTION_CHARS] for name in _DESCRIPTIONS)
-    refresh = refreshed_to(metas.get("refresh") or "", base)
     root = tree.root.attributes if tree.root else {}
     return Head(
         title=next(filter(None, (*titles, *headlines)), ""),
@@ -63,9 +56,8 @@ def read_head(tree: LexborHTMLParser, url: str) -> Head:
         language=root.get("lang") or root.get("xml:lang"),
         canonical=links.get("canonical"),
         twin_links=tuple(twins),
-        refresh=refresh if refresh != url.partition("#")[0] else None,
-        frame=framed_document((node for tag in _FRAMES for node in nodes[tag]), base),
-        full_text=absolute(base, metas.get("citation_pdf_url")),
+        base=base,
+        inline_frame=find_frame(nodes["iframe"], base),
         description="\n".join(filter(None, dict.fromkeys(descriptions))),
         next_page=next_page((*nodes["link"], *nodes["a"]), url, base),
     )
@@ -84,5 +76,4 @@ def line_of(node: LexborNode) -> str:
 
 
 def _meta_name(node: LexborNode) -> str:
-    names = (node.attrs.get(attribute) for attribute in ("http-equiv", "name", "property"))
-    return next(filter(None, names), "").lower()
+    return (node.attrs.get("name") or node.attrs.get("property") or "").lower()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
-from urllib.parse import parse_qsl, urldefrag, urljoin, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from selectolax.lexbor import LexborNode
 
@@ -34,12 +34,13 @@ _MAX_LINKS = 50
 
 def absolute(base: str, href: str | None) -> str | None:
     """The web address that a link leads to, less its fragment."""
-    href = (href or "").strip()
+    if not (href := (href or "").strip()):
+        return None
     try:
-        link = urldefrag(urljoin(base, href)).url
+        link = urljoin(base, href).partition("#")[0]
     except ValueError:
         return None
-    return link if href and link.startswith(("http://", "https://")) else None
+    return link if link.startswith(("http://", "https://")) else None
 
 
 def refreshed_to(content: str, base: str) -> str | None:
@@ -48,7 +49,7 @@ def refreshed_to(content: str, base: str) -> str | None:
     return absolute(base, soon[1]) if soon else None
 
 
-def framed_document(frames: Iterable[LexborNode], base: str) -> Rest | None:
+def find_frame(frames: Iterable[LexborNode], base: str) -> Rest | None:
     """The frame most likely to hold a document: a PDF, a frameset's main frame, or a tall inline frame."""
     found: list[tuple[bool, Rest]] = []
     for frame in frames:

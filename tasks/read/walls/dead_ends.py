@@ -36,16 +36,14 @@ def redirect_to_front_page(page: PageFacts) -> str | None:
 
 def listing_in_place(page: PageFacts) -> str | None:
     """An article's address leads to, or calls itself, a section's or a language's front page."""
-    for address in (*page.reply.redirects[-1:], page.head.canonical):
-        if address and _is_above(address, page.reply.url) and not page.is_cited_as(page.head.title):
+    for address in page.other_addresses:
+        if _is_above(address, page.reply.url) and not page.is_cited_as(page.head.title):
             return f"a list of other pages, {address}, in its place" if page.is_listing() else None
     return None
 
 
 def _is_above(address: str, cited: str) -> bool:
     """Whether the cited address names one document, and this one, on the same host, is a plain folder without it."""
-    if address == cited:
-        return False
     own, other = _parts(cited), _parts(address)
     if _host(own) != _host(other) or not _FOLDER.fullmatch(other.path) or _NAMES_PAGE.search(other.query):
         return False
@@ -55,9 +53,8 @@ def _is_above(address: str, cited: str) -> bool:
 
 
 def error_address(page: PageFacts) -> str | None:
-    addresses = (*page.reply.redirects[-1:], page.head.canonical or "")
-    address = next((url for url in addresses if _ERROR_PATH.search(_parts(url).path[-100:])), None)
-    if address and address != page.reply.url and page.prose_under(SHORT_ARTICLE):
+    address = next((url for url in page.other_addresses if _ERROR_PATH.search(_parts(url).path[-100:])), None)
+    if address and page.prose_under(SHORT_ARTICLE):
         return f"its address is that of an error page, {address}"
     return None
 

@@ -11,12 +11,13 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from citewatch.schemas.pages import VisibleText
 from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings import ReadSettings
-from citewatch.tasks.read.article import OwnPart, article_text, own_part_of, shown_text
+from citewatch.tasks.read.article import OwnPart, article_text, own_markup, own_part_of, shown_text
 from citewatch.tasks.read.head import Head, line_of
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.lines import TextLines, heading_signs
 from citewatch.tasks.read.walls.markup import (
     ACCESS_FIELDS,
+    PASSWORD_HINTS,
     DeclaredLength,
     declared_extent,
     declared_free,
@@ -79,8 +80,7 @@ class PageFacts:
 
     @cached_property
     def has_password_field(self) -> bool:
-        fields = self.tree.tags("input") if self.tree else ()
-        return any((field.attrs.get("type") or "").lower() == "password" for field in fields)
+        return not self.codes.isdisjoint(PASSWORD_HINTS) and self.has("input[type=password i]")
 
     @cached_property
     def declared_free(self) -> bool | None:
@@ -92,8 +92,8 @@ class PageFacts:
 
     @cached_property
     def article(self) -> TextLines:
-        worthwhile = self.html and self.own.prose and len(self.own_part.html) <= _MAX_READABILITY_CHARS
-        return TextLines(article_text(self.own_part.html)) if worthwhile else self.own
+        markup = own_markup(self.html) if self.html and self.own.prose else ""
+        return TextLines(article_text(markup)) if 0 < len(markup) <= _MAX_READABILITY_CHARS else self.own
 
     @cached_property
     def article_lines(self) -> list[int]:
@@ -145,9 +145,13 @@ class PageFacts:
         named = set(_WORD.findall(path.rpartition("/")[2].lower())) - {"html", "aspx"}
         return 0 < len(named) <= 2 * len(named.intersection(_WORD.findall(heading.lower())))
 
+    def may_lack_body(self) -> bool:
+        """Whether the page is short enough for `lacks_body`. It needs no second parse."""
+        return self.whole.longest_run_chars < LONG_TEASER and self.whole.prose_chars < LONG_TEASER + ARTICLE
+
     def lacks_body(self) -> bool:
         """Whether the headline has no text to it: there is little prose, or it is all about other things."""
-        if not self.may_be_under(LONG_TEASER) or self.own.prose_chars >= LONG_TEASER:
+        if not self.may_lack_body() or self.own.prose_chars >= LONG_TEASER:
             return False
         return self.lead_chars < SCRAP or self.prose_under(NOTE)
 
@@ -157,8 +161,10 @@ class PageFacts:
 
     def heading(self, sign: Sign, *, spare_letters: int = 0) -> str | None:
         """The title or <h1> that has a phrase of this sign with at most `spare_letters` other letters beside it."""
-        matching = (text for text, signs in self.headings.items() if sign in signs and signs[sign] <= spare_letters)
-        return next(matching, None)
+        for text, signs in self.headings.items():
+            if sign in signs and signs[sign] <= spare_letters:
+                return text
+        return None
 
     def notice(self, *signs: Sign) -> str | None:
         """A short line with these signs that is neither hidden nor a heading, on a page short enough to be a wall."""
@@ -166,6 +172,12 @@ class PageFacts:
             return None
         lines = (self.shown.lines[number] for number in self.shown.notices(*signs))
         return next((line for line in lines if line not in self.headings), None)
+
+    @cached_property
+    def other_addresses(self) -> list[str]:
+        """The address that a redirect led to and the canonical one, if they are not the cited one."""
+        addresses = (*self.reply.redirects[-1:], self.head.canonical)
+        return [address for address in addresses if address and address != self.reply.url]
 
     def may_be_under(self, chars: int, banner_chars: int = _USUAL_BANNER_CHARS) -> bool:
         """Whether the article could be shorter than `chars`, allowing for banners. It needs no second parse."""
@@ -192,7 +204,7 @@ class PageFacts:
 
     def codes_among(self, codes: Iterable[str]) -> list[str]:
         """Those of these known strings that occur in the markup."""
-        return [code for code in codes if code in self.codes]
+        return [code for code in codes if code in self.codes] if self.codes else []
 
     def select(self, selector: str) -> list[LexborNode]:
         return self.tree.css(selector) if self.tree else []

@@ -169,7 +169,7 @@ def _heads_page(page: PageFacts, heading: str) -> bool:
 
 def _sent_to(page: PageFacts, address: re.Pattern[str]) -> str | None:
     """The final or canonical address, if it is of this kind and the cited one is not."""
-    if address.search(page.reply.url.partition("?")[0]):
-        return None
-    urls = (url.partition("?")[0] for url in (*page.reply.redirects[-1:], page.head.canonical or ""))
-    return next((url for url in urls if address.search(url)), None)
+    for url in page.other_addresses:
+        if address.search(url := url.partition("?")[0]) and not address.search(page.reply.url.partition("?")[0]):
+            return url
+    return None

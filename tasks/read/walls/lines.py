@@ -40,13 +40,15 @@ class TextLines:
         self.lines = text.split("\n")
         self.signs = _signs_by_line(text)
         self._all_signs = set().union(*self.signs.values())
+        weigh = len if weighted_chars(text) == len(text) else weighted_chars
+        fewest = _MIN_PROSE_CHARS if weigh is len else _MIN_DENSE_PROSE_CHARS
         self.prose = {  # line number → weighted length
             number: chars
             for number, line in enumerate(self.lines)
-            if (len(line) >= _MIN_PROSE_CHARS or (len(line) >= _MIN_DENSE_PROSE_CHARS and not line.isascii()))
-            and (chars := weighted_chars(line)) >= _MIN_PROSE_CHARS
+            if len(line) >= fewest
+            and (chars := weigh(line)) >= _MIN_PROSE_CHARS
             and (line[-1] == "." or _SENTENCE_END.search(line))
-            and not self.is_boilerplate(number)
+            and not (number in self.signs and self.is_boilerplate(number))
         }
         self.prose_chars = sum(self.prose.values())
         self.longest_run_chars = max(self._runs(), default=0)

@@ -46,7 +46,15 @@ MEMBERSHIP_BOXES = (
     "wp-block-premium-content-logged-out-view",
     "jetpack-subscriber-paywall",
 )
-_CODES = (*CHALLENGE_VENDORS, *ERROR_CLASSES, *PARKING_SERVICES, *ACCESS_FIELDS, *MEMBERSHIP_BOXES)
+# A page with none of these strings is spared a search of its tree.
+PASSWORD_HINTS = tuple(f"={mark}{word}" for mark in ("", '"', "'") for word in ("password", "Password", "PASSWORD"))
+PAYWALL_HINTS = ("aywall", "regwall", "paid-content")
+EMBEDDING_HINTS = tuple(f"<{spell(tag)}" for tag in ("frame", "embed", "object") for spell in (str, str.upper))
+FULL_TEXT_FIELD = "citation_pdf_url"
+_CODES = (
+    *(*CHALLENGE_VENDORS, *ERROR_CLASSES, *PARKING_SERVICES, *ACCESS_FIELDS, *MEMBERSHIP_BOXES),
+    *(*PASSWORD_HINTS, *PAYWALL_HINTS, *EMBEDDING_HINTS, FULL_TEXT_FIELD),
+)
 _CODE_FINDER = BytesAhoCorasick([code.encode() for code in _CODES], matchkind=MatchKind.LeftmostFirst)
 
 # Patterns and not a JSON parser: the same fields come as JSON-LD, microdata and escaped attributes, often broken.

@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 from citewatch.schemas.pages import Unreadable
 from citewatch.schemas.verdicts import Outcome
-from citewatch.tasks.read.head import line_of
 from citewatch.tasks.read.walls import dead_ends, gates, scripts, shells, teasers
 from citewatch.tasks.read.walls.facts import ARTICLE, PageFacts
 from citewatch.tasks.read.walls.phrases import Sign
 
 _MAX_SEEN_CHARS = 200
 _MAX_WALL_CHARS = 200_000  # no wall has this much text, and examining it would be slow
-_OWN_PARAGRAPHS = ":is(article, main) p:not(aside *, footer *, nav *, [hidden] *, [role=dialog] *, a *)"
 _HARMLESS_SIGNS = {Sign.CONSENT, Sign.SMALL_PRINT}
 
 
@@ -51,10 +49,9 @@ def _only_surroundings(page: PageFacts) -> str | None:
     floor = page.settings.min_page_chars
     if not page.html or not page.may_be_under(floor // 2) or page.whole.prose_chars >= ARTICLE:
         return None
-    # The first test needs no second parse, and most short articles pass it.
-    if sum(len(line_of(node)) for node in page.select(_OWN_PARAGRAPHS)) >= floor or page.own_chars >= floor:
-        return None
-    if page.own.prose_chars >= floor * 3 // 4:  # excerpts are prose, even where each is one link
+    if (
+        page.own_chars >= floor or page.own.prose_chars >= floor * 3 // 4
+    ):  # excerpts are prose, even where each is one link
         return None
     if (page.own_chars < floor // 2 or page.own.prose_chars < floor // 3) and page.main_under(floor):
         return f"menus and links, with {max(page.own_chars, 0):,} characters of text of its own"

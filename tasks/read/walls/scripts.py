@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from citewatch.tasks.read.head import line_of
-from citewatch.tasks.read.walls.facts import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE, PageFacts
+from citewatch.tasks.read.walls.facts import ARTICLE, NOTE, SCRAP, SHORT_ARTICLE, PageFacts
 from citewatch.tasks.read.walls.phrases import Sign
 
 _APP_ROOT = "#root:empty, #app:empty, #__next:empty, #__nuxt:empty, #react-root:empty, app-root, [ng-view], [ui-view]"
@@ -73,7 +73,7 @@ def script_route(page: PageFacts) -> str | None:
 
 def empty_body_slot(page: PageFacts) -> str | None:
     """Under the headline is an empty element, which is named as the text's or has a text waiting in a script."""
-    if not page.may_be_under(LONG_TEASER) or not _has_gap_under_headline(page):
+    if not page.may_lack_body() or not _has_gap_under_headline(page):
         return None
     slots = [node for node in _blocks_under_headline(page) if _is_empty(node)]
     if not slots or "<script" not in page.html:

@@ -4,8 +4,9 @@ import re
 
 from citewatch.schemas.pages import Rest, Unreadable, Via
 from citewatch.schemas.verdicts import Outcome
-from citewatch.tasks.read.links import absolute
-from citewatch.tasks.read.walls.facts import ARTICLE, LONG_TEASER, PageFacts
+from citewatch.tasks.read.links import absolute, find_frame, refreshed_to
+from citewatch.tasks.read.walls.facts import ARTICLE, PageFacts
+from citewatch.tasks.read.walls.markup import EMBEDDING_HINTS, FULL_TEXT_FIELD
 from citewatch.tasks.sites import host_of
 
 # Only a script that begins with the jump: in a function or under a condition, it may never be made.
@@ -26,7 +27,7 @@ def find_rest(page: PageFacts, wall: Unreadable | None) -> Rest | None:
 
 
 def page_redirect(page: PageFacts) -> str | None:
-    rest = _redirect(page) if page.may_be_under(LONG_TEASER) else None
+    rest = _redirect(page) if page.may_lack_body() else None
     return f"it sends the reader on to {rest.url}" if rest and page.lacks_body() else None
 
 
@@ -41,15 +42,16 @@ def abstract_page(page: PageFacts) -> str | None:
 
 
 def _redirect(page: PageFacts) -> Rest | None:
-    url = page.head.refresh
+    url = refreshed_to(_meta(page, "[http-equiv=refresh i]:not(noscript *)"), page.head.base)
     if url is None and (jump := _SCRIPT_REDIRECT.search(page.html)):
-        url = absolute(page.reply.final_url, jump[1].replace("\\/", "/"))
+        url = absolute(page.head.base, jump[1].replace("\\/", "/"))
     return Rest(Via.REDIRECT, url) if url and url != page.reply.final_url.partition("#")[0] else None
 
 
 def _frame(page: PageFacts) -> Rest | None:
     """An inline frame from another site is a widget, unless the page has nothing else."""
-    frame = page.head.frame
+    embedded = page.select("frame, embed, object") if page.codes_among(EMBEDDING_HINTS) else []
+    frame = find_frame(embedded, page.head.base) or page.head.inline_frame
     if frame is None or frame.via is Via.PDF or page.chars < page.settings.min_page_chars:
         return frame
     own_host = host_of(page.reply.final_url).removeprefix("www.")
@@ -57,8 +59,13 @@ def _frame(page: PageFacts) -> Rest | None:
 
 
 def _full_text(page: PageFacts) -> Rest | None:
-    return Rest(Via.PDF, page.head.full_text) if page.head.full_text else None
+    named = _meta(page, f"[name={FULL_TEXT_FIELD}]") if FULL_TEXT_FIELD in page.codes else ""
+    return Rest(Via.PDF, url) if (url := absolute(page.head.base, named)) else None
 
 
 def _next_page(page: PageFacts) -> Rest | None:
     return Rest(Via.NEXT_PAGE, page.head.next_page) if page.head.next_page else None
+
+
+def _meta(page: PageFacts, selector: str) -> str:
+    return next((node.attrs.get("content") or "" for node in page.select(f"meta{selector}")), "")

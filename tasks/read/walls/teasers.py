@@ -7,7 +7,7 @@ seen to be short, or to stop at it.
 from citewatch.tasks.read.language import weighted_chars
 from citewatch.tasks.read.walls.facts import ARTICLE, LONG_TEASER, NOTE, SCRAP, SHORT_ARTICLE, PageFacts
 from citewatch.tasks.read.walls.lines import TextLines
-from citewatch.tasks.read.walls.markup import MEMBERSHIP_BOXES
+from citewatch.tasks.read.walls.markup import MEMBERSHIP_BOXES, PAYWALL_HINTS
 from citewatch.tasks.read.walls.phrases import Sign
 
 _MAX_LINES_TO_NOTICE = 8
@@ -33,9 +33,11 @@ def paywall_notice(page: PageFacts) -> str | None:
         notice = page.whole.lines[number]
         if not page.whole.prose and Sign.LOGIN_NEEDED in page.whole.signs[number]:
             continue  # with no teaser, it is a login wall
+        sure, paid = not page.declared_free and notice in page.shown.lines, page.declared_free is False
+        if not sure and not page.main_under(ARTICLE if paid else SHORT_ARTICLE):
+            continue  # a hidden notice on a long page, which need not be searched for its article
         if _is_whole(page) or _prose_after(page, number) >= SHORT_ARTICLE:
             continue
-        sure, paid = notice in page.shown.lines and not page.declared_free, page.declared_free is False
         follows = _follows_article(page, number)
         if (page.main_under(SHORT_ARTICLE) and (sure or paid or follows)) or (sure and _follows_lead(page, number)):
             return f"it says “{notice}”"
@@ -136,7 +138,7 @@ def _paywall_notices(text: TextLines) -> list[int]:
 
 
 def _has_paywall_box(page: PageFacts) -> bool:
-    return any(hint in page.html for hint in ("aywall", "regwall", "paid-content")) and page.has(_PAYWALL_BOX)
+    return not page.codes.isdisjoint(PAYWALL_HINTS) and page.has(_PAYWALL_BOX)
 
 
 def _is_paragraph(page: PageFacts, notice: str) -> bool:
