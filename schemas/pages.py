@@ -22,6 +22,7 @@ class VisibleText:
     inserts: tuple[Span, ...] = ()  # footnote markers, running heads and the like, which a quote may leave out
     page_starts: tuple[int, ...] = ()  # where each page of a PDF begins
     seams: tuple[int, ...] = ()  # where two elements touch inside a word, and a style sheet may set them apart
+    runs: str = field(default="", compare=False, repr=False)  # an HTML page's text, broken wherever it has a tag
     # The same page with the inserts that are costly to find, or a PDF's text in another order. Only a miss needs them.
     second_readings: Callable[[], Sequence["VisibleText"]] = field(default=tuple, compare=False, repr=False)
 

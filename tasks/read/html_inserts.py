@@ -13,18 +13,24 @@ from citewatch.tasks.read.styles import Styles
 from citewatch.tasks.read.unseen import HIDDEN
 
 _DECLARED = (
-    "[hidden],[aria-hidden=true],[data-nosnippet],dialog,[popover],table[align=left],table[align=right],"
-    "a[href*='action=edit'],a[rel~=sponsored],[role=note],[role=tooltip],[role=complementary],[role=navigation],"
-    "[role=figure],[role=button],[role=doc-noteref],[role=doc-pullquote],[role=doc-pagebreak],[role=doc-footnote]"
+    "[hidden],[aria-hidden=true],div[data-nosnippet],dialog,[popover],table[align=left],table[align=right],"
+    "[role=note],[role=tooltip],[role=complementary],[role=navigation],[role=figure],"
+    "[role=doc-noteref],[role=doc-pullquote],[role=doc-pagebreak],[role=doc-footnote]"
 )
 _INSERT_NAME = re.compile(
     r"sr-only|screen-?reader|visually-?hidden|(?<![\w-])(?:hidden|hide|d-none)(?![\w-])|tooltip-?(?:text|content)"
-    r"|(?:foot|side|margin|end)[-_]?note|marginal|noteref|material-(?:icons|symbols)|pull-?(?:quote|out|left|right)"
-    r"|advert|sponsor|newsletter|related|read-?(?:also|more|next)|(?:call|break)-?out|(?:info|fact)-?box|sidebar"
-    r"|caption|edit-?section|header-?link|line-?n(?:o|um)|gutter(?![\w-])|(?:page|para|verse)[-_]?n(?:o|um)"
-    r"|time-?(?:stamp|code)|(?:align|float)-?(?:left|right)|(?<![a-z])(?:ads?|promo|share|teaser|toc|cta)(?![a-z])",
+    r"|(?:foot|side|margin|end)[-_]?note|marginal|noteref|material-(?:icons|symbols)|edit-?section|header-?link"
+    r"|line-?n(?:o|um)|(?:page|para|verse)[-_]?n(?:o|um)|time-?code",
     re.IGNORECASE,
 )
+# On a link or a span, these may name words of the sentence itself.
+_BOX_NAME = re.compile(
+    r"pull-?(?:quote|out|left|right)|advert|sponsor|newsletter|related|read-?(?:also|more|next)|(?:call|break)-?out"
+    r"|(?:info|fact)-?box|sidebar|caption|gutter(?![\w-])|time-?stamp|(?:align|float)-?(?:left|right)"
+    r"|(?<![a-z])(?:ads?|promo|share|teaser|toc|cta)(?![a-z])",
+    re.IGNORECASE,
+)
+_INLINE_TAGS = frozenset({"a", "span", "b", "strong", "i", "em", "u", "mark", "time", "cite", "small", "code", "abbr"})
 _OUT_OF_THE_LINE = re.compile(
     r";(?:float:(?:left|right|inline)|position:(?:absolute|fixed)|(?:-\w+-)?user-select:none)|" + HIDDEN.pattern
 )
@@ -50,7 +56,7 @@ def inserts_of(tree: LexborHTMLParser, styles: Styles) -> list[LexborNode]:
     styled = styles.anywhere(_OUT_OF_THE_LINE)
     found = [
         *body.css(_DECLARED),
-        *(node for node in body.css("[class]") if _is_insert_name(node.attrs.get("class") or "")),
+        *(node for node in body.css("[class]") if _is_insert_name(*_kind(node))),
         *(each.node for each in styled if not _is_a_drop_capital(each.node)),
         *(node for find in _BY_STRUCTURE for node in find(body)),
     ]
@@ -64,8 +70,8 @@ def text_before(node: LexborNode) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _is_insert_name(classes: str) -> bool:
-    return _INSERT_NAME.search(classes) is not None
+def _is_insert_name(tag: str | None, classes: str) -> bool:
+    return bool(_INSERT_NAME.search(classes) or (tag not in _INLINE_TAGS and _BOX_NAME.search(classes)))
 
 
 def _words(node: LexborNode) -> str:
@@ -158,10 +164,11 @@ def _references(body: LexborNode) -> Iterator[LexborNode]:
 def _counters(body: LexborNode) -> Iterator[LexborNode]:
     """Elements of one kind that count up: the numbers of lines, verses and paragraphs, and a transcript's times."""
     series: dict[object, list[tuple[LexborNode, str]]] = defaultdict(list)
-    for node in body.css(":is(span,a,b,strong,small,time,div,td[class]):not(:has(*))"):
+    for node in body.css(":is(span,a,b,strong,small,time,div,td[class]:first-child):not(:has(*))"):
         if found := _COUNTER.fullmatch(node.text().strip()):
             before = text_before(node).rstrip(" ")
-            opens = node.prev is None or not before or not before[-1].isalnum()
+            is_first = node.prev is None and node.parent is not None and node.parent.tag not in _INLINE_TAGS
+            opens = is_first or node.tag in ("div", "td") or not before or not before[-1].isalnum()
             if opens or (found[2] and _kind(node)[1]):
                 series[_kind(node), bool(found[1])].append((node, found[1] or found[2]))
     for members in series.values():

@@ -142,7 +142,7 @@ def visible_text(tree: LexborHTMLParser, styles: Styles | None = None) -> Visibl
         for node in notes:
             _mark_insert(node)
         marked = _without_indentation(body.text(separator=NOTHING))
-    return to_visible_text(_SEAM_IN_WORD.sub(SEAM, _without_unseen(marked)))
+    return replace(to_visible_text(_SEAM_IN_WORD.sub(SEAM, _without_unseen(marked))), runs=marked)
 
 
 def _mark_unseen(nodes: Iterable[LexborNode]) -> None:

@@ -121,7 +121,7 @@ def _read(page: Any) -> _PdfPage:
     """Reads a page and closes it. The garbage collector might do so outside the lock."""
     try:
         text_page = page.get_textpage()
-        lines = lines_of(text_page)
+        lines = lines_of(page, text_page)
         count = text_page.count_chars()
         probes = filter(None, (pdfium.FPDFText_GetTextObject(text_page, at) for at in range(0, count, 1 + count // 20)))
         invisible = [pdfium.FPDFTextObj_GetTextRenderMode(it) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE for it in probes]

@@ -14,6 +14,7 @@ from citewatch.tasks.read.marked_text import (
     NOTHING,
     marked_superscript,
 )
+from citewatch.tasks.read.pdf_unseen import unseen_chars
 
 _HYPHEN_AT_LINE_END = "\x02"  # how pdfium reports one
 _FRAGMENT = re.compile(r"[^\s\x02](?:[^\r\n\x02]*[^\s\x02])?\x02?")
@@ -54,8 +55,10 @@ class PdfLine:
     parts: tuple["PdfLine", ...] = ()  # if it has wide gaps, as between columns or cells
 
 
-def lines_of(text_page: Any) -> list[PdfLine]:
+def lines_of(page: Any, text_page: Any) -> list[PdfLine]:
     glyphs = _Glyphs(text_page)
+    if unseen := unseen_chars(page, text_page, [range(*found.span()) for found in _FRAGMENT.finditer(glyphs.text)]):
+        glyphs.text = "".join(" " if at in unseen else char for at, char in enumerate(glyphs.text))
     rows: list[list[range]] = []
     for found in _FRAGMENT.finditer(glyphs.text):
         fragment = range(*found.span())

@@ -19,6 +19,7 @@ _HIDING = {
     rf";font-size:{_ZERO}": rf";font-size:(?!{_ZERO})",
     r";(?:left|top|right|text-indent|margin-left):-(?:\d{4}|999)": r";(?:left|top|right|text-indent|margin-left):[^-]",
     rf"^(?=.*;overflow(?:-y)?:hidden)(?!.*;padding).*;(?:max-)?height:{_ZERO}": rf";(?:max-)?height:(?!{_ZERO})",
+    r";clip:rect\((?:[01](?:px)?,?){4}\)|;clip-path:inset\((?:50|100)%\)|;transform:scale\(0\)": r";clip|;transform",
     r"^(?=.*;background(?:-color)?:([^;]+);).*;color:\1;": r";(?:color|background)",
 }
 _WAYS_TO_HIDE = [(re.compile(hides), re.compile(shows)) for hides, shows in _HIDING.items()]

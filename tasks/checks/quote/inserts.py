@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice, pairwise
 
@@ -42,6 +42,7 @@ _BRIEF_WORDS = 3
 _BRIEF_CHARS = 40
 _PRICE_CHARS = 20
 _TWO_FIGURES = re.compile(r"\d[^\w.,]{1,8}\d")
+_MARKER_SIGN = re.compile(rf"\[|\d:\d|{_RAISED}")
 _WORD_CHAR = re.compile(r"\w")
 _CONTEXT_CHARS = 24
 
@@ -55,7 +56,7 @@ _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 
 
 def may_be_interrupted(pieces: Sequence[Piece], index: PageIndex) -> bool:
-    """Whether the page has the quote's words in order, however far apart: a quick test before inserts are sought."""
+    """A quick test before inserts are sought: the page has the quote's words in order, and markup where they part."""
     at = 0
     for piece in pieces:
         if index.is_pdf or "@" in piece.text:  # only a second reading may have these words, or their order
@@ -66,7 +67,24 @@ def may_be_interrupted(pieces: Sequence[Piece], index: PageIndex) -> bool:
                 if (at := index.squeezed.find(word, at)) < 0:
                     return False
                 at += len(word)
-    return True
+    return not any(_parts_inside_a_run(piece.loose.split(), index) for piece in pieces if not _has_price(piece.text))
+
+
+def _parts_inside_a_run(words: Sequence[str], index: PageIndex) -> bool:
+    """Whether the quote's long opening and closing both leave the page where no element or marker begins or ends."""
+
+    def longest(part: Callable[[int], Sequence[str]]) -> Span | None:
+        count = bisect_left(range(1, len(words) + 1), True, key=lambda n: f" {' '.join(part(n))} " not in index.loose)
+        loose = " ".join(part(count))
+        is_long = len(loose) >= _CONTEXT_CHARS and count < len(words)
+        return index.span_of(next(index.find_all(loose))) if is_long else None
+
+    if not (runs := index.page.visible.runs):
+        return False
+    opening, closing = longest(lambda n: words[:n]), longest(lambda n: words[len(words) - n :])
+    partings = [*(opening[1:] if opening else ()), *(closing[:1] if closing else ())]
+    around = [index.text[max(at - _CONTEXT_CHARS, 0) : at + _CONTEXT_CHARS] for at in partings]
+    return bool(around) and all(text in runs and not _MARKER_SIGN.search(text) for text in around)
 
 
 def _has_price(text: str) -> bool:
@@ -97,7 +115,9 @@ def _transcript_labels(text: str) -> Iterator[Span]:
     """Times that count up, and the label of a speaker who goes on. Another speaker's label is never passed over."""
     stamps = list(_TIME_STAMP.finditer(text))
     yield from (stamps[n].span() for n in counting_up([stamp[1] for stamp in stamps]))
-    yield from (label.span() for last, label in pairwise(_SPEAKER.finditer(text)) if last[1] == label[1])
+    for last, label in pairwise(_SPEAKER.finditer(text)):
+        if last[1] == label[1] and text[last.end() : label.start()].strip().count("\n") <= bool(stamps):
+            yield label.span()
 
 
 def _negates_its_sentence(span: Span, text: str, language: str | None) -> bool:

@@ -104,6 +104,18 @@ FOUND = {
         f"{HEAD} frost of -5 degrees",
         "strict_form",
     ),
+    "underlined text": ([[lines(HEAD, TAIL), lambda canvas: canvas.line(60, 698, 160, 698)]], QUOTE, "strict_form"),
+    "white text on a dark box": (
+        [
+            [
+                lambda canvas: canvas.rect(0, 600, 600, 200, fill=1),
+                lambda canvas: canvas.setFillGray(1),
+                lines(HEAD, TAIL),
+            ]
+        ],
+        QUOTE,
+        "strict_form",
+    ),
     "numbered lines": (
         [[lines(*(f"{n} {line}" for n, line in enumerate([*FILLER, HEAD, TAIL, *FILLER], 1)))]],
         QUOTE,
@@ -122,6 +134,9 @@ NOT_FOUND = {
     "a note run into a year": ([[lines(f"{HEAD} 2019^3^ boats")]], f"{HEAD} 20193 boats"),
     "across two columns": ([COLUMNS], f"{LEFT[1]} {RIGHT[1]}"),
     "cells of two rows": (TABLE, "Inner channel Dredged in May and June Closed to all boats"),
+    "invisible text": ([[lines(*FILLER), lines(HEAD, TAIL, y=300, invisible=True)]], QUOTE),
+    "white text": ([[lines(*FILLER), lambda canvas: canvas.setFillGray(1), lines(HEAD, TAIL, y=300)]], QUOTE),
+    "struck-out text": ([[lines(HEAD, TAIL), lambda canvas: canvas.line(60, 703.3, 160, 703.3)]], QUOTE),
     "two numbers joined": ([[lines(f"{HEAD} 10", "3 boats")]], f"{HEAD} 103 boats"),
 }
 

@@ -83,6 +83,8 @@ OF_THE_TEXT = [
     (f"<p>{QUOTE}<blockquote>Dogs stay ashore all year.</blockquote><p>{NEXT}", f"{QUOTE} {NEXT}"),
     (f"<p>{QUOTE}<p>It is run by <a href=/b>the harbour board</a>.<p>{NEXT}", f"{QUOTE} {NEXT}"),
     (f"<p>{QUOTE}<div class=ad>Buy rope</div><p>{NEXT}", f"{QUOTE} {NEXT.replace('free', 'dear')}"),
+    (f"<p>Myth: Dogs stay ashore.<p>{QUOTE}<p>Myth: {NEXT}", f"{QUOTE} {NEXT}"),
+    (f"{HEAD} <a class=related rel=sponsored href=/b>in summer</a> {TAIL}", QUOTE),
     (f"<p>ANNA: {QUOTE}<p>BEN: {NEXT}", f"{QUOTE} {NEXT}"),
     (f"{HEAD} for <s>£20</s> <b>£15</b> a head", f"{HEAD} for £20"),
     (f"{HEAD} for <s>£20</s> <b>£15</b> a head", f"{HEAD} for £20 a head"),
