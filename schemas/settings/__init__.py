@@ -13,7 +13,7 @@ class ReadSettings(Section):
     """Settings of the page reader."""
 
     min_page_chars: NonNegativeInt = 900
-    """A page with less text is unreadable. A Chinese, Japanese or Korean character counts as two and a half."""
+    """A page with less text is unreadable; half is enough if it is plainly whole. A CJK character counts as 2.5."""
     deadline_s: PositiveFloat = 30
     """A document that takes longer to read and judge is unreadable."""
     processes: PositiveInt | None = None
