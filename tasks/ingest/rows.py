@@ -107,7 +107,7 @@ class RowReader:
                 if self._settings.claims:
                     # Without a ref, only the citations of one answer's text, or of one record, share a sentence.
                     answer = row.ref or citation.context.answer or (record_digest := record_digest or _digest(record))
-                    row.claims = _claims_of(citation, answer)
+                    row.claims = _claims_of(citation, f"{row.cited_at and row.cited_at.date()} {answer}")
                 rows.append(row)
             except UnreadableRowError as error:
                 record_digest = record_digest or _digest(record)

@@ -28,10 +28,11 @@ def _is_from_claude(citation: Object, cited_text: str, response: Response) -> bo
     extras = mapping(citation.get("extras"))
     if "google_ai_metadata" in extras:
         return False
+    if not extras.keys().isdisjoint(("encrypted_index", "search_result_index", "document_index")):
+        return True
     if maker := makers.maker_of(response.model) or response.context.labels.get("provider"):
-        return maker == "anthropic" or "encrypted_index" in extras
-    marks_the_answer = number(citation, "end_index", "endIndex") is not None or cited_text in response.text.block
-    return "encrypted_index" in extras or not marks_the_answer
+        return maker == "anthropic"
+    return number(citation, "end_index", "endIndex") is None and cited_text not in response.text.block
 
 
 def read_tool_block(block: Object, response: Response) -> None:

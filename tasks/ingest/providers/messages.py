@@ -51,7 +51,8 @@ def part_of_block(value: Object) -> Part | None:
         is_own = any(not {"cited_text", "location"} & each.keys() for each in mappings(value.get("citations")))
         is_own |= any(isinstance(each, str) for each in listed(value.get("citations")))
         return Part() if value.keys() <= _TEXT_MEMBERS and not is_own else None
-    is_block = kind in _BLOCKS - {"message"} or "citationsContent" in value
+    is_tool = kind.endswith(("_tool_result", "_tool_use", "_call")) and "url" not in value
+    is_block = is_tool or kind in _BLOCKS - {"message"} or "citationsContent" in value
     return Part() if is_block else None
 
 

@@ -108,6 +108,7 @@ def test_url_loses_its_password_and_nothing_else(logged, expected):
     [
         ([{"url": url, "claim": CLAIM, "ref": "r1"} for url in (A, B)], True),
         ([{"url": url, "claim": CLAIM, "ref": url} for url in (A, B)], False),
+        ([{"url": url, "claim": CLAIM, "ref": "r1", "ts": f"2026-03-0{day}"} for day, url in ((1, A), (2, B))], False),
         ([{"url": url, "claims": json.dumps([CLAIM])} for url in (A, B)], False),
         ([{"claim": CLAIM, "sources": [A, {"url": B, "quote": QUOTE}]}], True),
         ([{"answer": f"So. {CLAIM} [1][2]", "sources": [A, B]}], True),

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.log_rows import Recognised
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.tasks.ingest.rows import RowReader
 from tests.support import provider_logs as logs
@@ -277,6 +278,21 @@ def test_citations_in_an_unknown_shape_are_counted(tmp_path, strange):
 def test_search_that_is_not_cited_is_no_unknown_shape(tmp_path):
     uncited = [logs.RESPONSES | {"output": logs.OUTPUT[:1]}, logs.VERCEL_SEARCH, logs.chat(f"See {C}", cited=[C])]
     assert rejects(read(tmp_path, json_lines(logs.CHAT, *uncited))) == []
+
+
+def test_array_of_blocks_is_one_answer_whatever_tools_it_used(tmp_path):
+    blocks = [{"type": "code_execution_tool_result", "content": {}}, *logs.ANTHROPIC["content"]]
+    check(read(tmp_path, json.dumps(blocks, indent=1)), "anthropic", None, FROM_ANTHROPIC)
+
+
+def test_each_file_is_described(tmp_path):
+    [file] = [item for item in read(tmp_path, sse(logs.AZURE_STREAM)) if isinstance(item, Recognised)]
+    assert file.description == "chat completions, from azure (sse)"
+
+
+def test_row_that_freeze_wrote_keeps_its_alternatives(tmp_path):
+    [row] = rows(read(tmp_path, json_lines({"url": A, "quote": QUOTE, "alternatives": [B], "tied_by_guess": True})))
+    assert (row.alternatives, row.tied_by_guess) == ((B,), True)
 
 
 def test_named_provider_gives_the_label_and_reads_what_is_not_recognised(tmp_path):
