@@ -6,7 +6,7 @@ from dataclasses import replace
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest.answers import AnswerReading, read_answer
-from citewatch.tasks.ingest.answers.text import Cited
+from citewatch.tasks.ingest.answers.text import MarkTarget
 from citewatch.tasks.ingest.fields import Citation, Context
 from citewatch.tasks.ingest.limits import DOCUMENT_WITHOUT_URL, UNKNOWN_SHAPE, UnreadableRowError
 from citewatch.tasks.ingest.providers import gemini, makers
@@ -19,9 +19,9 @@ def citations_of(responses: list[Response], settings: LogSettings) -> Iterator[C
     # The fullest account of the answer comes first, and gives the labels.
     responses = sorted(responses, key=lambda each: (not each.cited, not each.listed, not each.facts.model))
     has_sources = any(_has_sources(response) for response in responses)
-    found: dict[Cited, Citation] = {}
+    found: dict[MarkTarget, Citation] = {}
     sources: list[CitedSource] = []
-    claims: dict[Cited, list[str]] = {}
+    claims: dict[MarkTarget, list[str]] = {}
     for response in responses:
         reads_quotations = settings.quotes_in_answers or (response.is_bare_answer and not has_sources)
         reading = _UNREAD
@@ -34,9 +34,9 @@ def citations_of(responses: list[Response], settings: LogSettings) -> Iterator[C
             found.setdefault(source.target, Citation(*source.target, source.kind, context, line))
         for url, words, alternatives, is_guess in reading.quotations if reads_quotations else ():
             quotation = Citation(url, words, Kind.QUOTE, context, response.line, alternatives, is_guess)
-            found.setdefault(Cited(url, words), quotation)
+            found.setdefault(MarkTarget(url, words), quotation)
         for url in () if has_sources else reading.urls:
-            found.setdefault(Cited(url), Citation(url, "", Kind.LINK, context, response.line))
+            found.setdefault(MarkTarget(url), Citation(url, "", Kind.LINK, context, response.line))
         for target, sentences in reading.claims.items():
             claims.setdefault(target, []).extend(sentences)
 
@@ -64,17 +64,17 @@ def _cited_sources(response: Response, reading: AnswerReading) -> dict[CitedSour
     return dict.fromkeys(listed, response.line) | response.cited
 
 
-def _with_links_where_needed(found: dict[Cited, Citation]) -> dict[Cited, Citation]:
+def _with_links_where_needed(found: dict[MarkTarget, Citation]) -> dict[MarkTarget, Citation]:
     """A URL with a quote needs no row as a bare link, unless it is another quote's alternative."""
     alternatives = {url: citation for citation in found.values() for url in citation.alternatives}
     quoted = {url for url, quote in found if quote} - alternatives.keys()
     kept = {target: citation for target, citation in found.items() if target.quote or target.url not in quoted}
     for url, citation in alternatives.items():
-        kept.setdefault(Cited(url), Citation(url, "", Kind.LINK, citation.context, citation.line))
+        kept.setdefault(MarkTarget(url), Citation(url, "", Kind.LINK, citation.context, citation.line))
     return kept
 
 
-def _add_claims(citations: dict[Cited, Citation], claims: dict[Cited, list[str]]) -> None:
+def _add_claims(citations: dict[MarkTarget, Citation], claims: dict[MarkTarget, list[str]]) -> None:
     """Gives each sentence to its citation. One that cites only a page goes to that page's link or first quote."""
     by_page: dict[str, Citation] = {}
     for target in sorted(citations, key=lambda target: bool(target.quote)) if claims else ():
@@ -89,7 +89,7 @@ def _add_claims(citations: dict[Cited, Citation], claims: dict[Cited, list[str]]
 
 
 def _completed(
-    citations: dict[Cited, Citation], sources: list[CitedSource], responses: list[Response], settings: LogSettings
+    citations: dict[MarkTarget, Citation], sources: list[CitedSource], responses: list[Response], settings: LogSettings
 ) -> Iterator[Citation]:
     """Adds what is known of each page: whether it was opened, its publisher, and its text."""
     opened = {key for response in responses for key in response.pages.opened}

@@ -30,7 +30,9 @@ def decode_text(data: bytes, name: str) -> str:
 
 def open_text(stream: IO[bytes], name: str) -> io.TextIOWrapper:
     """A seekable stream as text, with `\\n` for every line end."""
-    match = charset_normalizer.from_bytes(_sample(stream), cp_isolation=_ENCODINGS).best()
+    matches = charset_normalizer.from_bytes(_sample(stream), cp_isolation=_ENCODINGS)
+    # Valid UTF-8 is no accident, though the library ranks it second where it has a few rare Chinese characters.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise BadInputError(f"{name}: not text in one of UTF-8, UTF-16, UTF-32 and Windows-1252. Save it as UTF-8.")
     if match.encoding == "utf_8":

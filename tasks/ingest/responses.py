@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from citewatch.schemas.verdicts import Kind
-from citewatch.tasks.ingest.answers.text import Anchor, AnswerText, Cited
+from citewatch.tasks.ingest.answers.text import Anchor, AnswerText, MarkTarget
 from citewatch.tasks.ingest.cleaning import clean_label, clean_url
 from citewatch.tasks.ingest.fields import Context
 from citewatch.tasks.ingest.limits import MAX_QUOTE_CHARS
@@ -38,9 +38,9 @@ class CitedSource(NamedTuple):
         return Kind.QUOTE if self.quote.strip() else Kind.SNIPPET if self.target.quote else Kind.LINK
 
     @property
-    def target(self) -> Cited:
+    def target(self) -> MarkTarget:
         snippet = self.snippet if len(self.snippet) <= MAX_QUOTE_CHARS else ""  # Longer, it is the whole page.
-        return Cited(self.url.strip() or self.name, self.quote.strip() or snippet.strip())
+        return MarkTarget(self.url.strip() or self.name, self.quote.strip() or snippet.strip())
 
 
 class OpenedPage(NamedTuple):

@@ -8,7 +8,7 @@ from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.ingest import names
 from citewatch.tasks.ingest.answers import read_answer
-from citewatch.tasks.ingest.answers.text import Anchor, AnswerText, Cited
+from citewatch.tasks.ingest.answers.text import Anchor, AnswerText, MarkTarget
 from citewatch.tasks.ingest.cleaning import clean_label, is_web_address
 from citewatch.tasks.ingest.fields import Citation, Context, FieldKeys, Fields
 from citewatch.tasks.ingest.formats.json_tables import row_lists
@@ -281,7 +281,7 @@ def _add_claims(citations: list[Citation], answer: str, sources: dict[str, str])
     """Gives the citations of an application's own list the sentences of its answer that mark them."""
     claims = read_answer(AnswerText.of(answer), sources, with_claims=True).claims
     for citation in citations:
-        citation.claims += tuple(claims.get(Cited(text(citation.url)), ()))
+        citation.claims += tuple(claims.get(MarkTarget(text(citation.url)), ()))
 
 
 def _last_turn(conversation: object) -> object:

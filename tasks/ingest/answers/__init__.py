@@ -11,7 +11,7 @@ from citewatch.tasks.ingest.answers.data import has_members, structured_answer
 from citewatch.tasks.ingest.answers.marks import LABELLED_MARK, MARK, SOURCES_HEADING, with_marks, without_marks
 from citewatch.tasks.ingest.answers.prose import BLOCK_START, Paragraph, is_only_links, paragraphs
 from citewatch.tasks.ingest.answers.quotations import Quotation, quotations_in
-from citewatch.tasks.ingest.answers.text import AnswerText, Cited
+from citewatch.tasks.ingest.answers.text import AnswerText, MarkTarget
 
 _LINKS_AFTER_THE_END = re.compile(
     rf"""(?: (?<=[.!?。！？"”*])(?!\)) | (?<=[.!?]\)) )
@@ -24,18 +24,18 @@ _MARKUP = re.compile(r"^(?:#{1,6} |[-*+•] +|\d++[.)] )|\*\*|(?<!\w)[*_](?=\w)|
 class AnswerReading(NamedTuple):
     urls: list[str]  # all that it cites
     quotations: list[Quotation]
-    claims: dict[Cited, list[str]]
+    claims: dict[MarkTarget, list[str]]
 
 
 def read_answer(answer: AnswerText, sources: Mapping[str, str], *, with_claims: bool = False) -> AnswerReading:
     """`sources` has the URL of each marker, where the log lists them apart from the answer."""
     quotations: list[Quotation] = []
-    claims: list[tuple[Cited, str]] = []
+    claims: list[tuple[MarkTarget, str]] = []
     if structured := structured_answer(str(answer)):
         prose, named = structured
         answer = AnswerText.of(prose)
         quotations += [Quotation(each.url, each.quote) for each in named if each.quote]
-        claims += [(Cited(each.url, each.quote), each.claim) for each in named if with_claims]
+        claims += [(MarkTarget(each.url, each.quote), each.claim) for each in named if with_claims]
     lines, targets, footnoted = with_marks(answer, sources)
     parts = list(paragraphs(lines))
     for paragraph in parts:
@@ -43,11 +43,11 @@ def read_answer(answer: AnswerText, sources: Mapping[str, str], *, with_claims: 
             quotations.append(quotation)
             if with_claims:
                 sentence = paragraph.text[slice(*paragraph.sentence_at(offset))]
-                claims.append((Cited(quotation.url, quotation.words), _as_claim(sentence)))
+                claims.append((MarkTarget(quotation.url, quotation.words), _as_claim(sentence)))
     if with_claims:
         claims += _claims(parts, targets)
 
-    by_target: dict[Cited, list[str]] = {}
+    by_target: dict[MarkTarget, list[str]] = {}
     for target, claim in dict.fromkeys(claims):
         if target.url and claim:
             by_target.setdefault(target, []).append(claim)
@@ -55,7 +55,7 @@ def read_answer(answer: AnswerText, sources: Mapping[str, str], *, with_claims: 
     return AnswerReading(list(dict.fromkeys(urls)), quotations, by_target)
 
 
-def _claims(parts: Iterable[Paragraph], targets: Sequence[Cited]) -> Iterator[tuple[Cited, str]]:
+def _claims(parts: Iterable[Paragraph], targets: Sequence[MarkTarget]) -> Iterator[tuple[MarkTarget, str]]:
     """Each mark's sentence. A line of links alone cites the sentence before it, and a list of sources cites none."""
     last, claim, lists_sources = "", "", False
     for paragraph in parts:

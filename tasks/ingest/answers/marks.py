@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from citewatch.tasks.ingest.answers.text import AnswerText, Cited
+from citewatch.tasks.ingest.answers.text import AnswerText, MarkTarget
 
 MARK = re.compile(r"\ue000(\d+)\ue001")
 ANY_MARK = r"\ue000\d++\ue001"
@@ -49,19 +49,19 @@ _MAX_RANGE = 50
 
 class MarkedAnswer(NamedTuple):
     lines: list[str]  # without code, thoughts and footnotes
-    targets: list[Cited]  # by the number in the mark; the URL is empty if the marker's source is unknown
+    targets: list[MarkTarget]  # by the number in the mark; the URL is empty if the marker's source is unknown
     footnoted: list[str]  # the URLs of the footnotes and of the list of sources
 
 
 def with_marks(answer: AnswerText, sources: Mapping[str, str]) -> MarkedAnswer:
     """`sources` has the URL of each marker, where the log lists them apart from the answer."""
-    targets: list[Cited] = []
+    targets: list[MarkTarget] = []
     text = _with_anchors(answer, targets).replace("\r\n", "\n")
     lines, defined = _split_off_sources(without_code(_THOUGHTS.sub("", text)).split("\n"))
     sources = {**dict(defined), **sources}
 
     def marks(*urls: str) -> str:
-        return "".join(_new_mark(Cited(url), targets) for url in urls)
+        return "".join(_new_mark(MarkTarget(url), targets) for url in urls)
 
     def marked(link: re.Match[str]) -> str:
         if link["image"]:
@@ -98,12 +98,12 @@ def without_code(text: str) -> str:
     return _FENCED_CODE.sub("", text)
 
 
-def _new_mark(target: Cited, targets: list[Cited]) -> str:
+def _new_mark(target: MarkTarget, targets: list[MarkTarget]) -> str:
     targets.append(target)
     return f"\ue000{len(targets) - 1}\ue001"
 
 
-def _with_anchors(answer: AnswerText, targets: list[Cited]) -> str:
+def _with_anchors(answer: AnswerText, targets: list[MarkTarget]) -> str:
     """The text with a mark in each sentence to which the provider attached a citation."""
     text, spans = answer.with_spans()
     text = re.sub("[\ue000-\ue006]", "\ufffd", text)

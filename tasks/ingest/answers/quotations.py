@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from citewatch.tasks.ingest.answers.marks import LABELLED_MARK, MARK
 from citewatch.tasks.ingest.answers.prose import Paragraph, Quoted
-from citewatch.tasks.ingest.answers.text import Cited
+from citewatch.tasks.ingest.answers.text import MarkTarget
 
 _LOOK_BACK_CHARS = 600
 _LOOK_AHEAD_CHARS = 3000
@@ -32,7 +32,7 @@ class Quotation(NamedTuple):
     tied_by_guess: bool = False
 
 
-def quotations_in(paragraph: Paragraph, targets: Sequence[Cited]) -> Iterator[tuple[Quotation, int]]:
+def quotations_in(paragraph: Paragraph, targets: Sequence[MarkTarget]) -> Iterator[tuple[Quotation, int]]:
     """Each quotation that has a known source, with the offset at which it starts."""
 
     def urls_in(text: str) -> list[str]:

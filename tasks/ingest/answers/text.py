@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
-class Cited(NamedTuple):
+class MarkTarget(NamedTuple):
     """What is cited. The quote is empty for a link."""
 
     url: str
@@ -28,7 +28,7 @@ class AnswerText:
     _length: int = 0
     _block_starts: list[int] = field(default_factory=lambda: [0])
     _block_name: object = None
-    _anchors: list[tuple[int, Anchor, Cited]] = field(default_factory=list)  # each with the number of its block
+    _anchors: list[tuple[int, Anchor, MarkTarget]] = field(default_factory=list)  # each with the number of its block
 
     @classmethod
     def of(cls, text: str) -> "AnswerText":
@@ -61,10 +61,10 @@ class AnswerText:
         self.write("\n\n" if self._pieces else "")
         self.start_block()
 
-    def attach(self, target: Cited, anchor: Anchor) -> None:
+    def attach(self, target: MarkTarget, anchor: Anchor) -> None:
         self._anchors.append((len(self._block_starts) - 1, anchor, target))
 
-    def with_spans(self) -> tuple[str, list[tuple[int, int, Cited]]]:
+    def with_spans(self) -> tuple[str, list[tuple[int, int, MarkTarget]]]:
         """The text, and the start and end of each citation in it. A passage that the log lacks is added."""
         text, spans = str(self), []
         bounds = [*self._block_starts, self._length]

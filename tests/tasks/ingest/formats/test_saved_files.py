@@ -13,7 +13,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.ingest.decoding import decode_text
 from citewatch.tasks.ingest.files import zstd
 from citewatch.tasks.ingest.formats import json_document
-from tests.support.logs import A, B, json_lines, read, rejects, rows
+from tests.support.logs import QUOTE, A, B, json_lines, read, rejects, rows
 
 EXPECTED = [
     ('The café said "no", and – twice – “never”; not at all', A, datetime(2026, 3, 14, 9, 30, tzinfo=UTC)),
@@ -145,6 +145,11 @@ def test_format_can_be_forced(tmp_path):
 )
 def test_long_file_is_read_right_wherever_its_accents_fall(start, encoding):
     assert decode_text(f"{start}café".encode(encoding), "f") == f"{start}café"
+
+
+def test_utf_8_with_a_few_rare_characters_is_not_taken_for_windows_1252():
+    text = json_lines(*[{"url": A, "quote": QUOTE}] * 8) + '{"quote": "盯镰彻咕盯镰 and so on"}\n'
+    assert decode_text(text.encode(), "f") == text
 
 
 def test_half_written_character_costs_only_its_own_row(tmp_path):
