@@ -31,6 +31,7 @@ from citewatch.tasks.configuration import as_json
 from citewatch.warehouse.storage import Folder
 
 _STOP_TIMEOUT_S = 3
+_SCHEDULE_STOP_TIMEOUT_S = 8  # under the 10 s that a container is given
 _UNLESS_SET = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -79,7 +80,7 @@ def run_flow(
         if not scheduling:  # scheduled runs load their own
             # Prefect stores a flow's parameters, and of a `SecretStr` it stores only asterisks.
             parameters = {**parameters, "settings_json": SecretStr(as_json(settings))}
-        answer = _answer_of(child, connection, dict(parameters))
+        answer = _answer_of(child, connection, dict(parameters), _SCHEDULE_STOP_TIMEOUT_S if scheduling else None)
         if isinstance(answer, BaseException):
             raise answer
         return answer
@@ -107,7 +108,9 @@ def _child_process(
             child.wait()
 
 
-def _answer_of(child: subprocess.Popen[bytes], connection: Connection, parameters: dict[str, object]) -> object:
+def _answer_of(
+    child: subprocess.Popen[bytes], connection: Connection, parameters: dict[str, object], stop_timeout_s: float | None
+) -> object:
     """Passes the child's log records to our handlers. At a Ctrl-C it stops the child in order; a second kills it."""
     try:
         with suppress(ConnectionError):  # a child that could not start has ended, and left its error to be read
@@ -118,14 +121,29 @@ def _answer_of(child: subprocess.Popen[bytes], connection: Connection, parameter
     except (EOFError, ConnectionError):
         return CitewatchError("The run's process was killed. The next run goes on from its last commit.")
     except BaseException:
-        with suppress(OSError):
-            os.killpg(child.pid, signal.SIGINT)
-            while os.read(connection.fileno(), 1 << 16):  # it must not block on its last log records
-                pass
-        child.wait()
+        _stop(child, connection, stop_timeout_s)
         raise
     child.wait()
     return message
+
+
+def _stop(child: subprocess.Popen[bytes], connection: Connection, timeout_s: float | None) -> None:
+    """Interrupts the child and its own children. After the timeout they are killed, which a store is made to bear."""
+
+    def send(stop: signal.Signals) -> None:
+        with suppress(OSError):
+            os.killpg(child.pid, stop)
+
+    killing = threading.Timer(timeout_s or threading.TIMEOUT_MAX, send, [signal.SIGKILL])
+    killing.start()
+    try:
+        send(signal.SIGINT)
+        with suppress(OSError):
+            while os.read(connection.fileno(), 1 << 16):  # it must not block on its last log records
+                pass
+        child.wait()
+    finally:
+        killing.cancel()
 
 
 class _LogToParent(logging.handlers.QueueHandler):

@@ -6,15 +6,17 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+import citewatch
 from citewatch.warehouse.store import Store
 from tests.support.commands import BIN, command, descendants, is_alive, start, variables_for, wait_until
-from tests.support.pages import TRUE, story
+from tests.support.pages import TRUE, held_page, story
 from tests.support.programs import free_ports
 from tests.support.stores import files_with, query, write_log
 
@@ -178,18 +180,26 @@ def test_a_schedule_from_prefect_yaml_fills_the_store_and_a_failed_run_shows_as_
     assert TOKEN not in (tmp_path / "worker.log").read_text()
 
 
-def test_init_doctor_and_schedule_are_all_that_one_machine_needs(tmp_path, web):
-    write_log(tmp_path / "2026-08-01.jsonl", [(story(web, "http://news.test/"), TRUE)])
-    options = {"cwd": tmp_path, "env": variables_for(web)}
-    assert command("init", "2026-08-01.jsonl", **options).returncode == 0
-    assert command("doctor", **options).returncode == 0
+def test_a_schedule_runs_the_next_night_after_it_was_stopped_and_killed_in_a_run(tmp_path, web):
+    release = threading.Event()
+    url = held_page(web, "http://slow.test/", release)
+    write_log(tmp_path / "2026-08-01.jsonl", [(url, TRUE)])
+    options = {"cwd": tmp_path, "env": variables_for(web, timeout_s=600, total_timeout_s=600)}
+    citewatch.init(tmp_path / "2026-08-01.jsonl", out=tmp_path / "citewatch.toml")
     arguments = ("schedule", "--cron", "* * * * *", "--timezone", "Europe/Berlin", "--store", "store")
-    with in_background(*arguments, log=tmp_path / "schedule.log", **options) as scheduler:
-        finished = tmp_path / "store/metrics/citewatch.prom"
-        wait_until(lambda: scheduler.poll() is not None or finished.exists(), every_s=1)
-        assert scheduler.poll() is None, (tmp_path / "schedule.log").read_text()
-        children = descendants(scheduler)
-        scheduler.terminate()
-        scheduler.wait(120)
-    wait_until(lambda: not any(map(is_alive, children)))
+
+    def schedule_until(condition, stop):
+        with in_background(*arguments, log=tmp_path / "schedule.log", **options) as scheduler:
+            wait_until(lambda: scheduler.poll() is not None or condition(), timeout_s=600, every_s=0.5)
+            assert scheduler.poll() is None, (tmp_path / "schedule.log").read_text()
+            children = descendants(scheduler)
+            scheduler.send_signal(stop)
+            status = scheduler.wait(120)
+            wait_until(lambda: not any(map(is_alive, children)))
+        return status
+
+    assert schedule_until(lambda: len(web.visits_to(url)) == 1, signal.SIGTERM) == 0
+    schedule_until(lambda: len(web.visits_to(url)) == 2, signal.SIGKILL)
+    release.set()
+    assert schedule_until((tmp_path / "store/metrics/citewatch.prom").exists, signal.SIGTERM) == 0
     assert query(Store(tmp_path / "store"), "SELECT verdict FROM judgements") == [("on_page",)]
