@@ -22,7 +22,7 @@ from citewatch.warehouse.store import Store
 R = TypeVar("R")
 
 _QUICK_BYTES_A_TABLE = 16 << 20  # of its newest files, and as much again of others
-_COST_OF_OPENING_BYTES = {"disk": 32 << 10, "remote": 1 << 20}
+_COST_OF_OPENING_BYTES = {"disk": 32 << 10, "remote": 4 << 20}
 
 
 def damage_of(folder: Folder, file: DataFile) -> str | None:

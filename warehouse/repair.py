@@ -32,8 +32,10 @@ def salvage(store: Store, file: DataFile) -> int:
     kept = _keep_a_copy(store.folder, file)
     sound = store.write(table, regrouped(_sound_rows(store.folder, kept, table))) if kept else None
     rows_lost = file.rows - (sound.rows if sound else 0)
-    loss = store.write_rows(LOSSES, [loss_of(file, rows_lost)] if rows_lost else [])
-    store.commit("repair", [sound, loss], remove=[file.path])
+    loss = loss_of(file, rows_lost)
+    if table is LOSSES:  # any sample may have had a loss on record
+        loss |= {"first_sample": 1, "last_sample": store.snapshot().newest_sample}
+    store.commit("repair", [sound, store.write_rows(LOSSES, [loss] if rows_lost else [])], remove=[file.path])
     return rows_lost
 
 
