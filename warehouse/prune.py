@@ -16,7 +16,7 @@ from citewatch.warehouse.data_files import DataFileError, is_as_committed, regro
 from citewatch.warehouse.locks import readers_have_left
 from citewatch.warehouse.repair import KEPT_IN, loss_of
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.views import Views
+from citewatch.warehouse.views import Row, Views
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def erase(store: Store, *, url: str | None = None, host: str | None = None, dry_
         if dry_run or not removed.fetches:
             return removed
         rewrites = _rewrites(store, views, [table for table in TABLES if table.holds_page_content])
-        request = {"now": now, "url": url, "host": host, "newest_sample": views.snapshot.newest_sample}
+        request: Row = {"now": now, "url": url, "host": host, "newest_sample": views.snapshot.newest_sample}
         records = [
             (ERASURES, views.batches("steps/prune/erasure", **request, bodies=removed.bodies).read_all()),
             (ALL_TOMBSTONES, views.batches("steps/prune/tombstones", now=now, reason="erasure").read_all()),
