@@ -103,7 +103,8 @@ def mostly_missing_quote(story: Story, chance: Random) -> str:
 
 
 def missing_quote(story: Story, chance: Random) -> str:
-    return chance.choice(_phrases(story.language)["inventions"])
+    inventions: list[str] = _phrases(story.language)["inventions"]
+    return chance.choice(inventions)
 
 
 def mostly_missing_artefact(story: Story, chance: Random) -> str:

@@ -67,8 +67,9 @@ def with_the_pages_words(text: str, index: PageIndex) -> str:
         before = loose_form(OMISSION.split(between[n])[-1]).split()[-_CONTEXT_WORDS:]
         after = loose_form(OMISSION.split(between[n + 1])[0]).split()[:_CONTEXT_WORDS]
         is_open = word_count(found[0]) <= _MOST_WORDS and not _asserts(added, index)
+        is_name = found[0].removeprefix("[").removeprefix("the ")[:1].isupper() and not found[0].startswith("[The ")
         gaps = _gaps(before, after, index) if is_open else ()
-        gap = next((gap for gap in gaps if _explains(added, gap, index)), None)
+        gap = next((gap for gap in gaps if _explains(added, gap, is_name, index)), None)
         parts += found[0] if gap is None else f" {' '.join(gap)} ", between[n + 1]
     return "".join(parts)
 
@@ -98,11 +99,11 @@ def _asserts(words: Sequence[str], index: PageIndex) -> bool:
     )
 
 
-def _explains(added: Sequence[str], replaced: Sequence[str], index: PageIndex) -> bool:
+def _explains(added: Sequence[str], replaced: Sequence[str], is_name: bool, index: PageIndex) -> bool:
     """Whether the bracket adds words, names what a pronoun or "the company" means, or changes a word's ending."""
     if _asserts(replaced, index):
         return False
-    if len(replaced) == 2 and replaced[0] in _DETERMINERS and added and not set(added[:1]) & (_POINTERS - _DETERMINERS):
+    if is_name and len(replaced) == 2 and replaced[0] in _DETERMINERS:
         return True
     return all(word in _POINTERS or any(_same_stem(word, other) for other in added) for word in replaced)
 

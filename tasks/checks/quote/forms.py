@@ -25,6 +25,7 @@ _PLAIN_PUNCTUATION = {
     **dict.fromkeys("“”„‟«»″「」『』｢｣〝〞〟", '"'),
     **dict.fromkeys("‐‑‒–—―−⁃﹘﹣－⸺⸻", "-"),
     **dict.fromkeys("⁄∕", "/"),
+    "♯": "#",
 }
 # NFKC would turn 10² into 102, and 1½ into 11/2.
 _KEPT_DECOMPOSITIONS = ("<super>", "<sub>", "<fraction>", "<circle>")

@@ -15,18 +15,21 @@ from citewatch.tasks.checks.quote.forms import loose_forms, strict_form
 from citewatch.tasks.checks.quote.quotes import CLAUSE_EDGE, LINE_EDGE, Piece
 
 TICKS = "✓✔☑✅🗸🗹"
-CROSSES = "✗✘❌❎☒✖🗴🗶🗷🗵🚫⛔"
+CROSSES = "✗✘✕☐❌❎☒✖🗴🗶🗷🗵🚫⛔"
 
 _CONTEXT_CHARS = 32
-_QUOTATION_CHARS = 400
+_LINE_CHARS = 400
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
-# Only spellings that are in use: "MG" and "mb" are careless, and "Mg" and "Mb" are other units.
-_SCALED_UNITS = "W Wh Wp V VA A Ah Hz J Pa Ω Ω g m s l L N T H F S Sv Gy Bq eV bar t Вт В А Гц Дж Па Ом"
+# Only spellings that are in use: "MG" is careless for "mg", and "Mg" is another unit.
+_SCALED_UNITS = "W Wh Wp V VA A Ah Hz J Pa Ω Ω g m s l N H F Sv Gy Bq eV bar t Вт В А Гц Дж Па Ом"
 _UNITS = {
     **{prefix + unit: prefix + unit for unit in _SCALED_UNITS.split() if unit < "А" for prefix in "mM"},
     **{prefix + unit: prefix + unit for unit in _SCALED_UNITS.split() if "А" <= unit <= "я" for prefix in "мМ"},
-    **{symbol: symbol for symbol in ("mΩ", "MΩ", "pW", "PW", "pJ", "PJ", "pA", "Pa", "nm", "Nm", "nM", "mM")},
+    **{
+        symbol: symbol
+        for symbol in ("mΩ", "MΩ", "pW", "PW", "pJ", "PJ", "pA", "Pa", "nm", "Nm", "nM", "mM", "mS", "mT", "kt", "kT")
+    },
     **{
         prefix + binary + size + rate: prefix.upper() + binary + size + rate
         for prefix in "kKMGTP"
@@ -35,13 +38,14 @@ _UNITS = {
         for rate in ("", "ps")
     },
     **{prefix + size: prefix + size for prefix in "КМГТ" for size in "бБ"},
-    **{litres: litres[0] + "l" for litres in ("ml", "mL", "Ml", "ML")},
+    "mL": "ml",
 }
-for _careless in ("MG", "MM", "MS", "MT", "ML"):
-    _UNITS.pop(_careless, None)
+# These tell a unit only in a line that has both cases.
+_CARELESS_UNITS = {"mw": "mW", "mwh": "mWh", "mb": "Mb", "gb": "Gb", "tb": "Tb", "ML": "Ml", "MT": "MT"}
 _AMOUNT = re.compile(
-    r"[(（] ?(?:[A-Z]{0,3} ?[$€£¥₹] ?|[A-Z]{3} )?(?!(?:19|20)\d\d[)）])\d[\d.,' \u202f\u2009]*+"
-    r"(?:[%$€£¥₹]|[kKmMbB]n?|(?:thousand|[mb]illion|Mio\.?|Mrd\.?|bps|pp))? ?[)）]"
+    r"[(（] ?(?:[A-Z]{0,3} ?[$€£¥₹] ?|[A-Z]{3} )?(?!(?<![$€£¥₹])(?<![$€£¥₹].)(?:19|20)\d\d[)）])"
+    r"\d[\d.,' \u202f\u2009]*+"
+    r"(?:[%$€£¥₹]|[kKmMbB]n?|(?:thousand|[mbMB]illi[a-z]{2,6}|Mio\.?|Mrd\.?|bps|pp))? ?[)）]"
 )
 _ITEM_NUMBER = re.compile(r"(?m)^[(（]\d{1,2}[)）] ?[^\W\d]")
 _FEET = "'’′‘"
@@ -65,8 +69,10 @@ class Mark:
 
 def _unit(found: Found) -> str | None:
     after_number = found.string[max(found.start() - 2, 0) : found.start()].rstrip(" -")[-1:].isdigit()
-    line = found.string[max(found.start() - _CONTEXT_CHARS, 0) : found.end() + _CONTEXT_CHARS]
-    return _UNITS.get(found[0].replace("Ω", "Ω")) if after_number or not (line.isupper() or line.islower()) else None
+    line = found.string[max(found.start() - _LINE_CHARS, 0) : found.end() + _LINE_CHARS]
+    if not (line.isupper() or line.islower()):
+        return _UNITS.get(found[0]) or _CARELESS_UNITS.get(found[0])
+    return _UNITS.get(found[0]) if after_number else None
 
 
 def _is_amount(found: Found) -> bool:
@@ -80,7 +86,7 @@ def _length(found: Found) -> str:
 
 def _is_measure(found: Found) -> bool:
     """Whether the mark after a number closes no quotation."""
-    line = found.string[max(found.start() - _QUOTATION_CHARS, 0) : found.start()].rpartition("\n")[2]
+    line = found.string[max(found.start() - _LINE_CHARS, 0) : found.start()].rpartition("\n")[2]
     return found[0] in "′″" or not _OPENING_QUOTE[_length(found)].search(_CLOSED_QUOTATION.sub("", line))
 
 
@@ -102,8 +108,8 @@ MARKS = (
     Mark("the brackets of a negative figure", re.compile(r"[(（]"), binds=_is_amount, belongs_to="next word"),
     Mark(
         "a sign in a name",
-        re.compile(r"[#♭♮](?<=\b[A-Za-z].)(?![#a-z]{2}|#)"),
-        lambda it: it[0],
+        re.compile(r"[#♯♭♮](?<=\b[A-Za-z].)(?![#a-z]{2}|#)"),
+        lambda it: strict_form(it[0]),
         belongs_to="last word",
     ),
     Mark("the star of a grade", re.compile(r"\*(?<=(?<![\w*])A\*)(?![\w*])"), belongs_to="last word"),
@@ -124,7 +130,7 @@ MARKS = (
     Mark("a tick", re.compile(f"[{TICKS}]"), may_be_left_out=True),
     Mark(
         "a pictograph",
-        re.compile("[→←●○\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"),
+        re.compile("[→←●○▲▼\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"),
         _pictograph,
         _never,
     ),

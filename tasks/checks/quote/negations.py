@@ -19,6 +19,7 @@ _UNSPACED_NEGATION = re.compile(
 _UNSPACED_ENDING = re.compile(
     r"(?:で|では|じゃ|く|わけでは|ことは|とは限ら)?(?:ない|なかった|ません|ありません)|[지치] ?(?:않|못)"
 )
+_DENIAL = re.compile(r"^(?:very )?(?:few|rarely|seldom)\b|\b(?:false|untrue|myth) that$")
 # Openings that leave the rest of the sentence true.
 _IDIOMS = re.compile(
     r"\b(?:not (?:only|just|least|surprisingly|to mention|long)|no (?:doubt|wonder|matter|obstante|s[oó]lo)|without"
@@ -45,9 +46,9 @@ def _before(piece: Piece, index: PageIndex, start: int) -> str | None:
     loose = _IDIOMS.sub("", loose_form(words)).split()
     first_letter = next(filter(str.isalnum, piece.text), "")
     poses_as_sentence = first_letter.isupper() and index.text[start].islower()
-    is_opening = opens_sentence and len(loose) <= _MOST_OPENING_WORDS
+    is_opening = len(loose) <= (_MOST_OPENING_WORDS if opens_sentence else 1)
     near = " ".join(loose[-_MOST_OPENING_WORDS - 1 :])
-    if (is_opening or poses_as_sentence) and negates(near, language):
+    if (is_opening or poses_as_sentence) and (negates(near, language) or _DENIAL.search(near)):
         # "Not | only was it late" drops no negation.
         return None if _IDIOMS.match(f"{loose[-1]} {piece.loose}") else words
     return None

@@ -47,6 +47,7 @@ _SOURCE_TOKENS = (
     ("\ue200", re.compile("\ue200[^\ue200\ue201]{0,400}\ue201"), " "),
     ("turn", re.compile(r"(?:(?:file)?cite\W?)?(?:turn\d+[a-z]{3,10}\d+\W?)+"), " "),
     ("oaicite", re.compile(r":?(?:contentReference)?\[oaicite:\d+\](?:\{index=\d+\})?"), " "),
+    ("](", re.compile(rf"\[(?:source|link|ref)\]{_LINK_TARGET}(?!\s*[^\W\dA-Z])"), " "),
     ("([", re.compile(rf"\((?:\[[\w-]+(?:\.[\w-]+)+\]{_LINK_TARGET}(?:, )?)+\)"), " "),
     (
         "[",

@@ -1,7 +1,7 @@
 """Finds a search provider's snippet: passages of a page, joined in any order and often with no mark."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -21,6 +21,7 @@ _PASSAGE_END = re.compile(
     r"""(?<=[.!?؟।])["”’')]*\s+(?![a-z|])|(?<=[^\W\dA-Z]{2}[.!?])(?=[A-ZÀ-ÞА-Я])|(?<=[。！？])"""
     rf"|\n\s*\n|\n(?![ \t]*[a-z])|\s#{{1,6}} |\s•\s|(?={LINE_EDGE})"
 )
+_SENTENCE_END = re.compile(r"[\n.!?:。！？\]]")
 _NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "a", "non", "dis", "des", "anti", "не")
 _MOST_PASSAGES = 400
 _MOST_JOINED = 4
@@ -51,13 +52,21 @@ def find_passages(snippet: str, index: PageIndex, find: Find) -> SnippetSearch:
         may_be_cut = n + 1 < len(stretches) or len(snippet) >= PROVIDER_CUT_CHARS
         if may_be_cut and passages[-1].rstrip()[-1].isalpha():
             passages[-1] = f"{passages[-1].rstrip()}..."
+        first = len(search.spans)
         finder.add(passages, search, is_fragment=len(stretches) > 1 and len(passages) == 1)
-    for before, after in pairwise(search.spans):
-        gap = index.text[before[1] : after[0]] if 0 < after[0] - before[1] <= _BRIEF_GAP_CHARS else ""
-        inside_sentence = not _PASSAGE_END.search(index.text[before[1] - 1 : after[0] + 1])
-        if gap and inside_sentence and has_negation(loose_form(gap), index.page.language):
-            search.missed.append(f"{index.text[slice(*before)]} ... {index.text[slice(*after)]}")
+        search.missed += _dropping_words(search.spans[first:], index, bool)
+    if not search.missed:
+        search.missed += _dropping_words(search.spans, index, lambda gap: has_negation(gap, index.page.language))
     return search
+
+
+def _dropping_words(spans: Sequence[Span], index: PageIndex, matter: Callable[[str], bool]) -> Iterator[str]:
+    """Neighbouring passages between which a few words that matter are missing from the second one's sentence."""
+    for before, after in pairwise(spans):
+        if 0 < after[0] - before[1] <= _BRIEF_GAP_CHARS:
+            opening = _SENTENCE_END.split(index.text[before[1] : after[0]])[-1]
+            if matter(loose_form(opening)) and any(map(str.isalpha, opening)):
+                yield f"{index.text[slice(*before)]} {index.text[slice(*after)]}"
 
 
 def _with_whole_first_word(passage: str, index: PageIndex) -> str:

@@ -20,12 +20,14 @@ CHANGED = [
     ("in 9'' of water", "in 9' of water"), ("""in "the tub", 2½" deep""", """in "the tub", 2½' deep"""),
     ("if x != y", "if x = y"), ("if (!ready) stop", "if (ready) stop"), ("for 6 * 3 hours", "for 6 / 3 hours"),
     ("for 6 / 3 hours", "for 6 * 3 hours"),
+    ("on 3 MW of it", "on 3 mw of it"), ("for £(2000) net", "for £2000 net"), ("Oars ☐ Sails", "Oars Sails"),
     ("Oars ❌ Sails ✅", "Oars ✅ Sails ✅"), ("Oars ✘ Sails", "Oars Sails"), ("Oars Sails", "Oars ✓ Sails"),
     ("<table><tr><td>Oars<td>✓<td>✗<tr><td>Sails", "Oars ✗ ✓ Sails"), ("rated ★★☆☆☆ by all", "rated ★★★★★ by all"),
     ("and gave it 👎 then", "and gave it 👍 then"),
 ]  # fmt: skip
 
 SAME = [
+    ("in C♯ too", "in C# too"),
     ("for 5 km", "for 5 KM"), ("with 5 mg", "with 5 MG"), ("with 5 ml", "with 5 mL"), ("at 9 kB", "at 9 KB"),
     ("at 5 pm", "at 5 PM"), ("for $5m", "for $5M"), ("for (7) net", "for (7) net."), ("for £(7) net", "for (£7) net"),
     ("as Holm (2019) says", "as Holm 2019 says"), ("<p>(2) Oars are", "2. Oars are"), ("in 9″ of it", 'in 9" of it'),
@@ -41,6 +43,7 @@ REST = "boats may leave the harbour while the red flag is flying"
 # A page's language, its sentence, and the quote.
 NEGATED = [
     *(("en", f"{opening} {REST}.", REST) for opening in ("No", "Not all", "Calm. None of the", "Don’t assume", "✗")),
+    *(("en", f"{opening} {REST}.", REST) for opening in ("Sorry, no", "Few", "It is false that")),
     ("en", f"Under no circumstances {REST}.", f"... {REST}"),
     ("en", f"The board, which met today, does not think {REST}.", REST.capitalize()),
     ("en", f"No {REST}.", f"[B]{REST[1:]}"),

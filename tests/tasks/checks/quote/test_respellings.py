@@ -45,6 +45,7 @@ CHANGED = [
     ("with 12 eggs", "with [her] eggs"), ("and prices rose then", "and prices [fell] then"),
     ("and prices rose", "and prices [fell]"), ("and she slept well", "and [the keeper] slept badly"),
     ("[in spring] alone", "[in autumn] alone"), ("with few eggs", "with [many] eggs"),
+    ("as the buyer said", "as [the seller] said"),
     ("if β ≥ 0 holds", r"if $\beta \le 0$ holds"), (r"if \(\beta \ne 0\) holds", "if β = 0 holds"),
     ("if x holds", r"if $\unheardof x$ holds"), ("for 102 days", "for $10^2$ days"), ("for 5 or 9", "for $5 or $9"),
     ("with 3.142 kg", "with 3142 kg"), ("with 12,500 eggs", "with 12.500 eggs"),

@@ -46,6 +46,7 @@ NOT_ON_PAGE = [
     f"{A}. {C.replace('not', '...')}",
     f"{A}. She sold the boat that winter. {B}.",
     "She logged the height of the reef every morning.",
+    f"It was cold. {B.replace('She logged', 'Logged')}.",
     f"{A} ... safe in any fog.",
     f"{A}. South light. 12. red.",
     f"{A}\n| South light | 12 | white |",
