@@ -62,7 +62,7 @@ class Styles:
             for selector in _COMMA.split(group)
             if self._names.issuperset(_NAME.findall(_NEGATED.sub("", selector.replace("\\", ""))))
         ]
-        for selector, declarations, always in selectors[:_MOST_SELECTORS]:
+        for selector, declarations, always in list(dict.fromkeys(selectors))[:_MOST_SELECTORS]:
             stateless = _STATE.sub(":is(*)", selector)
             is_by_tag = always and not _CLASS_OR_STATE.search(selector)
             with suppress(SelectolaxError):  # a browser too passes over a selector that it does not know
