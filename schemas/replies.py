@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from hashlib import sha256
 
 from citewatch.schemas.verdicts import Outcome, http_outcome
 
 Headers = tuple[tuple[str, str], ...]  # names are in lower case
 
 LIVE = "live"
+BROWSER = "browser"
 
 _PASSING_FAILURES = frozenset(
     {Outcome.TIMEOUT, Outcome.NETWORK, Outcome.CUT_OFF, Outcome.OWN_OUTAGE, Outcome.INTERNAL_ERROR}
@@ -22,6 +24,7 @@ class Purpose(StrEnum):
     RECHECK = "recheck"
     BACKFILL = "backfill"
     TWIN = "twin"
+    FURTHER = "further"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,7 @@ class Request:
     url: str
     etag: str | None = None
     last_modified: str | None = None
+    same_site_only: bool = False  # a redirect to another site is not followed, and fails as `off_site`
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,7 @@ class Reply:
     body: bytes = b""  # as sent, less its transfer and content codings
     redirects: tuple[str, ...] = ()  # each URL that we were sent on to, in order
     failure: str | None = None  # the outcome, when no whole reply came; an HTTP error status is no failure
-    detail: str = ""  # the failure, in one line
+    detail: str = ""  # the failure, in one line; for a rendered page, what it lacked
     elapsed_s: float = 0.0
     attempts: int = 1
     retry_at: datetime | None = None  # the last hop's host asked to be left alone until then
@@ -51,6 +55,10 @@ class Reply:
     @property
     def final_url(self) -> str:
         return self.redirects[-1] if self.redirects else self.url
+
+    @property
+    def body_sha256(self) -> str | None:
+        return sha256(self.body).hexdigest() if self.body else None
 
     @property
     def is_passing_failure(self) -> bool:

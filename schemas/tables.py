@@ -57,7 +57,7 @@ KIND = column("kind", TEXT, "`quote`, `snippet` (a provider's extract) or `link`
 CITATION_DAY = column("day", DAY, "The UTC day on which the citation was made.")
 SOURCE = column("source", TEXT, "The log file or configured source.")
 LINE = column("line", COUNT, "The line or row in the source.")
-PURPOSE = column("purpose", TEXT, "Why the page was fetched: `first` (a live try), `recheck`, `backfill` or `twin`.")
+PURPOSE = column("purpose", TEXT, "Why it was fetched: `first` (a live try), `recheck`, `backfill`, `twin`, `further`.")
 BODY_SHA256 = column("body_sha256", TEXT, "The sha256 of the reply's body; null when it had none.")
 JUDGE_VERSION = column("judge_version", TEXT, "The version of the reader and the rules.")
 VERDICT = column("verdict", TEXT, "`on_page`, `not_on_page`, `unreadable` or `refused`.")
@@ -145,7 +145,7 @@ FETCHES = table(
     URL,
     SITE,
     PURPOSE,
-    column("origin", TEXT, "`live`, or the WARC file or archive that held the capture."),
+    column("origin", TEXT, "`live`, `browser`, or the WARC file or archive that held the capture."),
     column("fetched_at", TIME, "When the reply came; for a capture, when the archive made it."),
     column("status", COUNT, "The HTTP status of the last hop; null when no reply came."),
     of_page(column("headers", pa.list_(pa.struct([("name", TEXT), ("value", TEXT)])), "Its headers, without cookies.")),
@@ -157,6 +157,8 @@ FETCHES = table(
     column("elapsed_s", NUMBER, "How long the fetch took."),
     column("attempts", COUNT, "How often the page was asked for."),
     column("retry_at", TIME, "Until when the last hop's host asked to be left alone; null if it did not."),
+    column("further_to", TEXT, "For a further fetch, the `fetch_id` of the cited page that it was made for."),
+    column("via", TEXT, "What led to a further fetch: `redirect`, `frame`, `pdf`, `next_page` or `script`."),
 )
 
 BODIES = table(
@@ -180,7 +182,7 @@ PAGES = table(
     column("twin_links", pa.list_(TEXT), "The page's canonical, AMP and next-page links."),
     column("rest_via", TEXT, "What leads to the rest of its document: redirect, frame, pdf, next_page, script."),
     column("rest_url", TEXT, "Where that rest is. If the page is unreadable, it is only a shell around it."),
-    column("text", TEXT, "All visible text, one block a line."),
+    column("text", TEXT, "All visible text, one block a line, and then that of its further fetches."),
     derived=True,
     page_copy=True,
 )
@@ -211,6 +213,9 @@ ALL_JUDGEMENTS = table(
     of_page(column("diff", TEXT, "JSON: pairs of the page's words and the quote's words.")),
     of_page(column("note", TEXT, "One line: what differs, or what was seen instead of the page.")),
     column("passing_failure", FLAG, "The reply was a failure that may pass, such as a timeout; null in older rows."),
+    column("further_fetches", COUNT, "How many further fetches were read with this one; null in older rows."),
+    column("read_via", TEXT, "The `via` of the further fetch that has the evidence; null if the cited page has it."),
+    column("lacking_look", TEXT, "For a miss, the `via` of the first second look that it did not get."),
     derived=True,
 )
 

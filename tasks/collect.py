@@ -1,6 +1,7 @@
 """Collects pages for any purpose: fetches, reads and checks them, and commits the results.
 
 The stages overlap. Fetching runs on an event loop, and batches of its replies go to one reader process a core.
+A page whose document is more than one reply comes round again, with its further fetches.
 """
 
 import asyncio
@@ -16,6 +17,7 @@ from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.checks.version import judge_version
 from citewatch.tasks.event_loop import run_to_end
+from citewatch.tasks.further import FurtherFetches
 from citewatch.tasks.jobs import Job
 from citewatch.tasks.reader_process import ReaderProcess
 from citewatch.tasks.recorder import Recorder
@@ -81,12 +83,14 @@ def collect(
     if len(plan):
         recorder = Recorder(store, judge_version(settings.read), archive=archive)
         with progress if plan.label else nullcontext():
-            run_to_end(_examine_all(jobs_to_read(), len(plan), settings, checks, recorder, advance))
+            further = FurtherFetches(store, settings)
+            run_to_end(_examine_all(jobs_to_read(), further, len(plan), settings, checks, recorder, advance))
     return collected
 
 
 async def _examine_all(
     jobs: AsyncGenerator[Job, None],
+    further: FurtherFetches,
     pages: int,
     settings: Settings,
     checks: Collection[str] | None,
@@ -98,21 +102,31 @@ async def _examine_all(
     loop = asyncio.get_running_loop()
 
     async def feed() -> None:
-        async with aclosing(jobs):
-            async for job in jobs:
-                await queue.put(job)
+        await put_all(jobs)
+        while len(further):
+            await put_all(further.jobs())
         await queue.put(None)
 
-    def examine_and_record(batch: list[Job], reader: ReaderProcess) -> None:
-        for job, examined in zip(batch, reader.examine(batch, checks=checks), strict=True):
+    async def put_all(stream: AsyncGenerator[Job, None]) -> None:
+        async with aclosing(stream):
+            async for job in stream:
+                await queue.put(job)
+        await queue.join()
+
+    def examine_and_record(batch: list[Job], reader: ReaderProcess) -> int:
+        checked = zip(batch, reader.examine(batch, checks=checks), strict=True)
+        ready = [each for job, examined in checked for each in further.sift(job, examined)]
+        for job, examined in ready:
             recorder.add(job, examined)
         if recorder.is_full:
             recorder.commit(only_if_full=True)
+        return len(ready)
 
     async def keep_busy(reader: ReaderProcess) -> None:
         while batch := await _next_batch(queue):
-            await loop.run_in_executor(threads, examine_and_record, batch, reader)
-            on_examined(len(batch))
+            on_examined(await loop.run_in_executor(threads, examine_and_record, batch, reader))
+            for _ in batch:
+                queue.task_done()
 
     async def commit_now_and_then(reading: list[asyncio.Task[None]]) -> None:
         while (await asyncio.wait(reading, timeout=settings.archive.commit_every_s))[1]:
@@ -122,7 +136,7 @@ async def _examine_all(
     with recorder, ThreadPoolExecutor(processes + 1, "citewatch-read") as threads, ExitStack() as stack:
         readers = [stack.enter_context(closing(ReaderProcess(settings))) for _ in range(processes)]
         try:
-            async with asyncio.TaskGroup() as group:
+            async with further, asyncio.TaskGroup() as group:
                 group.create_task(feed())
                 group.create_task(commit_now_and_then([group.create_task(keep_busy(reader)) for reader in readers]))
         except ExceptionGroup as failures:

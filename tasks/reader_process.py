@@ -35,9 +35,18 @@ Result = TypeVar("Result")
 class ReaderFailure:
     cause: str
 
+    def in_place_of(self, reply: Reply) -> Reply:
+        """A reply that reads as `reader_failed`."""
+        return replace(reply, failure=Outcome.READER_FAILED, detail=self.cause)
+
     def applied_to(self, job: Job) -> Job:
-        """The job with a reply that reads as `reader_failed`."""
-        return replace(job, reply=replace(job.reply, failure=Outcome.READER_FAILED, detail=self.cause))
+        """The job with its last whole reply failed: a next page that breaks the reader does not spoil the first."""
+        for rest, further in reversed(list(job.further.items())):
+            if not further.reply.failure:
+                return replace(
+                    job, further={**job.further, rest: further._replace(reply=self.in_place_of(further.reply))}
+                )
+        return replace(job, reply=self.in_place_of(job.reply))
 
 
 class _Connection:
@@ -101,10 +110,13 @@ class ReaderProcess:
         """Reads and checks the jobs. A page that breaks the reader is checked as an unreadable one."""
         function = partial(examine, checks=checks)
         examined = []
-        for job, first in zip(jobs, self.run(function, jobs), strict=True):
-            result = self.run(function, [first.applied_to(job)])[0] if isinstance(first, ReaderFailure) else first
-            if isinstance(result, ReaderFailure):  # there was no page to read this time, so the fault is not the page's
-                raise CitewatchError(f"Pages cannot be read: {result.cause}.")
+        for given, first in zip(jobs, self.run(function, jobs), strict=True):
+            job, result = given, first
+            while isinstance(result, ReaderFailure):
+                if job is not given and job.reply.failure:  # there was no page to read, so the fault is not a page's
+                    raise CitewatchError(f"Pages cannot be read: {result.cause}.")
+                job = result.applied_to(job)
+                (result,) = self.run(function, [job])
             examined.append(result)
         return examined
 

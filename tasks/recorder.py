@@ -4,12 +4,13 @@ import threading
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Self
 
 import pyarrow as pa
 
+from citewatch.schemas.replies import Purpose
 from citewatch.schemas.tables import BODIES, FETCHES, PAGES
 from citewatch.tasks.checks.table import CHECKS
 from citewatch.tasks.jobs import Examined, Job
@@ -67,8 +68,8 @@ class Recorder:
                 pending.checked[name] += rows
                 pending.checked_rows += len(rows)
             if not self._archive:
-                if job.reply.is_passing_failure:
-                    pending.fetches.append(fetch_row(job, None, 0))
+                if job.reply.is_passing_failure or any(each.reply.is_passing_failure for each in job.further.values()):
+                    pending.fetches += [fetch_row(job, None, 0), *_further_rows(job)]
                 return
             pending.pages.append(_page_row(job, examined, self._judge_version))
             pending.size_bytes += len(examined.page.visible.text)
@@ -78,6 +79,11 @@ class Recorder:
             if examined.body_sha256:
                 pending.bodies[examined.body_sha256] = job.reply.body
                 pending.size_bytes += len(job.reply.body)
+            for row, further in zip(_further_rows(job), job.further.values(), strict=True):
+                pending.fetches.append(row)
+                if row["body_sha256"]:
+                    pending.bodies[row["body_sha256"]] = further.reply.body
+                    pending.size_bytes += len(further.reply.body)
 
     def commit(self, *, only_if_full: bool = False) -> None:
         with self._committing:
@@ -125,6 +131,12 @@ def fetch_row(job: Job, body_sha256: str | None, size_bytes: int) -> Row:
         "attempts": reply.attempts,
         "retry_at": reply.retry_at,
     }
+
+
+def _further_rows(job: Job) -> Iterator[Row]:
+    for rest, (reply, fetch_id) in job.further.items():
+        further = replace(job, reply=reply, fetch_id=fetch_id, purpose=Purpose.FURTHER)
+        yield fetch_row(further, reply.body_sha256, len(reply.body)) | {"further_to": job.fetch_id, "via": rest.via}
 
 
 def _page_row(job: Job, examined: Examined, judge_version: str) -> Row:

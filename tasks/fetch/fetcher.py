@@ -34,8 +34,6 @@ class Fetcher:
 
     `answered_before` are URLs that an earlier run reached. With them, a batch of nothing but dead sites is not taken
     for our own outage: before it says so, the fetcher tries to connect to the last few of these.
-
-    With `same_site_only`, a redirect to another site is not followed, and fails as `off_site`.
     """
 
     def __init__(
@@ -43,11 +41,9 @@ class Fetcher:
         settings: FetchSettings,
         answered_before: Iterable[str] = (),
         *,
-        same_site_only: bool = False,
         manners: Manners | None = None,
     ) -> None:
         self._manners = manners or Manners()
-        self._same_site_only = same_site_only
         self._settings = settings
         self._answered_before = answered_before
         self._token = robots.product_token(settings.user_agent)
@@ -112,8 +108,8 @@ class Fetcher:
             return HopReply(failure=internal_error(error))
 
     async def _visit(self, url: URL, chain: Chain) -> HopReply:
-        if self._same_site_only and chain.is_page and (site := site_of(str(url))) != site_of(chain.request.url):
-            raise FetchError(Outcome.OFF_SITE, f"redirected to {site}; the setting twins.other_sites would follow it")
+        if chain.request.same_site_only and (site := site_of(str(url))) != site_of(chain.request.url):
+            raise FetchError(Outcome.OFF_SITE, f"redirected to another site, {site}")
         if is_provider_redirect(url) and not self._settings.follow_provider_redirects:
             detail = "a search provider's redirect; the setting fetch.follow_provider_redirects would follow it"
             raise FetchError(Outcome.PROVIDER_REDIRECT, detail)

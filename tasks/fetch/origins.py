@@ -51,10 +51,14 @@ class Origin(NamedTuple):
 
 
 async def _from_the_web(plan: UrlPlan, store: Store, settings: Settings) -> AsyncGenerator[Job, None]:
-    requests = [plan.stored[url].request if url in plan.stored else Request(url) for url in plan.citations]
-    answered, pauses = _recent_replies(plan, store)
-    manners = Manners(pauses, site_time(settings.fetch.max_site_s), plan.wait_until)
-    fetcher = Fetcher(settings.fetch, answered, same_site_only=plan.same_site_only, manners=manners)
+    requests = [
+        plan.stored[url].request if url in plan.stored else Request(url, same_site_only=plan.same_site_only)
+        for url in plan.citations
+    ]
+    sample = max(cited.sample for citations in plan.citations.values() for cited in citations)
+    answered, manners = manners_for(store, settings, sample)
+    manners = replace(manners, wait_until=plan.wait_until)
+    fetcher = Fetcher(settings.fetch, answered, manners=manners)
     async with fetcher, aclosing(fetcher.fetch_all(requests)) as replies:
         async for reply in replies:
             citations, stored = plan.citations[reply.url], plan.stored.get(reply.url)
@@ -66,20 +70,20 @@ async def _from_the_web(plan: UrlPlan, store: Store, settings: Settings) -> Asyn
                 yield Job(await fetcher.fetch(Request(reply.url)), citations, plan.purpose)
 
 
-def _recent_replies(plan: UrlPlan, store: Store) -> tuple[list[str], dict[str, Pause]]:
-    """URLs of sites that were reached lately, and by origin the pauses that hosts asked for and that still last.
+def manners_for(store: Store, settings: Settings, sample: int) -> tuple[list[str], Manners]:
+    """URLs of sites that were reached lately, and the run's manners, with the pauses that still last.
 
     With those URLs, a plan of only dead links is not taken for our own outage.
     """
     now, pauses = datetime.now(UTC), {}
-    sample = max(cited.sample for citations in plan.citations.values() for cited in citations)
     with store.views() as views:
         recent = {row["sample"] for row in views.rows("steps/samples/recent", since=now - LONGEST_PAUSE)}
     with store.views({sample - 1, sample, *recent}) as views:
         for row in views.stream("steps/tries/pauses", now=now):
             with suppress(FetchError):
                 pauses[origin_of(target_of(row["url"]))] = Pause(row["retry_at"], row["outcome"])
-        return [row["url"] for row in views.rows("steps/samples/answered_urls")], pauses
+        answered = [row["url"] for row in views.rows("steps/samples/answered_urls")]
+    return answered, Manners(pauses, site_time(settings.fetch.max_site_s))
 
 
 # In order. The web comes last, and takes what is left: for a URL that it cannot fetch, it says why.

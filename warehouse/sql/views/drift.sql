@@ -7,7 +7,7 @@ WITH timed AS (
         purpose <> 'backfill' AS is_live,
         page_unreadable IS NULL OR is_gone(page_unreadable) AS shows_if_gone,
         max(fetched_at) FILTER (verdict = 'on_page') OVER (PARTITION BY sample, citation_id) AS last_seen_at
-    FROM checks
+    FROM comparable_checks
 ),
 
 courses AS (

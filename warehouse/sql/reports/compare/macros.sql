@@ -2,7 +2,7 @@
 CREATE TEMP MACRO fetches_of(check_name) AS TABLE
     SELECT citation_id, fetch_id FROM deciding_fetches WHERE check_name = 'first'
     UNION ALL
-    SELECT citation_id, arg_max(fetch_id, fetched_at) FROM all_judgements
+    SELECT citation_id, arg_max(fetch_id, fetched_at) FROM comparable_checks
     WHERE check_name = 'latest' AND purpose = 'recheck'
     GROUP BY citation_id
     UNION ALL

@@ -1,7 +1,7 @@
 -- The not-on-page rate by each citation's latest re-check.
 WITH latest AS (
     SELECT citation_id, arg_max(verdict, (fetched_at, judged_at)) AS verdict
-    FROM all_judgements
+    FROM comparable_checks
     WHERE purpose = 'recheck'
     GROUP BY citation_id
 ),

@@ -1,5 +1,6 @@
 -- The fetches of a URL or a site, and of all that its redirects led to, whichever way they came there. So are those of
--- the same site with the same body, which are the page under another address.
+-- the same site with the same body, which are the page under another address. A page and its further fetches go
+-- together, since its text and its evidence repeat theirs.
 CREATE TEMP TABLE fetches_to_clear AS
 WITH hops AS (
     SELECT fetch_id, unnest(chain) AS hop, generate_subscripts(chain, 1) AS position
@@ -14,8 +15,11 @@ reached AS (
 named AS (
     FROM known_fetches WHERE fetch_id IN (SELECT fetch_id FROM hops WHERE split_part(hop, '#', 1) IN (FROM reached))
 ),
-cleared AS (
+copies AS (
     FROM named UNION FROM known_fetches SEMI JOIN named USING (site, body_sha256)
+),
+cleared AS (
+    FROM known_fetches WHERE coalesce(further_to, fetch_id) IN (SELECT coalesce(further_to, fetch_id) FROM copies)
 ),
 still_needed AS (
     SELECT body_sha256 FROM known_fetches ANTI JOIN cleared USING (fetch_id) ANTI JOIN erased_fetches USING (fetch_id)

@@ -1,5 +1,5 @@
 -- Each URL to fetch, with its citations. It has an earlier reply only where a 304 would settle them all: today's
--- judge has read the same readable body for each, and the archive still holds it.
+-- judge has read the same readable body and no other for each, and the archive still holds it.
 WITH urls AS (
     SELECT
         url,
@@ -8,6 +8,7 @@ WITH urls AS (
         CASE
             WHEN min(page_sha256) = max(page_sha256)
                 AND bool_and(page_unreadable IS NULL AND judge_version IS NOT DISTINCT FROM $judge_version)
+                AND max(further_fetches) IS NOT DISTINCT FROM 0
                 THEN arg_max(fetch_id, fetched_at)
         END AS fetch_id
     FROM latest

@@ -5,10 +5,14 @@ WITH outdated AS (
     FROM all_judgements
     WHERE judge_version <> $judge_version
     GROUP BY ALL
+),
+pruned AS (
+    SELECT coalesce(further_to, fetch_id) AS fetch_id FROM fetches SEMI JOIN tombstones USING (body_sha256)
+    UNION
+    FROM erased_fetches
 )
-SELECT o.fetch_id, o.citation_id, f.sample, t.body_sha256 IS NOT NULL OR o.fetch_id IN (FROM erased_fetches) AS is_pruned
+SELECT o.fetch_id, o.citation_id, f.sample, o.fetch_id IN (FROM pruned) AS is_pruned
 FROM outdated AS o
 ANTI JOIN (FROM all_judgements WHERE judge_version = $judge_version) AS j
     ON j.fetch_id = o.fetch_id AND j.citation_id = o.citation_id AND j.judged_at > o.judged_at
-JOIN fetches AS f ON f.fetch_id = o.fetch_id
-LEFT JOIN (SELECT DISTINCT body_sha256 FROM tombstones) AS t ON t.body_sha256 = f.body_sha256;
+JOIN fetches AS f ON f.fetch_id = o.fetch_id;

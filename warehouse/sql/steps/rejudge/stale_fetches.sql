@@ -8,4 +8,7 @@ WITH wanted AS (
     WHERE stale.sample = $sample AND NOT is_pruned
     GROUP BY fetch_id
 )
-SELECT * FROM fetches JOIN wanted USING (fetch_id) WHERE sample = $sample ORDER BY fetched_at, fetch_id;
+SELECT *
+FROM fetches JOIN wanted USING (fetch_id) LEFT JOIN further_fetches USING (sample, fetch_id)
+WHERE sample = $sample
+ORDER BY fetched_at, fetch_id;

@@ -11,7 +11,7 @@ pairs AS (
     SELECT f.fetch_id, f.purpose, c.sample, c.citation_id, c.quote, c.kind
     FROM fetches AS f
     JOIN citations AS c ON c.url = f.url AND if(f.purpose = 'first', c.sample = f.sample, c.sample <= f.sample)
-    WHERE c.sample IN (FROM affected) AND f.purpose <> 'twin' AND f.fetch_id NOT IN (FROM erased_fetches)
+    WHERE c.sample IN (FROM affected) AND f.purpose NOT IN ('twin', 'further') AND f.fetch_id NOT IN (FROM erased_fetches)
 ),
 -- Counts that rest on a lost judgement of a later judge differ from those of the earlier judge, which remain.
 behind_their_counts AS (

@@ -3,4 +3,6 @@ WITH wanted AS (
     FROM unread
     GROUP BY fetch_id
 )
-SELECT * FROM fetches JOIN wanted USING (fetch_id) ORDER BY sample, fetched_at, fetch_id;
+SELECT *
+FROM fetches JOIN wanted USING (fetch_id) LEFT JOIN further_fetches USING (sample, fetch_id)
+ORDER BY sample, fetched_at, fetch_id;
