@@ -8,7 +8,7 @@ from citewatch.schemas.pages import Page, Rest, Via, VisibleText
 from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.checks.table import CHECKS
-from citewatch.tasks.jobs import Examined, Job, Part, ReadPage
+from citewatch.tasks.jobs import Examined, Job, ReadPage, ReadReply
 from citewatch.tasks.read.parts import assemble
 
 
@@ -18,7 +18,7 @@ def read(job: Job, settings: Settings) -> ReadPage:
     return put_together(job, read_part(job.reply, settings), further)
 
 
-def read_part(reply: Reply, settings: Settings, via: Via | None = None, cited_url: str = "") -> Part:
+def read_part(reply: Reply, settings: Settings, via: Via | None = None, cited_url: str = "") -> ReadReply:
     """Reads the cited page, or a further fetch to which `via` led from it."""
     from citewatch.tasks.read.page import read_page  # only reader processes need the parsers
 
@@ -29,10 +29,10 @@ def read_part(reply: Reply, settings: Settings, via: Via | None = None, cited_ur
         as_read = replace(reply, url=cited_url, redirects=(reply.url, *reply.redirects))
     elif via is Via.SCRIPT:  # the browser has already gone where the fragment leads
         as_read = replace(reply, url=reply.url.partition("#")[0])
-    return Part(reply, read_page(as_read, settings.read), reply.body_sha256, via)
+    return ReadReply(reply, read_page(as_read, settings.read), reply.body_sha256, via)
 
 
-def put_together(job: Job, first: Part, further: Mapping[Rest, Part]) -> ReadPage:
+def put_together(job: Job, first: ReadReply, further: Mapping[Rest, ReadReply]) -> ReadPage:
     return ReadPage(job, assemble(first, further), further)
 
 

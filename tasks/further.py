@@ -32,7 +32,7 @@ class FurtherFetches:
         self._fetcher: Fetcher | None = None
 
     async def __aenter__(self) -> Self:
-        self._spool = self._resources.enter_context(tempfile.TemporaryFile(prefix="citewatch-"))
+        self._spool = self._resources.enter_context(tempfile.TemporaryFile(prefix="citewatch-"))  # noqa: SIM115
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -20,7 +20,7 @@ from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.checks.judgements import judge_quotes
 from citewatch.tasks.examine import put_together, read_part
 from citewatch.tasks.fetch.fetcher import Fetcher
-from citewatch.tasks.jobs import Cited, Job, Part
+from citewatch.tasks.jobs import Cited, Job, ReadReply
 from citewatch.tasks.reader_process import ReaderFailure, ReaderProcess
 
 _THREADS = 4
@@ -39,8 +39,8 @@ class _Wanted(NamedTuple):
 class InlineJudge:
     def __init__(self, settings: Settings, keep_pages_s: float) -> None:
         self._settings = settings
-        self._recent: TTLCache[_Wanted, Part] = TTLCache(_KEPT_CHARS, keep_pages_s, getsizeof=_weight)
-        self._loading: dict[_Wanted, asyncio.Task[Part]] = {}
+        self._recent: TTLCache[_Wanted, ReadReply] = TTLCache(_KEPT_CHARS, keep_pages_s, getsizeof=_weight)
+        self._loading: dict[_Wanted, asyncio.Task[ReadReply]] = {}
         self._threads = ThreadPoolExecutor(_THREADS, "citewatch-check")
         self._pdf_thread = ThreadPoolExecutor(1, "citewatch-pdf")
         self._pdf_reader: ReaderProcess | None = None
@@ -80,7 +80,7 @@ class InlineJudge:
     async def _fetch_and_judge(self, url: str, rows: list[LogRow], so_far: dict[str, list[Judgement]]) -> None:
         """Puts the judgements in `so_far` after each reply, so that they stand if a further one comes too late."""
         first = await self._part(_Wanted(url))
-        further: dict[Rest, Part] = {}
+        further: dict[Rest, ReadReply] = {}
         loop = asyncio.get_running_loop()
         while True:
             so_far[url], wanted = await loop.run_in_executor(self._threads, self._judge, first, further, rows)
@@ -88,7 +88,7 @@ class InlineJudge:
                 return
             further[wanted[0]] = await self._part(_Wanted(wanted[0].url or "", wanted[0].via, url))
 
-    async def _part(self, key: _Wanted) -> Part:
+    async def _part(self, key: _Wanted) -> ReadReply:
         if part := self._recent.get(key):
             return part
         if key not in self._loading:
@@ -97,7 +97,7 @@ class InlineJudge:
         # Others may wait for the same page, and one that comes too late for us serves the next call.
         return await asyncio.shield(self._loading[key])
 
-    async def _load(self, key: _Wanted) -> Part:
+    async def _load(self, key: _Wanted) -> ReadReply:
         reply = await self._fetcher.fetch(Request(key.url, same_site_only=key.via is not None))
         is_pdf = b"%PDF-" in reply.body[:1024]
         threads, reader = (self._pdf_thread, self._read_apart) if is_pdf else (self._threads, self._read_here)
@@ -108,13 +108,13 @@ class InlineJudge:
             self._recent[key] = part
         return part
 
-    def _read_here(self, fetched: tuple[Reply, _Wanted]) -> Part | ReaderFailure:
+    def _read_here(self, fetched: tuple[Reply, _Wanted]) -> ReadReply | ReaderFailure:
         try:
             return _read_all([fetched], self._settings)[0]
         except Exception as error:
             return ReaderFailure(f"the reader raised {type(error).__name__}")
 
-    def _read_apart(self, fetched: tuple[Reply, _Wanted]) -> Part | ReaderFailure:
+    def _read_apart(self, fetched: tuple[Reply, _Wanted]) -> ReadReply | ReaderFailure:
         """A PDF can crash its parser, which must not take the caller's process with it."""
         self._pdf_reader = self._pdf_reader or ReaderProcess(self._settings)
         return self._pdf_reader.run(_read_all, [fetched])[0]
@@ -124,7 +124,7 @@ class InlineJudge:
         return self._judge(read_part(reply, self._settings), {}, rows)[0]
 
     def _judge(
-        self, first: Part, further: Mapping[Rest, Part], rows: list[LogRow]
+        self, first: ReadReply, further: Mapping[Rest, ReadReply], rows: list[LogRow]
     ) -> tuple[list[Judgement], list[Rest]]:
         """The judgements, and the further fetches that could change them."""
         days = [(row.cited_at or datetime.now(UTC)).date() for row in rows]
@@ -141,7 +141,7 @@ class InlineJudge:
         return judgements, page.unfetched
 
 
-def _read_all(fetched: Sequence[tuple[Reply, _Wanted]], settings: Settings) -> list[Part]:
+def _read_all(fetched: Sequence[tuple[Reply, _Wanted]], settings: Settings) -> list[ReadReply]:
     """Reads the replies and drops their bodies, which would fill the cache."""
     return [
         read_part(reply, settings, key.via, key.cited_url)._replace(reply=replace(reply, body=b""))
@@ -149,6 +149,6 @@ def _read_all(fetched: Sequence[tuple[Reply, _Wanted]], settings: Settings) -> l
     ]
 
 
-def _weight(part: Part) -> int:
+def _weight(part: ReadReply) -> int:
     """Its characters, within bounds: the cache holds so many pages at most, and refuses what is larger than itself."""
     return min(max(len(part.page.visible.text), _KEPT_CHARS // _KEPT_PAGES), _KEPT_CHARS)

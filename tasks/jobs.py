@@ -53,7 +53,7 @@ class Job:
         return replace(self, further={**self.further, rest: Further(reply, uuid.uuid4().hex)})
 
 
-class Part(NamedTuple):
+class ReadReply(NamedTuple):
     """One reply that has been read."""
 
     reply: Reply
@@ -69,8 +69,8 @@ class Part(NamedTuple):
 class Whole(NamedTuple):
     """A document, as far as its parts have been fetched."""
 
-    main: Part  # decides whether it is readable: the cited page, or what is behind it if that is only a shell
-    parts: Sequence[Part]  # the cited page first
+    main: ReadReply  # decides whether it is readable: the cited page, or what is behind it if that is only a shell
+    parts: Sequence[ReadReply]  # the cited page first
     lacking: Sequence[Rest] = ()  # the next parts that have not been read
 
 
@@ -80,7 +80,7 @@ class ReadPage:
 
     job: Job
     whole: Whole
-    further: Mapping[Rest, Part]
+    further: Mapping[Rest, ReadReply]
     rows: dict[str, Rows] = field(default_factory=dict)  # of the checks that have run so far, by the check's name
     wanted: list[Rest] = field(default_factory=list)  # a check adds the further fetches that could change its rows
 

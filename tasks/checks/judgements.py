@@ -9,12 +9,12 @@ from citewatch.schemas.pages import Page, Via
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import Verdict
 from citewatch.tasks.checks.version import judge_version
-from citewatch.tasks.jobs import Cited, Part, ReadPage, Rows, Whole
+from citewatch.tasks.jobs import Cited, ReadPage, ReadReply, Rows, Whole
 from citewatch.tasks.read.parts import run_together
 
 _FINDING_FIELDS = [field.name for field in fields(Finding)]
 
-Evidence = tuple[Finding, Part]  # a finding, and the part of the document on which it was made
+Evidence = tuple[Finding, ReadReply]  # a finding, and the part of the document on which it was made
 
 
 def judge_quotes(pages: Sequence[ReadPage], settings: Settings) -> list[Rows]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from citewatch.schemas.pages import Format, Page, Rest, Unreadable, Via, VisibleText
 from citewatch.schemas.replies import LIVE
 from citewatch.schemas.verdicts import Outcome
-from citewatch.tasks.jobs import Part, Whole
+from citewatch.tasks.jobs import ReadReply, Whole
 from citewatch.tasks.sites import site_of
 
 MOST_PARTS = 12
@@ -16,7 +16,7 @@ _SENTENCE_END = re.compile(r"(?<!\d)[.!?。！？।؟][\"'”’»)」]*$|\w{3}
 _LEAST_PROSE_CHARS = 60
 
 
-def assemble(first: Part, further: Mapping[Rest, Part]) -> Whole:
+def assemble(first: ReadReply, further: Mapping[Rest, ReadReply]) -> Whole:
     """Follows a reply's pointers through the further fetches that have been made. No quote has a say in that."""
     parts = [first]
     while parts[-1].page.is_shell and (rest := _rest_of(parts)):
@@ -48,7 +48,7 @@ def assemble(first: Part, further: Mapping[Rest, Part]) -> Whole:
     return Whole(main, parts, lacking)
 
 
-def _rest_of(parts: Sequence[Part]) -> Rest | None:
+def _rest_of(parts: Sequence[ReadReply]) -> Rest | None:
     """Where the last part leads, unless that is another site, an earlier part, or one part too many."""
     last = parts[-1]
     rest = last.page.rest
@@ -60,25 +60,25 @@ def _rest_of(parts: Sequence[Part]) -> Rest | None:
     return rest if rest.url not in seen and site_of(rest.url) == site_of(last.reply.final_url) else None
 
 
-def _rendering_of(part: Part) -> Rest:
+def _rendering_of(part: ReadReply) -> Rest:
     """The page as a browser opens it: a fragment outlasts redirects, and may tell an app what to show."""
     _, mark, fragment = part.reply.url.partition("#")
     return Rest(Via.SCRIPT, part.reply.final_url.partition("#")[0] + mark + fragment)
 
 
-def _shows_document(rendered: Part) -> bool:
+def _shows_document(rendered: ReadReply) -> bool:
     """A rendering with a `detail` lacked something that it asked for, so it can confirm a quote but refute none."""
     return not rendered.page.unreadable and not rendered.reply.detail
 
 
-def _unreadable_behind(shell: Part, inner: Part, why: Unreadable) -> Part:
+def _unreadable_behind(shell: ReadReply, inner: ReadReply, why: Unreadable) -> ReadReply:
     """An abstract whose PDF is gone is still a page, and so no dead link."""
     outcome = Outcome.WRAPPER if inner.via is Via.PDF else why.outcome
     seen = f"its document is at {inner.reply.url}: {why.seen}"
     return inner._replace(page=replace(shell.page, unreadable=Unreadable(outcome, why.rule, seen), rest=None))
 
 
-def run_together(parts: Sequence[Part]) -> Page | None:
+def run_together(parts: Sequence[ReadReply]) -> Page | None:
     """An article's pages as one text, without the footers, pagers and menus at the breaks. None if it has one page."""
     turned = [number for number, part in enumerate(parts) if part.via is Via.NEXT_PAGE]
     if not turned:

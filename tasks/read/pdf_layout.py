@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from citewatch.schemas.pages import VisibleText
@@ -47,12 +48,15 @@ def laid_out(pages: Sequence[Sequence[PdfLine]]) -> VisibleText:
     body_size = max(sizes, key=sizes.__getitem__, default=0.0)
     pages = [_with_stamps_last(page, body_size) for page in pages]
     first = [_by_columns(page) if _has_columns_in_rows(page) else page for page in pages]
+    # No closure: the inline checker gets a PDF's text from another process.
+    return replace(_joined(first, body_size), second_readings=partial(_in_other_orders, pages, first, body_size))
 
-    def second_readings() -> list[VisibleText]:
-        orders = ([_by_columns(page) for page in pages], [_by_rows(page) for page in pages])
-        return [_joined(order, body_size) for order in orders if order != first]
 
-    return replace(_joined(first, body_size), second_readings=second_readings)
+def _in_other_orders(
+    pages: Sequence[Sequence[PdfLine]], first: Sequence[Sequence[PdfLine]], body_size: float
+) -> list[VisibleText]:
+    orders = ([_by_columns(page) for page in pages], [_by_rows(page) for page in pages])
+    return [_joined(order, body_size) for order in orders if order != first]
 
 
 def _with_stamps_last(lines: Sequence[PdfLine], body_size: float) -> list[PdfLine]:

@@ -19,26 +19,14 @@ BEGINNING = "Fishermen on the north quay have heard such promises in each of the
 FRAMESET = '<frameset cols="20%,*"><frame src="menu.html"><frame name="main" src="{}"></frameset>'
 SUMMARY = "We measure how evening crossings change the number of people who commute by ferry."
 ABSTRACT = f'<meta name="citation_pdf_url" content="{PAPER}"><title>Ferries</title><h1>Ferries</h1><p>{SUMMARY}'
-PDF = Resource(
-    pdf(
-        [
-            lines(
-                TRUE,
-                *(
-                    f"{word} tides were measured at the mouth of the river on calm days."
-                    for word in ["Spring", "Neap", "High", "Low", "Ebb", "Flood", "Slack", "Winter", "Summer", "Autumn", "Storm", "Night", "Morning", "Noon", "Evening", "Mean"]
-                ),
-            )
-        ]
-    )
-)
+PDF = Resource(pdf([lines(TRUE, *(f"{'A' * n} tides were measured at the mouth of the river." for n in range(5, 25)))]))
 DOWN = Resource("Back soon", 503)
 
 
 def page(number, *paragraphs, following=None):
     """One page of an article. Its pager and its headline differ from those of the other pages."""
     filler = [
-        f"Witness {number}{n} spoke for a long time about the cranes, the piles and the tides of that year, and was thanked."
+        f"Witness {number}{n} spoke at great length about the cranes, piles and the tides that year, and was thanked."
         for n in range(10)
     ]
     body = [*paragraphs[:1], *filler, *paragraphs[1:]]
@@ -71,7 +59,7 @@ CASES = {
     "on the first page": (PAGED, ENDING, "on_page/verbatim", 1),
     "on no page": (PAGED, INVENTED, "not_on_page/missing", 3),
     "changed on a later page": (PAGED, TRUE.replace("two", "ten"), "not_on_page/altered", 3),
-    "over the break": (PAGED, f"{ENDING} {BEGINNING}", "on_page/split", 2),
+    "over the break": (PAGED, f"{ENDING} {BEGINNING}", "on_page/verbatim", 2),
     "over the break, backwards": (PAGED, f"{BEGINNING} {ENDING}", "not_on_page", 3),
     "next page down": (PAGED | {TWO: DOWN}, TRUE, "not_on_page/missing", 2),
     "in a frame": (FRAMED, TRUE, "on_page/verbatim", 2),
@@ -132,7 +120,7 @@ def test_further_fetches_are_archived_and_give_the_same_verdicts_offline(store, 
 @pytest.mark.parametrize("erased", [URL, THREE])
 def test_erasing_one_part_erases_the_document_and_keeps_its_verdicts(store, run, erased):
     run(PAGED, [TRUE.replace("Monday in May.", "Monday")])
-    citewatch.prune(url=erased, config=settings_for(store, archive={"grace_s": 0}))
+    citewatch.prune(erase_urls=[erased], config=settings_for(store, archive={"grace_s": 0}))
     assert files_with("Monday in May", store.folder.location) == []
     assert judge_again(store, settings_for(store, read={"min_page_chars": 800})) == (0, 1, 0)
 
