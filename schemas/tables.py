@@ -219,6 +219,28 @@ ALL_JUDGEMENTS = table(
     derived=True,
 )
 
+ALL_SUPPORTS = table(
+    "all_supports",
+    "One row for each claim and each citation of it with a readable page, each time that the claim was judged.",
+    SAMPLE,
+    CITATION_ID,
+    column("claim_id", TEXT, "The sentence. Its pages are judged together, so its rows share a support and a score."),
+    FETCH_ID,
+    column("pages_key", TEXT, "Names the fetches that were judged together. When it changes, they are judged again."),
+    column("pages_cited", COUNT, "How many pages the sentence cites."),
+    column("pages_read", COUNT, "How many of them could be read."),
+    column("support_judge", TEXT, "`lexical`, `nli` or `llm`."),
+    column("support_version", TEXT, "The version of that judge, with its model."),
+    column("run_day", DAY, "The day that names the run, whose budget of calls it counts against."),
+    column("judged_at", TIME, "When the claim was judged."),
+    column("support", TEXT, "`likely_supported`, `needs_review`, or null when the claim was not judged."),
+    column("support_reason", TEXT, "Why it was not judged."),
+    column("support_score", NUMBER, "From 0 to 1, higher for better support."),
+    of_page(column("support_passage", TEXT, "This page's own words that come closest, in pieces joined by ` … `.")),
+    of_page(column("support_note", TEXT, "One line: the figures, dates and names that are nowhere on the page.")),
+    derived=True,
+)
+
 ALL_TALLIES = table(
     "all_tallies",
     "A sample's counts, written when it passes the quality gate. A sample without them is open.",
@@ -403,6 +425,7 @@ TABLES = (
     BODIES,
     PAGES,
     ALL_JUDGEMENTS,
+    ALL_SUPPORTS,
     ALL_TALLIES,
     TWIN_SEARCHES,
     RECHECK_ROUNDS,
