@@ -79,8 +79,8 @@ def sum_up(run: Run, frozen: Frozen, gates: dict[int, list[GateResult]]) -> RunR
         return replace(result, rejected=frozen.rejected)
     if not result.is_published:
         return result
-    summary = summarise(store, sample, settings.drift.age_edges_days)
-    pooled = summarise_night(store, settings, sample, summary)
+    summary = summarise(store.published(), sample, settings.drift.age_edges_days)
+    pooled = summarise_night(store.published(), settings, sample, summary)
     return replace(result, **vars(summary), night=pooled, standing=pooled.standing)
 
 

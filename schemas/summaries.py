@@ -1,6 +1,6 @@
 """The figures of a sample, and of a night."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from citewatch.schemas.alerts import Standing
@@ -46,6 +46,16 @@ class OpenedRates:
     not_on_page_if_not_opened: Rate
 
 
+@dataclass(frozen=True, slots=True)
+class LinkBreakdown:
+    """What lies behind the dead-link rate, in distinct URLs. The rates are left out when no link is dead."""
+
+    dead: dict[str, int] = field(default_factory=dict)  # by outcome
+    neither: dict[str, int] = field(default_factory=dict)  # by outcome; these are in neither side of the rate
+    by_site: dict[str, Rate] = field(default_factory=dict)  # the sites with the most dead links
+    by_label: dict[str, dict[str, Rate]] = field(default_factory=dict)  # and so for each label's values
+
+
 @dataclass(frozen=True, kw_only=True)
 class Totals:
     """The figures of one or more samples of a run day."""
@@ -63,6 +73,8 @@ class Totals:
     opened: OpenedRates
     found_elsewhere: int  # of the headline's failures, those whose quote is on another page
     link_health: dict[str, int]  # bare links: "readable", or the reason why not
+    dead_link_rate: Rate = field(default_factory=Rate)  # dead among the dead and the alive, over distinct URLs
+    links: LinkBreakdown = field(default_factory=LinkBreakdown)
 
     @property
     def headline(self) -> KindRates:

@@ -6,11 +6,13 @@ from datetime import date
 from typing import Any
 
 from citewatch.schemas.identities import sample_sha256
-from citewatch.schemas.summaries import AgeBucket, KindRates, OpenedRates, Rate, Summary, Totals
+from citewatch.schemas.summaries import AgeBucket, KindRates, LinkBreakdown, OpenedRates, Rate, Summary, Totals
 from citewatch.schemas.verdicts import Kind, Verdict
 from citewatch.tasks.analysis.nights import load_night_counts
 from citewatch.warehouse.store import Store
-from citewatch.warehouse.views import Row
+from citewatch.warehouse.views import Row, Views
+
+_MOST_IN_BREAKDOWN = 10
 
 
 def summarise(store: Store, sample: int, age_edges_days: Sequence[int]) -> Summary:
@@ -29,6 +31,8 @@ def totals_of(store: Store, samples: Sequence[int], age_edges_days: Sequence[int
         for row in outcomes:
             verdicts[row["verdict"]] += row["citations"]
         ages = views.rows("reports/summary/by_age", kind=kind.value, edges=list(age_edges_days))
+        views.execute("reports/summary/load_links")
+        dead_link_rate = Rate(**views.row("reports/summary/dead_link_rate")["dead_link_rate"])
         return Totals(
             **views.row("reports/summary/samples"),
             verdicts=dict(verdicts),
@@ -40,7 +44,20 @@ def totals_of(store: Store, samples: Sequence[int], age_edges_days: Sequence[int
             opened=OpenedRates(**with_rates(views.row("reports/summary/by_opened", kind=kind.value))),
             found_elsewhere=views.row("reports/summary/twin_count", kind=kind.value)["twins"],
             link_health={row["health"]: row["links"] for row in views.rows("reports/summary/link_health")},
+            dead_link_rate=dead_link_rate,
+            links=_link_breakdown(views),
         )
+
+
+def _link_breakdown(views: Views) -> LinkBreakdown:
+    links = LinkBreakdown()
+    for row in views.rows("reports/summary/link_outcomes"):
+        (links.dead if row["health"] == "dead" else links.neither)[row["outcome"]] = row["links"]
+    if links.dead:
+        for row in views.rows("reports/summary/dead_links_by", most=_MOST_IN_BREAKDOWN):
+            rates = links.by_site if row["label"] is None else links.by_label.setdefault(row["label"], {})
+            rates[row["value"]] = Rate(**row["rate"])
+    return links
 
 
 def summary_without_figures(store: Store, sample: int | None, day: date) -> Summary:

@@ -14,7 +14,7 @@ WITH live AS (
 dead AS (
     SELECT url, site, arg_max(page_unreadable, fetched_at) AS outcome, max(cited_at) AS last_cited_at
     FROM live JOIN citations USING (citation_id)
-    WHERE is_gone(page_unreadable) AND (page_unreadable <> 'bad_url' OR url ILIKE 'http%')
+    WHERE link_health(url, page_unreadable) = 'dead'
     GROUP BY url, site
 ),
 sightings AS (

@@ -1,0 +1,1 @@
+CREATE TEMP TABLE night_links AS SELECT * FROM links;
