@@ -11,7 +11,7 @@ from typing import Self
 import pyarrow as pa
 
 from citewatch.schemas.replies import Purpose
-from citewatch.schemas.tables import BODIES, FETCHES, PAGES
+from citewatch.schemas.tables import BODIES, CITATION_CLAIMS, FETCHES, PAGES
 from citewatch.tasks.checks.table import CHECKS
 from citewatch.tasks.jobs import Examined, Job
 from citewatch.tasks.sites import site_of
@@ -37,13 +37,15 @@ class _Pending:
 class Recorder:
     """Gathers rows from several threads until a commit.
 
-    Without `archive`, only the checks' rows are kept, and those fetches that a second try must know of.
+    Without `archive`, only the checks' rows are kept, those fetches that a second try must know of, and the pages'
+    texts if there are claims to judge on them.
     """
 
     def __init__(self, store: Store, judge_version: str, *, archive: bool = True) -> None:
         self._store = store
         self._judge_version = judge_version
         self._archive = archive
+        self._keeps_texts = archive or bool(store.snapshot().files_of(CITATION_CLAIMS.name))
         self._pending = _Pending()
         self._adding = threading.Lock()
         self._committing = threading.Lock()
@@ -67,12 +69,13 @@ class Recorder:
             for name, rows in examined.rows.items():
                 pending.checked[name] += rows
                 pending.checked_rows += len(rows)
+            if self._keeps_texts:
+                pending.pages.append(_page_row(job, examined, self._judge_version))
+                pending.size_bytes += len(examined.page.visible.text)
             if not self._archive:
                 if job.reply.is_passing_failure or any(each.reply.is_passing_failure for each in job.further.values()):
                     pending.fetches += [fetch_row(job, None, 0), *_further_rows(job)]
                 return
-            pending.pages.append(_page_row(job, examined, self._judge_version))
-            pending.size_bytes += len(examined.page.visible.text)
             if job.archived:
                 return
             pending.fetches.append(fetch_row(job, examined.body_sha256, len(job.reply.body)))

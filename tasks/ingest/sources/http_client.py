@@ -74,10 +74,11 @@ class EndpointClient:
         with self._ask(url, "GET", {"Range": rows} if rows else {}, None, absent=past_end) as reply:
             yield reply
 
-    def post(self, url: str, value: object) -> None:
-        with self._ask(url, "POST", {"Content-Type": "application/json"}, orjson.dumps(value)) as (headers, _):
+    def post(self, url: str, value: object) -> bytes:
+        with self._ask(url, "POST", {"Content-Type": "application/json"}, orjson.dumps(value)) as (headers, body):
             if headers.get_content_type() == "text/html":
                 raise CitewatchError("it answered with a web page. It may be a login page.")
+            return body.read() if body else b""
 
     def delete(self, url: str) -> None:
         """What is not there counts as deleted."""
