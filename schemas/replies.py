@@ -35,6 +35,8 @@ class Request:
     etag: str | None = None
     last_modified: str | None = None
     same_site_only: bool = False  # a redirect to another site is not followed, and fails as `off_site`
+    for_page: str | None = None  # the page whose script asks for it; only that site is sent its `site_headers`
+    own_host_only: bool = False  # any hop but to that page's host and port fails as `off_site`
 
 
 @dataclass(frozen=True, slots=True)

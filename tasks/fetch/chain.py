@@ -45,9 +45,10 @@ class Chain:
 
     def for_robots(self, origin: str) -> "Chain":
         """A chain for the origin's robots.txt, with this chain's limits on where a site's headers may go."""
-        return Chain(
-            self.settings, Request(f"{origin}/robots.txt"), is_page=False, _secrets_sent_to=self._secrets_sent_to
+        request = Request(
+            f"{origin}/robots.txt", for_page=self.request.for_page, own_host_only=self.request.own_host_only
         )
+        return Chain(self.settings, request, is_page=False, _secrets_sent_to=self._secrets_sent_to)
 
     def redirect(self, url: URL, headers: Headers, onward: URL) -> None:
         """Notes that `url` answered with these headers and sent us onward."""
@@ -62,7 +63,7 @@ class Chain:
         validators = {"if-none-match": self.request.etag, "if-modified-since": self.request.last_modified}
         headers = {name: value for name, value in validators.items() if value and value.isprintable()}
         own = entry_for(host_in(url), self.settings.site_headers)
-        if own and not _is_less_trusted(url, self._secrets_sent_to):
+        if own and self._may_have_secrets(url) and not _is_less_trusted(url, self._secrets_sent_to):
             self._secrets_sent_to = url
             headers |= {name.lower(): value.get_secret_value() for name, value in own.items()}
         if self._cookies is not None:
@@ -70,6 +71,9 @@ class Chain:
             if pairs:
                 headers["cookie"] = "; ".join([headers["cookie"], *pairs] if "cookie" in headers else pairs)
         return {name.title(): value for name, value in headers.items()}
+
+    def _may_have_secrets(self, url: URL) -> bool:
+        return self.request.for_page is None or site_of(self.request.for_page) == site_of(str(url))
 
     def _keep_cookies(self, url: URL, headers: Headers) -> None:
         if lines := [value for name, value in headers if name == "set-cookie" and value.isprintable()]:

@@ -110,6 +110,8 @@ class Fetcher:
     async def _visit(self, url: URL, chain: Chain) -> HopReply:
         if chain.request.same_site_only and (site := site_of(str(url))) != site_of(chain.request.url):
             raise FetchError(Outcome.OFF_SITE, f"redirected to another site, {site}")
+        if chain.request.own_host_only and url.raw_authority != target_of(chain.request.for_page or "").raw_authority:
+            raise FetchError(Outcome.OFF_SITE, "a page at a private address loads from its own host only")
         if is_provider_redirect(url) and not self._settings.follow_provider_redirects:
             detail = "a search provider's redirect; the setting fetch.follow_provider_redirects would follow it"
             raise FetchError(Outcome.PROVIDER_REDIRECT, detail)
