@@ -78,7 +78,9 @@ class EndpointClient:
         with self._ask(url, "POST", {"Content-Type": "application/json"}, orjson.dumps(value)) as (headers, body):
             if headers.get_content_type() == "text/html":
                 raise CitewatchError("it answered with a web page. It may be a login page.")
-            return body.read() if body else b""
+            assert body
+            body.seek(0)
+            return body.read()
 
     def delete(self, url: str) -> None:
         """What is not there counts as deleted."""
