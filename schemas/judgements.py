@@ -6,7 +6,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Self
 
-from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.schemas.verdicts import Kind, LinkHealth, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +63,15 @@ class Judgement(Finding):
     @property
     def display(self) -> Display:
         return _DISPLAY_OF.get(self.verdict, Display.UNVERIFIED)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class InlineJudgement(Judgement):
+    """What a `Checker` says of a citation."""
+
+    input_index: int  # where in the given list the citation's item stands; 0 if no list was given
+    ref: str | None  # the id of that item or response, if it has one
+    link_health: LinkHealth
 
 
 @dataclass(frozen=True, slots=True)

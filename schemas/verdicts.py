@@ -16,6 +16,14 @@ class Verdict(StrEnum):
     REFUSED = "refused"
 
 
+class LinkHealth(StrEnum):
+    """The values of the SQL macro `link_health`."""
+
+    DEAD = "dead"
+    ALIVE = "alive"
+    NEITHER = "neither"  # a refusal or silence says nothing of whether the page is there
+
+
 class Outcome(StrEnum):
     """Every outcome but `http_<status>`, which `http_outcome` makes."""
 

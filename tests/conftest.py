@@ -8,6 +8,7 @@ import pytest
 from citewatch.demo.web import Web
 from citewatch.tasks import collect as stream
 from citewatch.tasks.examine import examine
+from citewatch.tasks.inline import readers
 from citewatch.warehouse.store import Store
 
 # A shell starts background jobs with SIGINT ignored, and the programs that tests interrupt would inherit that.
@@ -39,7 +40,11 @@ def closed_port():
 
 
 class _ReaderHere:
+    is_closed = False
+
     def __init__(self, settings):
+        self.run = lambda function, items: function(items, settings)
+        self.wait_until_ready = lambda: None
         self.examine = partial(examine, settings=settings)
 
     def close(self):
@@ -55,6 +60,8 @@ def reader_in_this_process(request, monkeypatch):
     if request.path.name not in (
         "test_collect.py",
         "test_reader_process.py",
+        "test_readers.py",
         "test_first_fetch.py",
     ) and not request.node.get_closest_marker("slow"):
         monkeypatch.setattr(stream, "ReaderProcess", _ReaderHere)
+        monkeypatch.setattr(readers, "ReaderProcess", _ReaderHere)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from citewatch.schemas.errors import BadInputError as BadInputError
     from citewatch.schemas.errors import CitewatchError as CitewatchError
     from citewatch.schemas.judgements import Display as Display
+    from citewatch.schemas.judgements import InlineJudgement as InlineJudgement
     from citewatch.schemas.judgements import Judgement as Judgement
     from citewatch.schemas.judgements import Review as Review
     from citewatch.schemas.results import CheckResult as CheckResult
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from citewatch.schemas.summaries import Rate as Rate
     from citewatch.schemas.summaries import Summary as Summary
     from citewatch.schemas.verdicts import Kind as Kind
+    from citewatch.schemas.verdicts import LinkHealth as LinkHealth
     from citewatch.schemas.verdicts import Outcome as Outcome
     from citewatch.schemas.verdicts import Verdict as Verdict
     from citewatch.tasks.configuration import load_settings as load_settings
@@ -58,11 +60,11 @@ _NAMES_BY_MODULE = {
     "api.checker": ("Checker",),
     "schemas.alerts": ("Standing",),
     "schemas.errors": ("BadInputError", "CitewatchError"),
-    "schemas.judgements": ("Display", "Judgement", "Review"),
+    "schemas.judgements": ("Display", "InlineJudgement", "Judgement", "Review"),
     "schemas.results": ("CheckResult", "RunResult"),
     "schemas.settings": ("Settings",),
     "schemas.summaries": ("Rate", "Summary"),
-    "schemas.verdicts": ("Kind", "Outcome", "Verdict"),
+    "schemas.verdicts": ("Kind", "LinkHealth", "Outcome", "Verdict"),
     "tasks.configuration": ("load_settings",),
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

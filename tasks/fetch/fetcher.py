@@ -52,6 +52,7 @@ class Fetcher:
     async def __aenter__(self) -> Self:
         settings = self._settings
         connections = usable_connections(settings.connections, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+        self.most_connections = connections
         self._connections = asyncio.Semaphore(connections)
         sites = Recent(lambda name: Site(name, settings))
         self._hosts = Recent(lambda origin: Host(origin, sites[site_of(origin)], settings, self._manners))
@@ -65,15 +66,12 @@ class Fetcher:
     async def __aexit__(self, *_: object) -> None:
         await self._transport.close()
 
-    async def fetch(self, request: Request) -> Reply:
-        """Never raises for what a URL or a server does: that is the reply's `failure`."""
-        return await self._fetch(request)
-
     def fetch_all(self, requests: Iterable[Request]) -> AsyncGenerator[Reply, None]:
         """One reply a request, as they finish. Fetching pauses while replies go unread; `aclose` cancels it."""
-        return Batch(self._fetch, self._connections, self._settings.per_site).replies(requests)
+        return Batch(self.fetch, self._connections, self._settings.per_site).replies(requests)
 
-    async def _fetch(self, request: Request, on_leaving_site: Callable[[], None] | None = None) -> Reply:
+    async def fetch(self, request: Request, on_leaving_site: Callable[[], None] | None = None) -> Reply:
+        """Never raises for what a URL or a server does: that is the reply's `failure`."""
         chain = Chain(self._settings, request, on_leaving_site)
         answer = await self._follow(chain)
         failure, now = answer.failure, datetime.now(UTC)

@@ -26,6 +26,10 @@ _CONTENT = re.compile(r"\s*([0-9]+(?:\.[0-9]*)?)(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)
 _NEVER_ACTIVE = re.compile(
     rb"<!--.*?(?:-->|\Z)|<(noscript|script|style|template)\b.*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL
 )
+# The parser copies each of these that is left open into every later paragraph, so a small page could take gigabytes.
+_FORMATTING_TAG = re.compile(
+    r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE
+)
 
 
 def refresh_target(answer: HopReply, url: URL) -> URL | None:
@@ -45,7 +49,7 @@ def refresh_target(answer: HopReply, url: URL) -> URL | None:
     from selectolax.lexbor import LexborHTMLParser
     from w3lib.encoding import html_to_unicode
 
-    tree = LexborHTMLParser(html_to_unicode(content_type, active)[1])
+    tree = LexborHTMLParser(_FORMATTING_TAG.sub(r"<\1span", html_to_unicode(content_type, active)[1]))
     contents = [
         meta.attributes.get("content") or ""
         for meta in tree.css("meta[http-equiv]")

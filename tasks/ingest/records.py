@@ -9,6 +9,7 @@ from citewatch.schemas.log_rows import LogRow, Reject
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.tasks.ingest.decoding import decode_text
 from citewatch.tasks.ingest.limits import DOCUMENT_WITHOUT_URL, MAX_NESTING, TOO_DEEP
+from citewatch.tasks.ingest.providers.messages import is_content
 from citewatch.tasks.ingest.rows import RowReader
 
 SOURCE = "<memory>"
@@ -18,9 +19,12 @@ def rows_of(value: object, settings: LogSettings) -> list[LogRow]:
     """The citations in a provider's response, its stream events, an answer's text, or mappings of `url` and `quote`.
 
     A response that cites nothing gives no rows. Anything that a log would have rejected is a `BadInputError`.
+    Each item of a list is read as a line of a log, and a row's `line` is its item's number.
     """
     reader = RowReader(SOURCE, settings)
-    items = list(reader.read([(1, _plain(value, 0))]))
+    plain = _plain(value, 0)
+    inputs = plain if isinstance(plain, list) and not is_content(plain) else [plain]
+    items = list(reader.read(enumerate(inputs, 1)))
     for item in items:
         if isinstance(item, Reject) and item.cause != DOCUMENT_WITHOUT_URL:
             raise BadInputError(

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from html import escape
 from itertools import pairwise, repeat
 
@@ -105,10 +106,10 @@ def page_text(tree: LexborHTMLParser, source: str) -> VisibleText:
     """The text of a whole page, with its styles applied. Like `visible_text` it changes the tree."""
     styles = Styles(tree)
     _mark_unseen([*struck_out(styles, source), *never_shown(tree, styles)])
-    return replace(visible_text(tree, styles), second_readings=lambda: [_with_all_inserts(source)])
+    return replace(visible_text(tree, styles), second_readings=partial(_with_all_inserts, source))
 
 
-def _with_all_inserts(source: str) -> VisibleText:
+def _with_all_inserts(source: str) -> list[VisibleText]:
     """The text with the inserts that only styles and structure show, e-mail addresses in clear, and old prices."""
     tree = parse_html(source)
     styles = Styles(tree)
@@ -121,7 +122,7 @@ def _with_all_inserts(source: str) -> VisibleText:
         _mark_insert(node)
     for node in old_prices.values():
         node.unwrap()
-    return visible_text(tree, styles)
+    return [visible_text(tree, styles)]
 
 
 def _is_replaced_price(node: LexborNode) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import partial
 
 from citewatch.schemas.pages import VisibleText
 from citewatch.tasks.read.marked_text import CLOCK, LINE_BREAK, as_insert, counting_up, to_visible_text
@@ -18,13 +19,13 @@ _LEAST_NUMBERED_LINES = 10
 def plain_text(source: str) -> VisibleText:
     """One paragraph a line. The second reading has the marks of subtitles, lines and pages as inserts."""
     paragraphs = (" ".join(paragraph.split()) for paragraph in _PARAGRAPH_BREAK.split(source))
-    return VisibleText("\n".join(filter(None, paragraphs)), second_readings=lambda: [_with_inserts(source)])
+    return VisibleText("\n".join(filter(None, paragraphs)), second_readings=partial(_with_inserts, source))
 
 
-def _with_inserts(source: str) -> VisibleText:
+def _with_inserts(source: str) -> list[VisibleText]:
     marked = _CUE.sub(lambda cue: as_insert(cue[0]), source) if " --> " in source else source
     marked = _with_running_heads_marked(_with_counters_marked(marked))
-    return to_visible_text(_PARAGRAPH_BREAK.sub(LINE_BREAK, marked))
+    return [to_visible_text(_PARAGRAPH_BREAK.sub(LINE_BREAK, marked))]
 
 
 def _with_counters_marked(text: str) -> str:

@@ -4,11 +4,12 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
 import citewatch
 from citewatch.demo.articles import article
+from citewatch.demo.web import Resource
+from citewatch.tasks.inline import turns
 from tests.support.pages import INVENTED, TRUE, held_page, mixed_pairs, story
 from tests.support.stores import write_log
 
@@ -84,17 +85,71 @@ def test_it_works_inside_running_loops_and_again_after_closing(web):
     assert [judgement.display for _ in range(2) for judgement in asyncio.run(use())] == ["verified"] * 4
 
 
-def test_only_a_pdf_gets_a_process_and_it_ends_with_the_checker(web):
-    def children():
-        return {child.pid for child in psutil.Process().children()}
+def test_each_judgement_names_its_input(checker, web):
+    one, two = story(web, "http://news.test/1"), story(web, "http://news.test/2")
+    cites = [{"type": "web_search_result_location", "url": url, "cited_text": TRUE} for url in (one, two)]
+    text = {"type": "text", "text": INVENTED, "citations": cites}
+    response = {"id": "msg_1", "type": "message", "role": "assistant", "content": [text]}
+    same = {"url": one, "quote": TRUE}
+    judgements = checker.check([response, same, same, {"url": one}])
+    assert [(each.input_index, each.url) for each in judgements] == [(0, one), (0, two), (1, one), (2, one), (3, one)]
+    assert [(each.input_index, each.ref) for each in checker.check(response)] == [(0, "msg_1")] * 2
 
-    before = children()
-    with citewatch.Checker(fetch=web.fetch_settings(), deadline_s=60) as checker:
-        checker.check(cited((story(web, "http://news.test/"), TRUE)))
-        assert children() == before
-        (judgement,) = checker.check(cited((web.serve("http://news.test/a.pdf", b"%PDF-1.7 broken"), TRUE)))
-        assert (judgement.display, len(children() - before)) == ("unverified", 1)
-    assert children() == before
+
+def test_it_tells_dead_links_from_healthy_ones(checker, web):
+    expected = {
+        story(web, "http://news.test/"): "alive",
+        web.serve("http://news.test/short", "<p>A few words."): "alive",
+        web.serve("http://news.test/gone", Resource("Gone", 410)): "dead",
+        "http://": "dead",
+        web.serve("http://news.test/blocked", Resource("Forbidden", 403)): "neither",
+        "s3://bucket/a.pdf": "neither",
+    }
+    judgements = checker.check([{"url": url} for url in expected])
+    assert {each.url: each.link_health for each in judgements} == expected
+    assert {each.display for each in judgements} == {"unverified"}
+
+
+def test_calls_that_timed_out_are_not_fetched_and_give_way_to_new_ones(checker, web):
+    burst = cited(*((held_page(web, f"http://news.test/{n}", threading.Event()), TRUE) for n in range(50)))
+    checker.check(cited((story(web, "http://news.test/before"), TRUE)))
+    assert {each.outcome for each in checker.check(burst, deadline_s=0.3)} == {"timeout"}
+
+    after = checker.check(cited(*((story(web, f"http://news.test/after{n}"), TRUE) for n in range(3))), deadline_s=20)
+
+    assert [each.display for each in after] == ["verified"] * 3
+    assert len(web.page_visits) <= 1 + 2 + 3  # two of the burst were under way
+
+
+def test_the_newest_call_goes_first_and_the_oldest_leaves_a_full_line(web, monkeypatch):
+    monkeypatch.setattr(turns, "MOST_WAITING", 2)
+    release = threading.Event()
+    urls = [held_page(web, "http://news.test/0", release), *(story(web, f"http://news.test/{n}") for n in (1, 2, 3))]
+
+    async def ask(checker):
+        calls = [asyncio.create_task(checker.acheck({"url": url, "quote": TRUE})) for url in urls]
+        await calls[1]
+        release.set()
+        return [judgement.outcome for (judgement,) in await asyncio.gather(*calls)]
+
+    with citewatch.Checker(fetch=web.fetch_settings(per_site=1), deadline_s=60) as checker:
+        assert asyncio.run(ask(checker)) == ["verbatim", "not_asked", "verbatim", "verbatim"]
+    assert [visit.path for visit in web.page_visits] == ["/0", "/3", "/2"]
+
+
+def test_a_link_shortener_does_not_wait_for_the_sites_behind_it(web):
+    release = threading.Event()
+    targets = held_page(web, "http://slow.test/", release), story(web, "http://quick.test/")
+    urls = [web.serve(f"http://short.test/{n}", Resource("", 302, {"location": url})) for n, url in enumerate(targets)]
+
+    async def ask(checker):
+        slow, quick = (asyncio.create_task(checker.acheck({"url": url, "quote": TRUE})) for url in urls)
+        first = await quick
+        release.set()
+        return [each.display for each in first + await slow]
+
+    with citewatch.Checker(fetch=web.fetch_settings(per_site=1), deadline_s=20) as checker:
+        assert asyncio.run(ask(checker)) == ["verified"] * 2
 
 
 GLOBAL_STATE = """

@@ -8,11 +8,11 @@ from typing import Any, Self
 
 from citewatch.api.arguments import Config
 from citewatch.schemas.errors import CitewatchError
-from citewatch.schemas.judgements import Judgement
+from citewatch.schemas.judgements import InlineJudgement
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.configuration import load_settings
 from citewatch.tasks.ingest.records import rows_of
-from citewatch.tasks.inline import InlineJudge
+from citewatch.tasks.inline.judge import InlineJudge
 
 
 class Checker:
@@ -37,17 +37,17 @@ class Checker:
         self._service: _Service | None = None
         self._open_blocks = 0
 
-    def check(self, citations: object, *, deadline_s: float | None = None) -> list[Judgement]:
+    def check(self, citations: object, *, deadline_s: float | None = None) -> list[InlineJudgement]:
         """Takes `{"url": …, "quote": …}`, a list of those, or a provider's response. Gives one judgement for each."""
         return self._submit(self._started(), citations, deadline_s).result()
 
-    async def acheck(self, citations: object, *, deadline_s: float | None = None) -> list[Judgement]:
+    async def acheck(self, citations: object, *, deadline_s: float | None = None) -> list[InlineJudgement]:
         """`check`, without blocking the event loop."""
         service = self._running() or await asyncio.to_thread(self._started)
         return await asyncio.wrap_future(self._submit(service, citations, deadline_s))
 
     def close(self) -> None:
-        """Frees the connections and threads. A later call opens them again."""
+        """Frees the connections, threads and processes. A later call opens them again."""
         with self._changing:
             service, self._service = self._running(), None
         if service:
@@ -72,7 +72,9 @@ class Checker:
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.__exit__)
 
-    def _submit(self, service: "_Service", citations: object, deadline_s: float | None) -> Future[list[Judgement]]:
+    def _submit(
+        self, service: "_Service", citations: object, deadline_s: float | None
+    ) -> Future[list[InlineJudgement]]:
         rows = rows_of(citations, self._settings.logs)
         work = service.judge.judge(rows, self._deadline_s if deadline_s is None else deadline_s)
         try:

@@ -1,0 +1,1 @@
+"""The inline check: single citations, judged as they come and under a deadline."""

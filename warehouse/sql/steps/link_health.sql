@@ -1,0 +1,1 @@
+SELECT link_health($url::TEXT, $page_unreadable::TEXT);
