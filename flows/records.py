@@ -81,6 +81,7 @@ def _summary_lines(result: RunResult) -> Iterator[str]:
         yield f"- Not on the page: {rate_in_words(night.not_on_page_rate)}"
         yield f"- Standing: `{night.standing}`"
         yield from (f"- {standing_in_words(*each, result.threshold)}" for each in night.standings.items())
+        yield f"- Dead links: {rate_in_words(night.dead_link_rate)}"
         yield f"- Unreadable, and in no rate above: {rate_in_words(night.headline.unreadable)}\n"
         yield from ("| outcome | citations |", "|---|--:|")
         yield from (f"| `{outcome}` | {count:,} |" for outcome, count in night.outcomes.items())

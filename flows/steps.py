@@ -61,6 +61,7 @@ def sum_up(run: Run, frozen: Frozen, gates: dict[int, list[GateResult]]) -> RunR
         **vars(summary_without_figures(store, sample, run.day)),
         is_new=frozen.sample is not None or sample in gates,
         threshold=settings.threshold,
+        max_dead_links=settings.max_dead_links,
         standing=Standing.NO_DATA,
         night=None,
         gate=gate,
@@ -76,12 +77,13 @@ def sum_up(run: Run, frozen: Frozen, gates: dict[int, list[GateResult]]) -> RunR
         ],
     )
     if sample is None:
-        return replace(result, rejected=frozen.rejected)
+        return replace(result, rejected=frozen.rejected, ignored=frozen.ignored)
     if not result.is_published:
         return result
     summary = summarise(store.published(), sample, settings.drift.age_edges_days)
     pooled = summarise_night(store.published(), settings, sample, summary)
-    return replace(result, **vars(summary), night=pooled, standing=pooled.standing)
+    result = replace(result, **vars(summary), night=pooled, standing=pooled.standing)
+    return replace(result, dead_link_standing=pooled.dead_link_standing, sources=pooled.sources)
 
 
 @stage("Publish the dashboard", tag="publish", retry=True)

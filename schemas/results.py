@@ -6,7 +6,7 @@ from datetime import date
 from citewatch.schemas.alerts import Alert, Standing
 from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.log_rows import SourceDown
-from citewatch.schemas.summaries import KindStanding, NightSummary, Rate, Summary
+from citewatch.schemas.summaries import KindStanding, NightSummary, Rate, SourceStanding, Summary
 from citewatch.schemas.verdicts import Verdict
 
 
@@ -40,6 +40,9 @@ class RunResult(Summary):
     threshold: float
     standing: Standing  # of the night
     night: NightSummary | None  # None when the sample is not published
+    max_dead_links: float = 0.20
+    dead_link_standing: KindStanding | None = None  # of the night
+    sources: dict[str, SourceStanding] = field(default_factory=dict)  # each one's part of the night
     gate: list[GateResult]
     dashboard: str | None  # the path or URL of its first page
     alerts: list[Alert]  # raised by this run
@@ -67,7 +70,7 @@ class RunResult(Summary):
             return 3
         if self.sources_down or self.unfetched_urls or self.rechecks_failed or self.scores_failed:
             return 4
-        return 1 if self.standing == Standing.OVER else 0
+        return 1 if self.night and self.night.is_over else 0
 
 
 @dataclass(frozen=True, kw_only=True)

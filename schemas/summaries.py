@@ -64,6 +64,7 @@ class Totals:
     citations: int
     duplicates: int
     rejected: int
+    ignored: int = 0  # rows on the sites of `logs.ignore_sites`
     verdicts: dict[str, int]
     outcomes: dict[str, int]
     kind: Kind  # of the headline
@@ -91,7 +92,7 @@ class Summary(Totals):
 
 @dataclass(frozen=True, slots=True)
 class KindStanding:
-    """How a night's quotes, or its snippets, stand against the threshold."""
+    """How a night's quotes, snippets or links stand against their limit."""
 
     standing: Standing
     judged: int
@@ -101,9 +102,37 @@ class KindStanding:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SourceStanding:
+    """One configured source's part of a night, against its own limits."""
+
+    threshold: float
+    max_dead_links: float
+    not_on_page_rate: Rate  # of its quotes, or else of its snippets
+    dead_link_rate: Rate
+    standing: Standing  # against the threshold
+    standings: dict[str, KindStanding]  # by kind
+    dead_link_standing: KindStanding | None
+
+    @property
+    def is_over(self) -> bool:
+        return _is_over(self.standing, self.dead_link_standing)
+
+
+@dataclass(frozen=True, kw_only=True)
 class NightSummary(Totals):
     """The figures of all the published samples of a run day."""
 
     samples: list[int]
-    standing: Standing
+    standing: Standing  # against the threshold
     standings: dict[str, KindStanding]  # by kind
+    dead_link_standing: KindStanding | None = None  # None when no link is to the public web
+    sources: dict[str, SourceStanding] = field(default_factory=dict)  # by name
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the whole, or any source, is over the threshold or over the limit on dead links."""
+        return _is_over(self.standing, self.dead_link_standing) or any(each.is_over for each in self.sources.values())
+
+
+def _is_over(quotes: Standing, links: KindStanding | None) -> bool:
+    return Standing.OVER in (quotes, links and links.standing)

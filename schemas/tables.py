@@ -80,6 +80,7 @@ SAMPLES = table(
     column("citations", COUNT, "Log rows kept as new citations."),
     column("duplicates", COUNT, "Log rows that repeat a citation of this sample or an earlier one."),
     column("rejected", COUNT, "Log rows that could not be read."),
+    column("ignored", COUNT, "Log rows left out by `logs.ignore_sites`; null in older rows."),
 )
 
 CITATIONS = table(
@@ -110,7 +111,7 @@ OCCURRENCES = table(
     column("cited_at", TIME, "When the citation was shown."),
     _TIME_LOGGED,
     column("ref", TEXT, "The id of the response or trace."),
-    column("labels", pa.map_(TEXT, TEXT), "`model`, `provider`, `opened` and the labels named in the settings."),
+    column("labels", pa.map_(TEXT, TEXT), "`model`, `provider`, `opened`, `source` and those named in the settings."),
     SOURCE,
     LINE,
 )

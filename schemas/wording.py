@@ -24,8 +24,10 @@ def counted(number: int, noun: str) -> str:
 
 
 def standing_in_words(kind: str, stands: KindStanding, threshold: float) -> str:
-    """A sentence on how a night's quotes or snippets stand, and on what that rests."""
+    """A sentence on how a night's quotes, snippets or links stand, and on what that rests."""
     rate, limit = "rate" if kind == Kind.QUOTE else f"rate of {kind}s", f"the {threshold * 100:g}% threshold"
+    if kind == Kind.LINK:
+        rate, limit = "share of dead links", f"the {threshold * 100:g}% limit"
     pooled = stands.pooled_rate
     if stands.standing == Standing.INCONCLUSIVE:
         judged = f"{stands.judged:,} of {counted(stands.cited, kind)} could be judged"

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from citewatch.schemas.settings.base import Section
 from citewatch.schemas.settings.fetch import FetchSettings
-from citewatch.schemas.settings.logs import LogSettings, SourceSettings
+from citewatch.schemas.settings.logs import LogSettings, SourceSettings, Targets
 
 
 class ReadSettings(Section):
@@ -75,7 +75,7 @@ class AlertSettings(Section):
     baseline_nights: PositiveInt = 14
     """How many earlier nights a jump is measured against."""
     min_jump: float = Field(default=0.02, ge=0, le=1)
-    """The least rise of the not-on-page rate that is a jump: 0.02 is 2 points."""
+    """The least rise of the not-on-page rate, or of the share of dead links, that is a jump: 0.02 is 2 points."""
     min_unreadable_jump: float = Field(default=0.10, ge=0, le=1)
     """The least rise of the unreadable share that is a jump."""
     min_site_jump: float = Field(default=0.20, ge=0, le=1)
@@ -178,7 +178,9 @@ class Settings(Section):
     """The store: a folder, or a URL such as `s3://bucket/citewatch`."""
     threshold: float = Field(default=0.10, ge=0, le=1)
     """The not-on-page rate over which to alert, as a fraction: 0.10 is 10%."""
-    notify: tuple[SecretStr, ...] = ()
+    max_dead_links: float = Field(default=0.20, ge=0, le=1)
+    """The share of dead links over which to alert, as a fraction."""
+    notify: Targets = ()
     """Apprise URLs to send alerts to."""
     secret_blocks: dict[str, str] = Field(default_factory=dict)
     """Environment variables that a flow fills from Prefect Secret blocks, as in `{LOG_TOKEN = "log-token"}`."""
@@ -198,10 +200,8 @@ class Settings(Section):
     backfill: BackfillSettings = Field(default_factory=BackfillSettings)
     workers: WorkerSettings = Field(default_factory=WorkerSettings)
 
-    @field_validator("notify", mode="before")
-    @classmethod
-    def _split_at_spaces(cls, urls: object) -> object:
-        return urls.split() if isinstance(urls, str) else urls
+    def source_named(self, name: str | None) -> SourceSettings | None:
+        return next((source for source in self.sources if source.name == name), None)
 
     @field_validator("sources")
     @classmethod

@@ -2,18 +2,23 @@
 
 import re
 from datetime import date
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, field_validator, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, SecretStr, field_validator, model_validator
 
 from citewatch.schemas.settings.base import Section
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx", "sse", "markdown")
 AUTO = "auto"
+SOURCE_LABEL = "source"  # its value is the name of the configured source
 LANGFUSE_API = "/api/public/"
 _OTHER_NAMES = {"ndjson": "jsonl", "md": "markdown", "text": "markdown", "txt": "markdown"}
 _PASSWORD_IN_URL = re.compile(r"://[^/@:]*:[^/]*@|[?&](password|token|api_?key|secret)=", re.IGNORECASE)
+
+Targets = Annotated[
+    tuple[SecretStr, ...], BeforeValidator(lambda urls: urls.split() if isinstance(urls, str) else urls)
+]
 
 
 class LogSettings(Section):
@@ -43,6 +48,8 @@ class LogSettings(Section):
     """How to read a date such as 01/02/2026. Without it, a log that leaves the order in doubt is refused."""
     labels: tuple[str, ...] = ()
     """Columns or nested paths to keep as labels, beside `model`, `provider` and `opened`."""
+    ignore_sites: tuple[str, ...] = ()
+    """Sites or hosts, such as `example.com`, whose rows are only counted. Hosts under them are included."""
 
     @field_validator("format")
     @classmethod
@@ -74,7 +81,7 @@ class LogSettings(Section):
     def _in_any_case(cls, name: object) -> object:
         return name.strip().lower() if isinstance(name, str) else name
 
-    @field_validator("labels", mode="before")
+    @field_validator("labels", "ignore_sites", mode="before")
     @classmethod
     def _split_at_commas(cls, names: object) -> object:
         return [name.strip() for name in names.split(",") if name.strip()] if isinstance(names, str) else names
@@ -91,6 +98,12 @@ class SourceSettings(LogSettings):
 
     name: str = Field(min_length=1)
     """Names the source in reports and keys its cursor. Under a new name, a source is read from its start."""
+    threshold: float | None = Field(default=None, ge=0, le=1)
+    """This source's own threshold. The default is the general one."""
+    max_dead_links: float | None = Field(default=None, ge=0, le=1)
+    """This source's own limit on dead links. The default is the general one."""
+    notify: Targets = ()
+    """Apprise URLs that get the alerts on this source, which the general targets get too."""
 
     path: str | None = None
     """Files: a file, folder or glob, local or an fsspec URL such as `s3://bucket/logs/*.jsonl.gz`."""

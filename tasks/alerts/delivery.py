@@ -9,6 +9,8 @@ from citewatch.schemas.progress import log
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.tables import DELIVERIES
 from citewatch.tasks.alerts.targets import Target, check_targets, targets_of
+from citewatch.tasks.analysis.alert_ledger import parts_of
+from citewatch.tasks.analysis.standing import source_in
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row
 
@@ -17,7 +19,7 @@ _MOST_FAILURES = 3  # in one run, before a target is left for the next
 
 def owed_alerts(store: Store, settings: Settings) -> dict[Target, dict[int, Alert]]:
     """For each target, the alerts that it has yet to accept, by number. A new target is owed the open ones."""
-    if not settings.notify:
+    if not targets_of(settings):
         return {}
     with store.views() as views:
         entries = views.rows("reports/alerts/ledger")
@@ -25,8 +27,14 @@ def owed_alerts(store: Store, settings: Settings) -> dict[Target, dict[int, Aler
     newest = {entry["key"]: entry for entry in entries}
     open_numbers = {entry["alert"] for entry in newest.values() if entry["state"] == AlertState.RAISED}
     oldest_retried = datetime.now(UTC) - timedelta(days=settings.alerts.retry_days)
+    told_of: dict[int, set[str | None]] = {}  # the sources that each message is about
+    for entry in entries:
+        for number in (entry["alert"], entry["part_of"]):
+            told_of.setdefault(number, set()).add(_source_of(entry["key"]))
 
     def is_owed(entry: Row, target: Target) -> bool:
+        if target.sources is not None and not target.sources & told_of[entry["alert"]]:
+            return False
         is_open = entry["alert"] in open_numbers
         if whole := entry["part_of"]:  # it needs a message only if it has outlasted one that the target never got
             was_told = (whole, target.fingerprint) in delivered or target.fingerprint in entry["targets"]
@@ -39,6 +47,11 @@ def owed_alerts(store: Store, settings: Settings) -> dict[Target, dict[int, Aler
         target: {entry["alert"]: _alert(entry) for entry in entries if is_owed(entry, target)}
         for target in targets_of(settings)
     }
+
+
+def _source_of(key: str) -> str | None:
+    rule, _, name = key.partition(":")
+    return name if rule in ("source_down", "source_silent") else source_in(parts_of(key)[2])
 
 
 def undelivered_count(store: Store, settings: Settings) -> int:

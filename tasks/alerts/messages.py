@@ -49,6 +49,8 @@ def describe(case: RuleInput, change: StateChange, run_day: date, parts: Sequenc
 def _title(case: RuleInput, change: StateChange) -> str:
     rule, evidence = case.rule, case.evidence
     what = _SCOPES[rule.scope].format(measure=rule.measure.words, name=plain_text(evidence.subject.name))
+    if source := case.settings.source_named(evidence.subject.source):
+        what = f"{rule.measure.words} of the source {plain_text(source.name)}"
     if evidence.subject.kind == Kind.SNIPPET:
         what += " (snippets)"
     subject, share = what[0].upper() + what[1:], percent(_shown(case).share, 1)
@@ -61,7 +63,7 @@ def _title(case: RuleInput, change: StateChange) -> str:
     if rule.scope == "site":
         return f"One site went bad: {what} is {share}"
     if not rule.least_rise:
-        return f"{subject} is {share}, over the {case.limit * 100:g}% threshold"
+        return f"{subject} is {share}, over the {case.limit * 100:g}% {rule.measure.limit_word}"
     if has_risen(case):
         return f"{subject} jumped from {percent(evidence.baseline.share, 1)} to {share}"
     return f"{subject} is {share}, over {case.limit * 100:g}%"
@@ -124,8 +126,11 @@ def _behind(case: RuleInput) -> Iterator[str]:
             yield f"{heading} behind it: {', '.join(named)}."
     if rule.scope != "label" and case.evidence.night.count:
         site = name if rule.scope == "site" else None
-        reasons = views.rows("reports/alerts/reasons", kind=kind, verdict=measure, site=site, most=_MOST_NAMED)
-        yield "Outcomes: " + ", ".join(f"{plain_text(row['outcome'])} {row['citations']:,}" for row in reasons) + "."
+        night = case.recent.last.day
+        reasons = views.rows(
+            "reports/alerts/reasons", night=night, kind=kind, measure=measure, site=site, most=_MOST_NAMED
+        )
+        yield "Outcomes: " + ", ".join(f"{plain_text(row['outcome'])} {row['count']:,}" for row in reasons) + "."
 
 
 def plain_text(text: str, most_chars: int = 80) -> str:

@@ -1,5 +1,6 @@
 """A run's alerts: decides what changed, commits that, and only then delivers it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime
@@ -12,7 +13,7 @@ from citewatch.schemas.tables import ALL_ALERTS
 from citewatch.tasks.alerts import recovery, rules
 from citewatch.tasks.alerts.delivery import deliver_owed, send_unrecorded
 from citewatch.tasks.alerts.messages import describe
-from citewatch.tasks.alerts.operational import operational_news, rechecks_alert, run_failed, scores_alert
+from citewatch.tasks.alerts.operational import operational_news, rechecks_alert, run_failed, scores_alert, silence_news
 from citewatch.tasks.alerts.targets import targets_of
 from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange
 from citewatch.tasks.analysis.nights import Night, read_nights, recent_nights
@@ -33,10 +34,9 @@ def send_alerts(store: Store, settings: Settings, day: date, result: RunResult) 
         days = {row["sample"]: row["day"] for row in views.rows("steps/samples/live")}
         ledger, cursors = Ledger.read(views), views.snapshot.cursors
     last_number, newest = ledger.entries, max(days, default=0)
-    news = [
-        (StateChange(alert.key, alert.state, newest, day), _with_line(alert, f"Run of {day}."))
-        for alert in operational_news(settings, day, result, max(days.values(), default=None), ledger)
-    ]
+    troubles = operational_news(settings, day, result, max(days.values(), default=None), ledger)
+    troubles += silence_news(settings, result, _sources_heard(store, settings, day, days), ledger)
+    news = [(StateChange(each.key, each.state, newest, day), _with_line(each, f"Run of {day}.")) for each in troubles]
     nights = read_nights(store)
     due = _due(nights, cursors, day, result)
     for night, is_latest in due:
@@ -50,6 +50,15 @@ def send_alerts(store: Store, settings: Settings, day: date, result: RunResult) 
     store.commit("alert", [entries], cursors=_cursors_after(nights) if due and result.is_published else None)
     deliver_owed(store, settings)
     return [alert for change, alert in news if change.part_of is None]
+
+
+def _sources_heard(store: Store, settings: Settings, day: date, run_days: Mapping[int, date]) -> set[str | None]:
+    """The sources that have brought citations within the quiet days."""
+    lately = {sample for sample, run_day in run_days.items() if (day - run_day).days < settings.alerts.quiet_days}
+    if not (settings.sources and lately):
+        return set()
+    with store.views(lately) as views:
+        return {row["source"] for row in views.rows("reports/alerts/sources_heard")}
 
 
 def _due(nights: list[Night], cursors: Mapping[str, str], day: date, result: RunResult) -> list[tuple[Night, bool]]:
@@ -107,7 +116,7 @@ def alert_failure(settings: Settings, day: date, message: str) -> list[Alert]:
     alert = _with_run(run_failed(settings, message), settings, day)
     try:
         store = Store(settings.store)
-        if not (settings.notify or store.snapshot().number):  # a first try that went wrong leaves no store behind
+        if not (targets_of(settings) or store.snapshot().number):  # a first try that went wrong leaves no store behind
             return [alert]
         is_news = _record_if_new(store, settings, day, alert)
     except Exception:  # whatever broke the run may break the store too
@@ -138,7 +147,7 @@ def _rate_news(
 ) -> Iterator[list[_News]]:
     """What the last of these nights changes. The changes of each list share the message of its first."""
     with recent_nights(store.published(), settings.alerts, nights) as recent:
-        recent.views.execute("reports/alerts/count_labels")
+        recent.views.execute("reports/alerts/count_labels", only=None)
         weighed = weigh(recent, settings.alerts, rules.histories(ledger, recent))
         ceiling = recovery.ceiling_of_quotes if may_end else None
         for (case, change), *parts in _by_cause(list(rules.decide(recent, weighed, settings, ledger, ceiling=ceiling))):
@@ -149,11 +158,16 @@ def _by_cause(decisions: list[rules.Decision]) -> list[list[rules.Decision]]:
     """Groups the changes that go the same way in one measure and kind.
 
     An alert that had its own message also ends with one, as a target may hold an incident open under its key.
+    A source over its limit always has its own message, and if it is the only one, the rest is told in that.
     """
     groups: list[list[rules.Decision]] = []
     first_of_cause: dict[tuple[str, ...], list[rules.Decision]] = {}
-    for case, change in decisions:
-        cause = (case.rule.measure.id, case.evidence.subject.kind, change.state)
+    sources_over = Counter(_cause_of(*each) for each in decisions if _is_source_over(*each))
+    for case, change in sorted(decisions, key=lambda each: not _is_source_over(*each)):
+        cause = _cause_of(case, change)
+        if _is_source_over(case, change) and sources_over[cause] > 1:
+            groups.append([(case, change)])
+            continue
         had_message = change.state != AlertState.RAISED and case.ledger.changes[change.key][-2].part_of is None
         if had_message or cause not in first_of_cause:
             groups.append([(case, change)])
@@ -161,6 +175,14 @@ def _by_cause(decisions: list[rules.Decision]) -> list[list[rules.Decision]]:
         else:
             first_of_cause[cause].append((case, change))
     return groups
+
+
+def _cause_of(case: rules.RuleInput, change: StateChange) -> tuple[str, ...]:
+    return case.rule.measure.id, case.evidence.subject.kind, change.state
+
+
+def _is_source_over(case: rules.RuleInput, change: StateChange) -> bool:
+    return case.is_on_a_sources_limit and change.state == AlertState.RAISED
 
 
 def _numbered(message: list[_News], number: int, *, is_restated: bool) -> list[_News]:

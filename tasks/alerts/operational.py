@@ -35,6 +35,24 @@ def operational_news(
     return news
 
 
+def silence_news(settings: Settings, result: RunResult, heard: set[str | None], ledger: Ledger) -> list[Alert]:
+    """The alerts that began or ended on sources that are silent while others go on. `heard` are those that are not."""
+    names = {source.name for source in settings.sources}
+    news = []
+    for key in ledger.open_keys():
+        rule, _, name = key.partition(":")
+        if rule == "source_silent" and (name in heard or name not in names):
+            ending = "brings citations again" if name in names else "is no longer configured"
+            news.append(_recovered(key, f"the source {plain_text(name)} {ending}"))
+    if heard & names:
+        for name in sorted(names - heard - {down.source for down in result.sources_down}):
+            if not ledger.raised(key := f"source_silent:{name}"):
+                days = counted(settings.alerts.quiet_days, "day")
+                body = f"Only the others brought citations in {days}. Check that its product still writes its log."
+                news.append(Alert(key, f"The source {plain_text(name)} has fallen silent", body))
+    return news
+
+
 def run_failed(settings: Settings, message: str) -> Alert:
     body = f"{_cause(settings, message)}\nWhat was committed is whole. The next run goes on from there."
     return Alert("run_failed", "The nightly run failed", body)

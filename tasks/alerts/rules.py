@@ -13,8 +13,10 @@ from citewatch.tasks.analysis.standing import (
     Evidence,
     Subject,
     Windows,
+    max_dead_links_of,
     passes_exact_test_of_rise,
     standing,
+    threshold_of,
     threshold_windows,
 )
 
@@ -27,14 +29,16 @@ class Measure:
     words: str
     limit: Callable[[Settings, Subject], float]
     remark: str = ""  # ends each message that raises an alert on it
+    limit_word: str = "threshold"
 
 
-NOT_ON_PAGE = Measure("not_on_page", "the not-on-page rate", lambda settings, _: settings.threshold)
+NOT_ON_PAGE = Measure("not_on_page", "the not-on-page rate", threshold_of)
+DEAD_LINKS = Measure("dead_links", "the share of dead links", max_dead_links_of, limit_word="limit")
 UNREADABLE = Measure(
     "unreadable",
     "the unreadable share",
     lambda *_: 0.5,
-    "This is about fetching. A page that we could not read neither confirms nor refutes a quote.",
+    "This is about fetching, dead links aside. A page that we could not read neither confirms nor refutes a quote.",
 )
 
 
@@ -70,6 +74,10 @@ class RuleInput:
     @property
     def least_rise(self) -> float:
         return float(getattr(self.settings.alerts, self.rule.least_rise)) if self.rule.least_rise else 0
+
+    @property
+    def is_on_a_sources_limit(self) -> bool:
+        return not self.rule.least_rise and self.settings.source_named(self.evidence.subject.source) is not None
 
     def open_alerts(self, scope: str, name: str = "") -> dict[AlertRule, StateChange]:
         """The open alerts on this measure and kind, for one subject."""
@@ -128,20 +136,41 @@ def _site_became_unreadable(case: RuleInput) -> bool:
 def _label_is_news(case: RuleInput) -> bool:
     """While an overall alert is open, a label needs an alert of its own only if it is clearly worse than the whole."""
     evidence, bounds = case.evidence, case.settings.alerts
-    watched = bounds.labels is None or evidence.subject.name.partition("=")[0] in bounds.labels
+    source = case.settings.source_named(evidence.subject.source)
+    is_the_whole = case.settings.sources == (source,) and case.limit == case.rule.measure.limit(
+        case.settings, case.overall.subject
+    )
+    if source and is_the_whole and not source.notify:
+        return False
+    if case.is_on_a_sources_limit:
+        return True
+    watched = source or bounds.labels is None or evidence.subject.name.partition("=")[0] in bounds.labels
     if not watched or evidence.pool.of < bounds.min_label_citations:
         return False
     is_told = any(case.rule.least_rise or not rule.least_rise for rule in case.open_alerts("all"))
     return not is_told or (evidence.jump_floor or 0) > (case.overall.night.share or 0)
 
 
+def _label_over_limit(case: RuleInput) -> bool:
+    return _over_limit(case) and _label_is_news(case)
+
+
+def _label_jumped(case: RuleInput) -> bool:
+    return _jumped(case) and _label_is_news(case)
+
+
 # In order: a later rule keeps quiet about what an earlier one has just said, or is named in its message.
 RULES = (
     AlertRule("threshold", NOT_ON_PAGE, "all", _over_limit),
     AlertRule("jump", NOT_ON_PAGE, "all", _jumped, "min_jump"),
-    AlertRule("label_threshold", NOT_ON_PAGE, "label", lambda case: _over_limit(case) and _label_is_news(case)),
-    AlertRule("label_jump", NOT_ON_PAGE, "label", lambda case: _jumped(case) and _label_is_news(case), "min_jump"),
+    AlertRule("label_threshold", NOT_ON_PAGE, "label", _label_over_limit),
+    AlertRule("label_jump", NOT_ON_PAGE, "label", _label_jumped, "min_jump"),
     AlertRule("site", NOT_ON_PAGE, "site", _site_went_bad, "min_site_jump"),
+    AlertRule("dead_links", DEAD_LINKS, "all", _over_limit),
+    AlertRule("dead_links_jump", DEAD_LINKS, "all", _jumped, "min_jump"),
+    AlertRule("dead_links_label", DEAD_LINKS, "label", _label_over_limit),
+    AlertRule("dead_links_label_jump", DEAD_LINKS, "label", _label_jumped, "min_jump"),
+    AlertRule("dead_links_site", DEAD_LINKS, "site", _site_went_bad, "min_site_jump"),
     AlertRule("unreadable", UNREADABLE, "all", _jumped, "min_unreadable_jump", has_limit=True),
     AlertRule("site_unreadable", UNREADABLE, "site", _site_became_unreadable, "min_site_jump"),
 )

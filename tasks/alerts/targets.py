@@ -22,6 +22,7 @@ _STRETCH_ROUNDS = 100_000  # so that a fingerprint does not give away a weak pas
 class Target:
     position: int
     url: SecretStr
+    sources: frozenset[str] | None = None  # if set, it gets the alerts on these sources only
 
     def __str__(self) -> str:
         scheme = _SCHEME.match(self.url.get_secret_value())
@@ -56,7 +57,10 @@ class Target:
 
 def targets_of(settings: Settings) -> list[Target]:
     """The targets that the settings name. A URL that is given twice is one target."""
-    return [Target(position, url) for position, url in enumerate(dict.fromkeys(settings.notify), start=1)]
+    found: dict[SecretStr, frozenset[str] | None] = dict.fromkeys(settings.notify)
+    for url in (url for source in settings.sources for url in source.notify):
+        found.setdefault(url, frozenset(source.name for source in settings.sources if url in source.notify))
+    return [Target(position, *each) for position, each in enumerate(found.items(), start=1)]
 
 
 def check_targets(settings: Settings) -> list[str]:

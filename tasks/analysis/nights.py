@@ -76,4 +76,5 @@ def recent_nights(store: Store, settings: AlertSettings, nights: Sequence[Night]
         views.attach("night_samples", pa.Table.from_pylist(rows))
         load_night_counts(views, nights[-1].samples)
         views.execute("reports/alerts/count_sites", night=nights[-1].day)
+        views.execute("reports/alerts/count_links")
         yield RecentNights(views, nights)

@@ -16,12 +16,11 @@ import orjson
 
 from citewatch.schemas.alerts import AlertState, Standing
 from citewatch.schemas.settings import AlertSettings, Settings
-from citewatch.schemas.summaries import LEAST_JUDGED, KindStanding, Rate
-from citewatch.schemas.verdicts import Kind, Verdict
-from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange, key_of
-from citewatch.tasks.analysis.nights import Night, RecentNights, recent_nights
+from citewatch.schemas.settings.logs import SOURCE_LABEL
+from citewatch.schemas.summaries import LEAST_JUDGED, Rate
+from citewatch.tasks.analysis.alert_ledger import StateChange
+from citewatch.tasks.analysis.nights import RecentNights
 from citewatch.tasks.analysis.summary import with_rates
-from citewatch.warehouse.store import Store
 
 # All tests share one budget of false alarms. The threshold on the whole takes the risk that the settings name, and
 # spends little of it while the rate is well under. A test for a jump runs its full risk on every steady night, and
@@ -32,10 +31,30 @@ _FEW_TRIALS = 100
 
 
 class Subject(NamedTuple):
-    measure: str  # what is counted: `not_on_page` or `unreadable`
-    kind: str  # `quote` or `snippet`
+    measure: str  # what is counted: `not_on_page`, `unreadable` or `dead_links`
+    kind: str  # `quote` or `snippet`; for dead links, `link`
     scope: str  # `all`, `label` or `site`
     name: str  # empty, `model=small` or `example.com`
+
+    @property
+    def source(self) -> str | None:
+        return source_in(self.name) if self.scope == "label" else None
+
+
+def source_in(name: str) -> str | None:
+    """The source that a subject's name, such as `source=app`, stands for."""
+    label, _, value = name.partition("=")
+    return value if label == SOURCE_LABEL else None
+
+
+def threshold_of(settings: Settings, subject: Subject) -> float:
+    source = settings.source_named(subject.source)
+    return settings.threshold if source is None or source.threshold is None else source.threshold
+
+
+def max_dead_links_of(settings: Settings, subject: Subject) -> float:
+    source = settings.source_named(subject.source)
+    return settings.max_dead_links if source is None or source.max_dead_links is None else source.max_dead_links
 
 
 class NightCount(NamedTuple):
@@ -190,32 +209,3 @@ def _is_provably_over(evidence: Evidence, limit: float, settings: AlertSettings)
     return proves(night, evidence.night_floor) or (
         span_is_over and (proves(span, evidence.span_floor) or proves(evidence.pool, evidence.pool_floor))
     )
-
-
-def kind_standings(store: Store, settings: Settings, nights: Sequence[Night]) -> dict[str, KindStanding]:
-    """How each kind of citation stands on the last of these nights."""
-    with store.views() as views:
-        ledger = Ledger.read(views)
-    histories = [
-        threshold_windows(
-            Subject(Verdict.NOT_ON_PAGE, kind, "all", ""),
-            ledger.changes.get(key_of("threshold", kind, ""), []),
-            nights[-1].day,
-        )
-        for kind in (Kind.QUOTE.value, Kind.SNIPPET.value)
-    ]
-    with recent_nights(store, settings.alerts, nights) as recent:
-        weighed = {evidence.subject: evidence for evidence in weigh(recent, settings.alerts, histories)}
-    found = {}
-    for evidence in (weighed[history.subject] for history in histories):
-        span = span_of(evidence.counts)
-        if cited := span[0].trials + span[0].untried:
-            stands = standing(evidence, settings.threshold, settings.alerts)
-            found[evidence.subject.kind] = KindStanding(stands, span[0].trials, cited, len(span), evidence.span)
-    return found
-
-
-def overall_standing(standings: dict[str, KindStanding]) -> Standing:
-    """Over if any kind is, and otherwise that of the quotes, or else of the snippets."""
-    each = [kind.standing for kind in standings.values()]
-    return Standing.OVER if Standing.OVER in each else next(iter(each), Standing.NO_DATA)

@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from citewatch.schemas.identities import citation_id, digest, sample_sha256
 from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Recognised, Reject, SourceDown
 from citewatch.schemas.progress import Progress, log
+from citewatch.schemas.settings.logs import SOURCE_LABEL
 from citewatch.schemas.tables import CITATION_CLAIMS, CITATIONS, COUNT, OCCURRENCES, REJECTS, SAMPLES, TEXT
 from citewatch.tasks.sites import host_of, site_of_host
 from citewatch.warehouse.store import ConflictError, Store
@@ -43,7 +44,7 @@ _DETAIL_SCHEMA = pa.schema(
 
 @dataclass(frozen=True)
 class Frozen:
-    """What one reading of the logs gave. Rows read = citations + duplicates + rejected."""
+    """What one reading of the logs gave. Rows read = citations + duplicates + rejected + ignored."""
 
     sample: int | None  # None when no citation was new
     sample_sha256: str
@@ -52,6 +53,7 @@ class Frozen:
     rejected: int
     sources_down: tuple[SourceDown, ...]
     recognised: tuple[Recognised, ...] = ()
+    ignored: int = 0
 
 
 @dataclass
@@ -63,6 +65,7 @@ class _Spool:
     rejects_file: Path
     rows: int = 0
     rejected: int = 0
+    ignored: int = 0
     days: set[date] = field(default_factory=set)
     has_timeless_rows: bool = False
     has_claims: bool = False
@@ -97,6 +100,7 @@ def _commit_new_rows(store: Store, views: Views, spool: _Spool, day: date, archi
         citations=count,
         duplicates=spool.rows - count,
         rejected=spool.rejected,
+        ignored=spool.ignored,
         sources_down=tuple(spool.sources_down),
         recognised=tuple(spool.recognised),
     )
@@ -129,6 +133,9 @@ def _spool_rows(items: Iterable[LogItem], day: date, folder: Path) -> _Spool:
             rows, details, rejects = [], [], []
             for item in batch:
                 match item:
+                    case LogRow() if item.is_ignored:
+                        keys.next(item)  # so that ignoring a site leaves the keys of the later rows as they were
+                        spool.ignored += 1
                     case LogRow():
                         rows.append(_spooled(item, spool, keys.next(item), day))
                         if item.claims or item.alternatives or item.tied_by_guess:
@@ -155,6 +162,8 @@ def _spool_rows(items: Iterable[LogItem], day: date, folder: Path) -> _Spool:
             progress.advance(len(rows) + len(rejects))
     if spool.rejected > _REJECTS_SHOWN:
         log.warning("%d more rows were rejected.", spool.rejected - _REJECTS_SHOWN)
+    if spool.ignored and not spool.rows:
+        log.warning("All %d rows are on the sites of logs.ignore_sites.", spool.ignored)
     return spool
 
 
@@ -194,7 +203,8 @@ def _spooled(row: LogRow, spool: _Spool, content_key: str, run_day: date) -> tup
         content_key,
         citation_id(row.url, row.quote, day),
         row.ref,
-        row.labels,
+        # The source is no part of the content key: a renamed one is read again, and must add nothing.
+        row.labels | {SOURCE_LABEL: row.source_name} if row.source_name else row.labels,
         row.source,
         row.line,
         day,

@@ -30,6 +30,7 @@ from citewatch.tasks.ingest.streams import Streams
 from citewatch.tasks.ingest.times import AmbiguousDateError, TimeReader
 from citewatch.tasks.ingest.values import listed, text, unpacked
 from citewatch.tasks.ingest.walk import Walk
+from citewatch.tasks.sites import entry_for, host_of
 
 Records = Iterable[tuple[int, object]]  # each with the line on which it starts
 
@@ -42,6 +43,7 @@ class RowReader:
         self._settings = settings
         if settings.provider:
             shapes_of(settings.provider)  # refuses an unknown name
+        self._ignored = dict.fromkeys(map(_host_pattern, settings.ignore_sites), True)
         self._reread = reread
         self._fields = Fields(settings)
         self._streams = Streams()
@@ -132,6 +134,10 @@ class RowReader:
             row.tied_by_guess, row.site = citation.tied_by_guess, citation.site
         if context.document:
             row.document = "\n\n".join(_texts_in(context.document)) or None
+        if self._ignored:
+            # A quote that may be on an ignored page cannot be judged by its other pages alone.
+            hosts = (row.site or "", *map(host_of, (url, *row.alternatives)))
+            row.is_ignored = any(entry_for(host, self._ignored) for host in hosts)
         return row
 
     def _time_of(self, logged: tuple[object, ...], line: int) -> datetime | None:
@@ -165,6 +171,15 @@ class RowReader:
         reject = Reject(self.source, line, cause, row_digest)
         self.summary.first_reject = self.summary.first_reject or reject
         return reject
+
+
+def _host_pattern(site: str) -> str:
+    """An entry of `ignore_sites`, in the spelling of hosts."""
+    name = site.strip().removeprefix("*.")
+    host = host_of(name if "://" in name else f"http://{name}")
+    if not host or "/" in name.rpartition("://")[2].rstrip("/"):
+        raise BadInputError(f"The setting ignore_sites takes whole sites or hosts, such as example.com, not {site!r}.")
+    return f"*.{host}" if site.strip().startswith("*.") else host
 
 
 def _digest(record: object) -> str:

@@ -1,7 +1,7 @@
 """Writes the run's figures in Prometheus's text format, for node_exporter's text-file collector."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -14,7 +14,7 @@ from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.summaries import NightSummary
+from citewatch.schemas.summaries import KindStanding, NightSummary, SourceStanding
 from citewatch.tasks.analysis.alert_ledger import Ledger
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
@@ -61,7 +61,7 @@ def _measure(store: Store, result: RunResult | None, undelivered: int) -> Iterat
     now = int(time.time())
     status = result.exit_status if result else CitewatchError.exit_status
     yield _gauge("last_run_timestamp_seconds", "When the last run ended.", now)
-    yield _gauge("last_run_exit_status", "0 fine, 1 over the threshold, 3 stopped by the gate, 4 unfinished.", status)
+    yield _gauge("last_run_exit_status", "0 fine, 1 over a limit, 3 stopped by the gate, 4 unfinished.", status)
     if status <= 1:
         yield _last_success(now)
     if result is None:
@@ -77,6 +77,8 @@ def _measure(store: Store, result: RunResult | None, undelivered: int) -> Iterat
     yield _gauge("undelivered_alerts", "Deliveries that wait for another try.", undelivered)
     if result.night:
         yield from _figures(result.night, result.threshold)
+        yield from _dead_links(result.night, result.max_dead_links)
+        yield from _sources(result.night)
 
 
 def _figures(night: NightSummary, threshold: float) -> Iterator[Metric]:
@@ -84,6 +86,7 @@ def _figures(night: NightSummary, threshold: float) -> Iterator[Metric]:
     day = datetime(night.day.year, night.day.month, night.day.day, tzinfo=UTC).timestamp()
     bounds = {"low": rate.low, "high": rate.high}
     rows = {"citation": night.citations, "duplicate": night.duplicates, "rejected": night.rejected}
+    rows["ignored"] = night.ignored
     yield _gauge("sample_day_timestamp_seconds", "The start of the newest published night's day.", day)
     yield _gauges("log_rows", "The night's log rows.", "fate", rows)
     yield _gauges("citations", "The night's citations.", "verdict", night.verdicts)
@@ -94,6 +97,36 @@ def _figures(night: NightSummary, threshold: float) -> Iterator[Metric]:
     yield _gauge("over_threshold", "1 when the rate is over it by the alert rule.", night.standing == Standing.OVER)
     is_inconclusive = night.standing == Standing.INCONCLUSIVE
     yield _gauge("inconclusive", "1 when too few quotes could be judged to tell.", is_inconclusive)
+
+
+def _dead_links(night: NightSummary, limit: float) -> Iterator[Metric]:
+    rate, links = night.dead_link_rate, night.links
+    health = {"dead": rate.count, "alive": rate.of - rate.count, "neither": sum(links.neither.values())}
+    bounds = {"low": rate.low, "high": rate.high}
+    yield _gauges("links", "The night's distinct URLs.", "health", health)
+    yield _gauges("dead_links", "The dead ones.", "outcome", links.dead)
+    yield _gauge("dead_link_ratio", "The dead among the dead and the alive; absent when there is neither.", rate.share)
+    yield _gauges("dead_link_interval_ratio", "The ends of its 95% interval.", "end", bounds)
+    yield _gauge("max_dead_links_ratio", "The limit on dead links.", limit)
+    yield _gauge(
+        "over_max_dead_links", "1 when they are over it by the alert rule.", _is_over(night.dead_link_standing)
+    )
+
+
+def _sources(night: NightSummary) -> Iterator[Metric]:
+    figures: dict[str, Callable[[SourceStanding], float | None]] = {
+        "not_on_page_ratio": lambda source: source.not_on_page_rate.share,
+        "over_threshold": lambda source: source.standing == Standing.OVER,
+        "dead_link_ratio": lambda source: source.dead_link_rate.share,
+        "over_max_dead_links": lambda source: _is_over(source.dead_link_standing),
+    }
+    for name, figure in figures.items():
+        values = {source: figure(stands) for source, stands in night.sources.items()}
+        yield _gauges(f"source_{name}", f"As citewatch_{name}, for each configured source.", "source", values)
+
+
+def _is_over(stands: KindStanding | None) -> bool:
+    return stands is not None and stands.standing == Standing.OVER
 
 
 def _last_success(timestamp_s: int) -> Metric:

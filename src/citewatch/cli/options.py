@@ -26,6 +26,9 @@ max_wait = click.option(
 threshold = click.option(
     "--threshold", type=float, metavar="SHARE", help="Alert over this not-on-page rate. [default: 0.10]"
 )
+max_dead_links = click.option(
+    "--max-dead-links", type=float, metavar="SHARE", help="Alert over this share of dead links. [default: 0.20]"
+)
 notify = click.option(
     "--notify",
     multiple=True,

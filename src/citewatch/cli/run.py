@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @options.out
 @options.as_json
 @options.threshold
+@options.max_dead_links
 @options.notify
 @options.allow_private
 @options.max_wait
@@ -45,7 +46,7 @@ def run(logs: tuple[str, ...], as_json: bool, **given: Any) -> int:
 
 
 def result_lines(result: "RunResult") -> Iterator[str]:
-    from citewatch.cli.summary_text import standing_lines, summary_lines
+    from citewatch.cli.summary_text import limit_lines, standing_lines, summary_lines
     from citewatch.schemas.wording import percent, rate_in_words
 
     if result.stopped_by:
@@ -66,6 +67,7 @@ def result_lines(result: "RunResult") -> Iterator[str]:
         yield from summary_lines(night, source)
         may_be_calm = result.is_new and result.exit_status == 0
         yield from ("", *standing_lines(night.standings, result.threshold, may_be_calm=may_be_calm))
+        yield from limit_lines(night, result.max_dead_links)
     elif not result.citations:
         yield "No citations have arrived yet."
     for each in result.restated:

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 
-from citewatch.cli.terminal import coloured
+from citewatch.cli.terminal import coloured, inert
 from citewatch.schemas.alerts import Standing
-from citewatch.schemas.summaries import KindStanding, Totals
+from citewatch.schemas.summaries import KindStanding, NightSummary, Totals
 from citewatch.schemas.verdicts import VERDICT_OF, Kind, Outcome, Verdict
 from citewatch.schemas.wording import counted, percent, rate_in_words, standing_in_words
 
 _COLOURS = {Standing.UNDER: "green", Standing.OVER: "red"}
+_MOST_NAMED = 3
 
 
 def summary_lines(summary: Totals, source: str) -> Iterator[str]:
     """`source` says which samples these are."""
     read = f"{counted(summary.duplicates, 'duplicate')}, {counted(summary.rejected, 'rejected row')}"
+    read += f", {summary.ignored:,} on ignored sites" if summary.ignored else ""
     yield f"{counted(summary.citations, 'citation')} ({read}), {source}"
     yield from _section("Was the quote on the page?", _attribution(summary))
+    yield from _section("Does the link lead anywhere?", _links(summary))
     yield from _section("Could we read the page?", _reading(summary))
     yield from _section("Not judged", _refusals(summary))
     yield from _section("On the page, by the citation's age", _ages(summary))
@@ -30,6 +33,25 @@ def standing_lines(standings: dict[str, KindStanding], threshold: float, *, may_
     for kind, stands in standings.items():
         colour = _COLOURS.get(stands.standing, "yellow") if may_be_calm or stands.standing != Standing.UNDER else None
         yield coloured(standing_in_words(kind, stands, threshold), colour, bold=True)
+
+
+def limit_lines(night: NightSummary, max_dead_links: float) -> Iterator[str]:
+    """How the dead links stand, and each source. A lone source has lines only where it is over its own limits."""
+    links = night.dead_link_standing
+    if links and (links.standing != Standing.INCONCLUSIVE or not night.standings):
+        yield _red_if_over(standing_in_words(Kind.LINK, links, max_dead_links), links)
+    for name, source in night.sources.items():
+        if len(night.sources) > 1 or source.is_over:
+            rates = f"not on the page {rate_in_words(source.not_on_page_rate)}"
+            yield f"Source {inert(name)}: {rates}, dead links {rate_in_words(source.dead_link_rate)}"
+            for kind, stands in source.standings.items():
+                yield "  " + _red_if_over(standing_in_words(kind, stands, source.threshold), stands)
+            if (own := source.dead_link_standing) and own.standing in (Standing.OVER, Standing.OVER_UNPROVEN):
+                yield "  " + _red_if_over(standing_in_words(Kind.LINK, own, source.max_dead_links), own)
+
+
+def _red_if_over(sentence: str, stands: KindStanding) -> str:
+    return coloured(sentence, "red", bold=True) if stands.standing == Standing.OVER else sentence
 
 
 def _section(heading: str, lines: Iterator[str]) -> Iterator[str]:
@@ -56,6 +78,21 @@ def _attribution(summary: Totals) -> Iterator[str]:
             yield f"  without provider artefacts: {rate_in_words(rates.without_artefacts)}"
     if summary.found_elsewhere:
         yield f"Found on another page, and still counted as failures: {summary.found_elsewhere:,}"
+
+
+def _links(summary: Totals) -> Iterator[str]:
+    links = summary.links
+    yield f"Dead links: {rate_in_words(summary.dead_link_rate)}"
+    for heading, outcomes in (("dead", links.dead), ("neither dead nor alive", links.neither)):
+        if outcomes:
+            yield f"  {heading}: " + ", ".join(f"{outcome} {count:,}" for outcome, count in outcomes.items())
+    for heading, rates in (("site", links.by_site), *links.by_label.items()):
+        worst = [f"{inert(name)} {rate.count:,} of {rate.of:,}" for name, rate in rates.items()][:_MOST_NAMED]
+        if len(rates) > 1:
+            yield f"  by {inert(heading)}: {', '.join(worst)}"
+    if redirects := links.neither.get(Outcome.PROVIDER_REDIRECT):
+        yield f"Not fetched: {counted(redirects, 'link')} through Gemini's redirects."
+        yield "With the setting fetch.follow_provider_redirects, the publishers' pages would be fetched and checked."
 
 
 def _reading(summary: Totals) -> Iterator[str]:

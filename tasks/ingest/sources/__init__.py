@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from citewatch.schemas.errors import CitewatchError
-from citewatch.schemas.log_rows import LogItem, SourceDown
+from citewatch.schemas.log_rows import LogItem, LogRow, SourceDown
 from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest.sources import endpoint, file_set, sql
 from citewatch.tasks.ingest.sources.credentials import without_secrets
@@ -39,7 +39,10 @@ def pull_sources(
     that was read, and the others go on."""
     for source in sources:
         try:
-            yield from _PULL[source.kind](source, source.over(settings), cursors.get(source.name), day)
+            for item in _PULL[source.kind](source, source.over(settings), cursors.get(source.name), day):
+                if isinstance(item, LogRow):
+                    item.source_name = source.name
+                yield item
         except Exception as error:  # Each driver and kind of storage has errors of its own.
             cause = str(error) if isinstance(error, CitewatchError) else f"{type(error).__name__}: {error}"
             yield SourceDown(source.name, without_secrets(cause, source).strip().partition("\n")[0][:_MAX_CAUSE_CHARS])

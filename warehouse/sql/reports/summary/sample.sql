@@ -1,1 +1,2 @@
-SELECT sample, sample_sha256, run_day AS day, citations, duplicates, rejected FROM samples;
+SELECT sample, sample_sha256, run_day AS day, citations, duplicates, rejected, coalesce(ignored, 0) AS ignored
+FROM samples;
