@@ -97,6 +97,8 @@ class Fetcher:
                 answer = await self._visit(url, chain)
                 onward = _onward(answer, url, chain)
                 if onward is None:
+                    if is_provider_redirect(url) and not answer.failure and (answer.status or 0) < 300:
+                        raise FetchError(Outcome.PROVIDER_REDIRECT, "the provider's redirect led to no other page")
                     return answer
                 chain.redirect(url, answer.headers, onward)
                 url = onward
@@ -115,7 +117,8 @@ class Fetcher:
             raise FetchError(Outcome.PROVIDER_REDIRECT, detail)
         origin = origin_of(url)
         host, refusal = self._hosts[origin], None
-        if chain.is_page and self._settings.robots:
+        # The user has opted in to this one hop, which its host's robots.txt forbids. The publisher's applies next.
+        if chain.is_page and self._settings.robots and not is_provider_redirect(url):
             rules = self._robots.get(origin) or await self._fetch_robots(origin, host, chain.for_robots(origin))
             refusal, longest_s = rules.refusal(url, self._token), self._settings.max_crawl_delay_s
             host.crawl_delay_s = min(rules.crawl_delay_s(self._token), math.inf if longest_s is None else longest_s)

@@ -93,6 +93,27 @@ def test_a_providers_redirect_is_fetched_only_on_request(web):
     assert {reply.body for reply in fetch_many(opted_in, urls)} == {b"page"}
 
 
+def test_opting_in_passes_the_redirect_hosts_robots_for_that_one_hop(web):
+    host = "http://vertexaisearch.cloud.google.com"
+    web.serve(f"{host}/robots.txt", Resource("User-agent: *\nDisallow: /"))
+    web.serve("http://a.test/robots.txt", Resource("User-agent: *\nDisallow: /closed"))
+    answers = {
+        "open": redirect(web.serve("http://a.test/open", "page")),
+        "closed": redirect(web.serve("http://a.test/closed", "page")),
+        "own": redirect(web.serve(f"{host}/other", "page")),
+        "notice": "This is not the publisher's page.",
+    }
+    urls = [web.serve(f"{host}/grounding-api-redirect/{name}", answer) for name, answer in answers.items()]
+    settings = web.fetch_settings(resolve={"*": f"127.0.0.1:{web.port}"}, follow_provider_redirects=True, robots=True)
+    assert {reply.url.rpartition("/")[2]: reply.failure for reply in fetch_many(settings, urls)} == {
+        "open": None,
+        "closed": "robots_disallowed",
+        "own": "robots_disallowed",
+        "notice": "provider_redirect",
+    }
+    assert not web.visits_to("http://a.test/closed")
+
+
 def meta(content):
     return f'<meta http-equiv="refresh" content="{content}">'
 
