@@ -73,6 +73,7 @@ class Totals:
     by_age: list[AgeBucket]
     opened: OpenedRates
     found_elsewhere: int  # of the headline's failures, those whose quote is on another page
+    without_second_look: int = 0  # misses whose page was not rendered, or whose next page could not be read
     link_health: dict[str, int]  # bare links: "readable", or the reason why not
     dead_link_rate: Rate = field(default_factory=Rate)  # dead among the dead and the alive, over distinct URLs
     links: LinkBreakdown = field(default_factory=LinkBreakdown)

@@ -52,12 +52,19 @@ class Collected:
 
 
 def collect(
-    store: Store, settings: Settings, plan: Plan, *, checks: Collection[str] | None = None, archive: bool = True
+    store: Store,
+    settings: Settings,
+    plan: Plan,
+    *,
+    checks: Collection[str] | None = None,
+    archive: bool = True,
+    share: float = 1,
 ) -> Collected:
     """Runs the named checks, or all, on the plan's pages, and returns when everything is committed.
 
     A fetch that fails through our own outage is not recorded, so a later run makes it again. Without `archive` there
     is no later run: such a fetch is checked like any other failure, and only the checks' rows are kept.
+    A plan that is one of several batches has its `share` of the browser's budget.
     """
     collected = Collected()
     progress = Progress(plan.label or "", len(plan))
@@ -83,7 +90,7 @@ def collect(
     if len(plan):
         recorder = Recorder(store, judge_version(settings.read), archive=archive)
         with progress if plan.label else nullcontext():
-            further = FurtherFetches(store, settings)
+            further = FurtherFetches(store, settings, share)
             run_to_end(_examine_all(jobs_to_read(), further, len(plan), settings, checks, recorder, advance))
     return collected
 
@@ -103,7 +110,7 @@ async def _examine_all(
 
     async def feed() -> None:
         await put_all(jobs)
-        while len(further):
+        while further.holds_jobs:
             await put_all(further.jobs())
         await queue.put(None)
 

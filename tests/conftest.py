@@ -7,6 +7,7 @@ import pytest
 
 from citewatch.demo.web import Web
 from citewatch.tasks import collect as stream
+from citewatch.tasks import further
 from citewatch.tasks.examine import examine
 from citewatch.tasks.inline import readers
 from citewatch.warehouse.store import Store
@@ -18,8 +19,17 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(autouse=True)
 def no_outside_settings(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("CITEWATCH_", "PREFECT_")):
+        if name.startswith(("CITEWATCH_", "PREFECT_")) and name != "CITEWATCH_BROWSER":
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_browser():
+    """Only the browser's own tests turn it on, so that the others give the same with or without Chromium."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CITEWATCH_BROWSER", '{"enabled": false}')
+        patch.setattr(further, "why_no_browser", lambda _: "this test does not need it")
+        yield
 
 
 @pytest.fixture

@@ -20,6 +20,25 @@ class ReadSettings(Section):
     """How many processes read pages. The default is one a core."""
 
 
+class BrowserSettings(Section):
+    """Settings of the [second look in a browser](second-looks.md)."""
+
+    enabled: bool = True
+    """Render pages that need scripts or lack a quote, if the `browser` extra and Chromium are installed."""
+    program: str | None = Field(default=None, min_length=1)
+    """Chromium's path. The default is the first of `chromium`, `chromium-browser` and `google-chrome` on PATH."""
+    budget_pages: NonNegativeInt = 300
+    """The most pages that one run, `check` or `recheck` renders."""
+    seed: int = 0
+    """Decides which pages are drawn when more want the browser than the budget allows."""
+    deadline_s: PositiveFloat = 20
+    """How long one page may take to load."""
+    max_requests: NonNegativeInt = 80
+    """The most scripts, style sheets and data that one page may load."""
+    pages_at_once: PositiveInt = 4
+    """How many pages are open at a time."""
+
+
 class ArchiveSettings(Section):
     """Settings of the page archive."""
 
@@ -190,6 +209,7 @@ class Settings(Section):
     logs: LogSettings = Field(default_factory=LogSettings)
     fetch: FetchSettings = Field(default_factory=FetchSettings)
     read: ReadSettings = Field(default_factory=ReadSettings)
+    browser: BrowserSettings = Field(default_factory=BrowserSettings)
     archive: ArchiveSettings = Field(default_factory=ArchiveSettings)
     twins: TwinSettings = Field(default_factory=TwinSettings)
     quality: QualitySettings = Field(default_factory=QualitySettings)

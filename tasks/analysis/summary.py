@@ -43,6 +43,7 @@ def totals_of(store: Store, samples: Sequence[int], age_edges_days: Sequence[int
             by_age=[AgeBucket(**with_rates(row)) for row in ages],
             opened=OpenedRates(**with_rates(views.row("reports/summary/by_opened", kind=kind.value))),
             found_elsewhere=views.row("reports/summary/twin_count", kind=kind.value)["twins"],
+            without_second_look=views.row("reports/summary/without_second_look")["misses"],
             link_health={row["health"]: row["links"] for row in views.rows("reports/summary/link_health")},
             dead_link_rate=dead_link_rate,
             links=_link_breakdown(views),

@@ -16,6 +16,7 @@ class SiteTime:
     spent_s: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))  # by site
     used_up: set[str] = field(default_factory=set)  # the sites that had a page turned away
     last_page_at: dict[str, float] = field(default_factory=dict)  # by origin, where there is a `Crawl-delay`
+    rendered_pages: int = 0  # of all sites, since the steps share the browser's budget too
 
     def take(self, site: str, seconds: float, *, has_crawl_delay: bool) -> bool:
         """Books the time for one request, if the site has that much left."""

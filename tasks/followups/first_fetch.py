@@ -28,4 +28,4 @@ def fetch_and_judge(
     if datetime.now(UTC) - frozen_at > _LONGEST_INFERRED_OUTAGE:
         settings = settings.model_copy(update={"fetch": settings.fetch.model_copy(update={"outage_sites": 0})})
     label = "Pages judged" if partitions == 1 else f"Pages judged, batch {partition + 1} of {partitions}"
-    collect(store, settings, UrlPlan(label, Purpose.FIRST, citations), archive=archive)
+    collect(store, settings, UrlPlan(label, Purpose.FIRST, citations), archive=archive, share=1 / partitions)

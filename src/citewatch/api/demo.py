@@ -9,7 +9,7 @@ from citewatch.demo.audit import fetch_settings, generate_audit
 from citewatch.demo.web import Web
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.results import RunResult
-from citewatch.schemas.settings import QualitySettings, RecheckSettings, Settings
+from citewatch.schemas.settings import BrowserSettings, QualitySettings, RecheckSettings, Settings
 from citewatch.warehouse.locks import only_run
 from citewatch.warehouse.store import Store
 
@@ -37,6 +37,7 @@ def run_demo(store: StrPath = DEMO_STORE) -> RunResult:
         settings = Settings(
             store=target.folder.location,
             fetch=fetch_settings(web),
+            browser=BrowserSettings(enabled=False),  # so that it gives the same on every machine
             quality=QualitySettings(max_volume_ratio=20),  # the earlier nights are small, to save time
             recheck=RecheckSettings(budget_urls=1000),  # all that is due, so that no draw makes one day's demo differ
         )

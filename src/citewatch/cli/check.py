@@ -19,6 +19,7 @@ _FAILURES_SHOWN = 10
 @options.out
 @click.option("--threshold", type=float, metavar="SHARE", help="Exit 1 only if the rate is over this, as `run` does.")
 @options.allow_private
+@options.no_browser
 @options.max_wait
 @options.day
 @options.log_reading

@@ -16,6 +16,13 @@ out = click.option("--out", type=click.Path(), metavar="FILE", help="Write the j
 allow_private = click.option(
     "--allow-private", is_flag=True, default=None, help="Fetch from non-public addresses too, such as 127.0.0.1."
 )
+no_browser = click.option(
+    "--no-browser",
+    "browser",
+    is_flag=True,
+    callback=lambda _context, _option, is_given: {"enabled": False} if is_given else None,
+    help="Render no page, even if Chromium is installed.",
+)
 max_wait = click.option(
     "--max-wait",
     "max_wait_s",

@@ -23,6 +23,7 @@ _WHAT_CHANGED = {True: "; the article changed", False: "; only the article's sur
 @options.day
 @options.as_json
 @options.allow_private
+@options.no_browser
 @options.config
 def recheck(as_json: bool, **given: Any) -> int:
     """Fetch earlier citations again, and say whether their pages drift.

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @options.max_dead_links
 @options.notify
 @options.allow_private
+@options.no_browser
 @options.max_wait
 @options.log_reading
 @options.config

@@ -76,6 +76,7 @@ def doctor(**given: Any) -> int:
 @options.threshold
 @options.notify
 @options.allow_private
+@options.no_browser
 @options.config
 def schedule(**given: Any) -> None:
     """Run the nightly flow on a schedule, until stopped.

@@ -8,12 +8,15 @@ from itertools import islice
 
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.log_rows import Hint, LogRow, Reject, SourceDown
+from citewatch.schemas.replies import Reply
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.logs import SourceSettings
 from citewatch.schemas.upkeep import Checkup
 from citewatch.schemas.wording import counted
 from citewatch.setup.first_settings import CONTACT
 from citewatch.tasks.alerts import delivery, targets
+from citewatch.tasks.event_loop import run_to_end
+from citewatch.tasks.fetch.browser.program import find_chromium, why_no_browser
 from citewatch.tasks.ingest.sources import pull_sources
 from citewatch.warehouse.store import Store
 
@@ -28,6 +31,7 @@ def checkups(settings: Settings, *, send_test_alert: bool) -> Iterator[Checkup]:
     for source in settings.sources:
         yield _checkup(f"source {source.name}", partial(_try_source, settings, source, cursors))
     yield Checkup("user agent", True, _contact_in(settings.fetch.user_agent))
+    yield _checkup("browser", partial(_try_browser, settings))
     yield _checkup("alerts", partial(_try_targets, settings, send_test_alert))
 
 
@@ -69,6 +73,25 @@ def _try_source(settings: Settings, source: SourceSettings, cursors: Mapping[str
     if rejects:
         found += f", and {len(rejects):,} broken, such as {rejects[0]}"
     return ". ".join([found, *hints])
+
+
+def _try_browser(settings: Settings) -> str:
+    if why_not := why_no_browser(settings.browser):
+        return f"off, since {why_not}. A quote that only a page's scripts show will count as a miss"
+    from citewatch.tasks.fetch.browser.rendering import Renderer  # Playwright is an extra
+
+    async def render_a_page() -> bool:
+        url = "http://start.invalid/"
+        page = Reply(url, datetime.now(UTC), 200, (("content-type", "text/html"),), b"<p>A page that loads nothing.")
+        async with Renderer(settings) as renderer:
+            if (rendered := await renderer.render(url, page)).failure:
+                raise CitewatchError(f"{rendered.detail}. Mend it, or set `browser.enabled = false`")
+            return renderer.is_sandboxed
+
+    sandbox = "in its sandbox" if run_to_end(render_a_page()) else "without its sandbox, which this system forbids"
+    return (
+        f"on: {find_chromium(settings.browser)}, {sandbox}, for {counted(settings.browser.budget_pages, 'page')} a run"
+    )
 
 
 def _contact_in(user_agent: str) -> str:

@@ -1,0 +1,1 @@
+SELECT count(lacking_look) AS misses FROM deciding_fetches;
