@@ -81,13 +81,14 @@ class DeadLinkHistories:
 
 @dataclass(frozen=True, kw_only=True)
 class OldLogs:
-    """What the logs gave. The four counts add up to the rows read."""
+    """What the logs gave. The counts add up to the rows read."""
 
     sample: int | None  # the archive-only sample; None when no citation was new
     citations: int
     duplicates: int
     rejected: int
     other_days: int
+    ignored: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,6 +134,8 @@ def backfill_lines(result: BackfillResult) -> Iterator[str]:
 
 def _logs(logs: OldLogs) -> str:
     others = [counted(logs.duplicates, "duplicate"), counted(logs.rejected, "rejected row")]
+    if logs.ignored:
+        others.append(f"{logs.ignored:,} on ignored sites")
     if logs.other_days:
         others.append(f"{counted(logs.other_days, 'row')} outside --from and --to")
     return f"The logs gave {counted(logs.citations, 'new citation')} ({', '.join(others)})."

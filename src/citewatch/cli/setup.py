@@ -74,6 +74,7 @@ def doctor(**given: Any) -> int:
 @click.option("--timezone", default="UTC", show_default=True, metavar="ZONE", help="The zone of that schedule.")
 @options.store
 @options.threshold
+@options.max_dead_links
 @options.notify
 @options.allow_private
 @options.no_browser
