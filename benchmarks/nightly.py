@@ -66,14 +66,14 @@ def main() -> None:
         os.environ["CITEWATCH_FETCH"] = json.dumps({"allow_private": True, "resolve": web.resolve})
         os.environ["CITEWATCH_RECHECK__AGES_DAYS"] = "[]"
 
-        timed("check", "check", log)
-        timed("run, on a new store", "run", log, "--store", new)
+        timed("check", "check", log, "--no-browser")
+        timed("run, on a new store", "run", log, "--store", new, "--no-browser")
         if options.earlier_nights:
             fill(Store(old), Store(new), options.earlier_nights)
             timed("report, the first of the old store", "report", "--store", old)
-            timed(f"run, after {options.earlier_nights} nights", "run", log, "--store", old)
+            timed(f"run, after {options.earlier_nights} nights", "run", log, "--store", old, "--no-browser")
             del os.environ["CITEWATCH_RECHECK__AGES_DAYS"]
-            timed("run again, with a night's re-checks", "run", log, "--store", old)
+            timed("run again, with a night's re-checks", "run", log, "--store", old, "--no-browser")
             timed("report", "report", "--store", old, "--out", Path(name, "report"))
             for query in _QUERIES:
                 timed(query, "sql", query, "--store", old)
