@@ -15,6 +15,7 @@ from citewatch.warehouse import commit_log
 from citewatch.warehouse.commit_log import DataFile, Snapshot
 from citewatch.warehouse.data_files import write_data_file
 from citewatch.warehouse.locks import check_leases
+from citewatch.warehouse.stand_ins import stand_ins_for
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.views import Database, Row, Spans, Views
 
@@ -29,7 +30,8 @@ class Store:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.folder = Folder(location)
         self._known = Snapshot()
-        self._published = False
+        self._published = self._public = False
+        self.stand_ins: list[Row] = []
 
     @cached_property
     def _database(self) -> Database:
@@ -47,6 +49,16 @@ class Store:
         published = copy.copy(self)
         published._database, published._published = self._database, True
         return published
+
+    def public(self) -> "Store":
+        """The published store as public forms show it: each column `host` or `site` has stand-ins for private names."""
+        if self._public:
+            return self
+        public = self.published()
+        with public.views() as views:
+            public.stand_ins = stand_ins_for(views, self.folder)
+        public._public = True
+        return public
 
     def snapshot(self) -> Snapshot:
         self._known = known = commit_log.read_log(self.folder, self._known)
@@ -72,7 +84,9 @@ class Store:
         if judged_until:
             bounds["judged_at"] = [(datetime.fromtimestamp(0, UTC), judged_until)]
         database = Database(self.folder, shared=False) if unlimited else self._database
-        return Views(database, lambda: as_of or self.snapshot(), bounds, published=self._published)
+        return Views(
+            database, lambda: as_of or self.snapshot(), bounds, published=self._published, stand_ins=self.stand_ins
+        )
 
     def write(self, table: Table, batches: Iterable[pa.RecordBatch]) -> DataFile | None:
         return write_data_file(self.folder, table, batches)

@@ -82,15 +82,24 @@ class Views:
     """
 
     def __init__(
-        self, database: Database, take_snapshot: Callable[[], Snapshot], bounds: dict[str, Spans], *, published: bool
+        self,
+        database: Database,
+        take_snapshot: Callable[[], Snapshot],
+        bounds: dict[str, Spans],
+        *,
+        published: bool,
+        stand_ins: Sequence[Row] = (),
     ) -> None:
         self._published = published
+        self._has_stand_ins = bool(stand_ins)
         self._database = database
         self._bounds = bounds
         with ExitStack() as resources:
             resources.enter_context(reading(database.folder))
             self.snapshot = take_snapshot()
             self.connection = resources.enter_context(database.connect())
+            if stand_ins:
+                self.attach("stand_ins", pa.Table.from_pylist(stand_ins))
             self.connection.execute("\n".join(map(self._definition_of, TABLES)))
             self._resources = resources.pop_all()
 
@@ -142,6 +151,9 @@ class Views:
             rows = _passed_through(rewrite, "old_rows", rows)
         if self._published and table is ALL_JUDGEMENTS:
             rows = _passed_through("steps/engine/published_judgements", "judged", rows)
+        for column in ("host", "site") if self._has_stand_ins else ():
+            if column in table.schema.names:
+                rows = _passed_through(f"steps/engine/stand_in_{column}s", "named", rows)
         within = reduce(and_, (_within(*bound) for bound in bounds.items()), ConstantExpression(True))
         # The cursors that other libraries open on a user's connection would not see a TEMP view.
         view = "TEMP VIEW" if self._database.shared else "VIEW"

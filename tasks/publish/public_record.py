@@ -39,9 +39,10 @@ def export_record(store: Store, out: str, file_format: str | None = None, sample
 
 
 def record_batches(store: Store, samples: Sequence[int]) -> Batches:
+    public = store.public()
     for start in range(0, len(samples), _SAMPLES_AT_ONCE):
         some = list(samples[start : start + _SAMPLES_AT_ONCE])
-        with store.published().views((some[0], some[-1])) as views:
+        with public.views((some[0], some[-1])) as views:
             yield from views.batches("reports/export/public_record", samples=some)
 
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from collections import Counter
 
 import duckdb
@@ -10,7 +11,7 @@ from citewatch.schemas.identities import sample_sha256
 from citewatch.tasks.analysis.summary import summarise
 from citewatch.tasks.publish.public_record import csv_bytes
 from citewatch.warehouse.store import Store
-from tests.support.published import NEXT_DAY, TRUE, add_night, add_two_nights
+from tests.support.published import INVENTED, NEXT_DAY, TRUE, add_night, add_two_nights, id_of
 from tests.support.stores import files_with, log_row
 
 
@@ -33,6 +34,41 @@ def test_the_headline_can_be_worked_out_again_and_nothing_private_is_there(locat
     assert Counter(row["opened"] for row in rows) == {True: 5, False: 1, None: 8}
     for marker in ("private-", "lorries", "://", "javascript", "unpublished.test"):
         assert files_with(marker, tmp_path) == []
+
+
+HIDDEN = {
+    "s3://secret-bucket/a.pdf": "site too",
+    "s3://secret-bucket/b.pdf": "site too",
+    "gs://secret.other.example/a.pdf": "site too",
+    "file://secret-server/share/a.docx": "site too",
+    "http://secret-files.test/a?utm_source=x&X-Amz-Signature=0a1b": "site too",
+    "http://secret-files.test/unsigned": "site too",
+    "http://user:word@secret-login.test/": "site too",
+    "http://secret.news.test/a?access_token=0a1b": "host only",
+    "http://www.news.test/a?page=2": "nothing",
+}
+
+
+def test_private_hosts_have_stand_ins_that_keep_sites_apart_and_that_only_the_store_can_make(tmp_path):
+    def exported(store):
+        citewatch.export(tmp_path / "record.json", store=store.folder.location, sample=1)
+        by_id = {row["citation_id"]: row for row in json.loads((tmp_path / "record.json").read_text())}
+        return [(by_id[id_of(row)]["host"], by_id[id_of(row)]["site"]) for row in rows]
+
+    rows = [log_row(url, INVENTED) for url in HIDDEN]
+    store, other = Store(tmp_path / "store"), Store(tmp_path / "other")
+    for each in (store, other):
+        add_night(each, rows)
+    shown = exported(store)
+
+    hidden = [["nothing", "host only", "site too"][sum(name.startswith("hidden-") for name in pair)] for pair in shown]
+    assert hidden == list(HIDDEN.values())
+    assert "secret" not in str(shown)
+    assert len({site for _, site in shown}) == 6
+    assert summarise(store.public(), 1, ()).not_on_page_rate == summarise(store, 1, ()).not_on_page_rate
+    assert set(shown) & set(exported(other)) == {("www.news.test", "news.test")}
+    add_night(store, [log_row("s3://another/a.pdf", TRUE, NEXT_DAY)])
+    assert exported(store) == shown
 
 
 def test_one_sample_in_a_named_format(location, tmp_path):
