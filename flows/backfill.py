@@ -6,7 +6,7 @@ from pathlib import Path
 from prefect import flow
 from pydantic import SecretStr
 
-from citewatch.flows.runs import Run, as_code_block, leave_summary, stage, start_run
+from citewatch.flows.runs import Run, as_code_block, leave_summary, log_names_in, stage, start_run
 from citewatch.schemas.backfills import BackfillResult, OldLogs, Search, backfill_lines
 from citewatch.schemas.days import Days, days_between
 from citewatch.schemas.errors import UnfinishedError
@@ -21,7 +21,7 @@ from citewatch.warehouse.locks import only_run
 
 @flow(name="citewatch-backfill", persist_result=False)
 def backfill(
-    logs: list[str] | None = None,
+    logs: list[str | SecretStr] | None = None,
     warcs: list[str] | None = None,
     archive: str | None = None,
     first_day: date | None = None,
@@ -50,11 +50,11 @@ def backfill(
         config: The settings file. The default is citewatch.toml.
         settings_json: Whole settings, in place of the file and the environment. Prefect does not store them.
     """
-    days = days_between(first_day, last_day)
+    days, names = days_between(first_day, last_day), log_names_in(logs)
     with start_run(config, settings_json, day, store=store, max_gap_days=max_gap_days) as run:
-        paths = checked_warcs(run.settings, logs or [], warcs or [], archive)
+        paths = checked_warcs(run.settings, names, warcs or [], archive)
         with only_run(run.store.folder, "backfill"):
-            read = freeze_old_logs(run, logs, days) if logs else None
+            read = freeze_old_logs(run, names, days) if names else None
             unfetched_urls = fetch_live(run, days) if live else 0  # first, as it shows which links are dead
             search = ask_archive(run, archive, days, again) if archive else read_warcs(run, paths, days)
             result = sum_up(run, search, read, unfetched_urls, days, publish_dashboard(run))

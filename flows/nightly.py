@@ -12,7 +12,7 @@ from pydantic import SecretStr
 from citewatch.flows import steps
 from citewatch.flows.batches import collect_pages
 from citewatch.flows.records import leave_record, problems_of, reporting_failure
-from citewatch.flows.runs import Run, start_run
+from citewatch.flows.runs import Run, log_names_in, start_run
 from citewatch.flows.scores import write_scores
 from citewatch.flows.tries import make_second_tries
 from citewatch.schemas.days import refuse_future_day
@@ -32,7 +32,7 @@ _LOOK_EVERY_S = 2
 
 @flow(name="citewatch-nightly", persist_result=False)
 def nightly(
-    logs: list[str] | None = None,
+    logs: list[str | SecretStr] | None = None,
     day: date | None = None,
     store: str | None = None,
     threshold: float | None = None,
@@ -52,7 +52,7 @@ def nightly(
     if day:
         refuse_future_day(day)
     with start_run(config, settings_json, day, store=store, threshold=threshold) as run, holding_the_store(run):
-        frozen = steps.freeze_sample(run, logs or [])
+        frozen = steps.freeze_sample(run, log_names_in(logs))
         result = finish_night(run, frozen)
     if result.exit_status > 1:
         raise UnfinishedError(" ".join(problems_of(result)), result)

@@ -14,6 +14,7 @@ from citewatch.schemas.alerts import Alert
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
+from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.wording import counted, rate_in_words, standing_in_words
 from citewatch.tasks.alerts.delivery import undelivered_count
 from citewatch.tasks.alerts.night import alert_failure
@@ -76,7 +77,7 @@ def problems_of(result: RunResult) -> Iterator[str]:
 def _summary_lines(result: RunResult) -> Iterator[str]:
     yield f"# Night of {result.day}\n"
     yield f"Its newest sample has {counted(result.citations, 'citation')}, sha256 `{result.sample_sha256}`.\n"
-    yield from (re.sub(r"([^\w\s])", r"\\\1", problem) + "\n" for problem in problems_of(result))
+    yield from (re.sub(r"([^\w\s])", r"\\\1", mask_secrets(problem)) + "\n" for problem in problems_of(result))
     if night := result.night:
         yield f"- Not on the page: {rate_in_words(night.not_on_page_rate)}"
         yield f"- Standing: `{night.standing}`"

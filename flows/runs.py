@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, date, datetime
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from prefect import Task, task
@@ -17,8 +17,9 @@ from prefect.client.schemas import State
 from prefect.runtime import flow_run
 from pydantic import SecretStr
 
-from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.errors import BadInputError, CitewatchError
 from citewatch.schemas.progress import log
+from citewatch.schemas.secret_urls import holds_secret, mask_record, mask_secrets
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.configuration import load_settings, with_variables
 from citewatch.warehouse.locks import BusyError
@@ -28,6 +29,9 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _RETRY_DELAYS_S = [1.0, 5.0]
+
+for _name in ("prefect.flow_runs", "prefect.task_runs"):  # they log each failure, with the errors that led to it
+    logging.getLogger(_name).addFilter(mask_record)
 
 
 class Run:
@@ -56,6 +60,11 @@ def start_run(config: str | None, settings_json: SecretStr | None, day: date | N
             log.setLevel(logging.INFO)
             stack.callback(log.setLevel, logging.NOTSET)
         yield Run(with_variables(settings, secrets), day or datetime.now(UTC).date())
+
+
+def log_names_in(logs: Iterable[str | SecretStr] | None) -> list[str]:
+    """From a flow's parameter, where a signed URL is a `SecretStr` so that Prefect does not store it."""
+    return [name if isinstance(name, str) else name.get_secret_value() for name in logs or ()]
 
 
 def _secret_in(block: str) -> str:
@@ -87,7 +96,22 @@ def stage(name: str, *, tag: str, retry: bool = False) -> Callable[[Callable[P, 
         retry_delay_seconds=_RETRY_DELAYS_S,
         retry_condition_fn=_is_worth_a_retry,
     )
-    return lambda step: Stage(as_task(step))
+    return lambda step: Stage(as_task(_masking_crashes(step)))
+
+
+def _masking_crashes(step: Callable[P, R]) -> Callable[P, R]:
+    """Prefect stores an error's message as the run's state, and a library's error may name a signed URL."""
+
+    @wraps(step)
+    def masking(*arguments: P.args, **keywords: P.kwargs) -> R:
+        try:
+            return step(*arguments, **keywords)
+        except Exception as error:
+            if holds_secret(str(error)):
+                raise CitewatchError(f"{type(error).__name__}: {error}") from error
+            raise
+
+    return masking
 
 
 def _is_worth_a_retry(_task: object, _task_run: object, state: "State[Any]") -> bool:
@@ -96,7 +120,7 @@ def _is_worth_a_retry(_task: object, _task_run: object, state: "State[Any]") -> 
 
 def leave_summary(flow_name: str, markdown: str) -> None:
     if flow_run.id:
-        create_markdown_artifact(markdown, key=f"citewatch-{flow_name}", description="The run's summary")
+        create_markdown_artifact(mask_secrets(markdown), key=f"citewatch-{flow_name}", description="The run's summary")
 
 
 def as_code_block(lines: Iterable[str]) -> str:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from citewatch.schemas.secret_urls import mask_secrets
+
 
 class Standing(StrEnum):
     """How a not-on-page rate stands against the threshold."""
@@ -26,3 +28,7 @@ class Alert:
     title: str
     body: str
     state: AlertState = AlertState.RAISED
+
+    def __post_init__(self) -> None:
+        for name in ("key", "title", "body"):
+            object.__setattr__(self, name, mask_secrets(getattr(self, name)))

@@ -1,10 +1,15 @@
 """Failures that have a message for the user, and the exit status of each."""
 
+from citewatch.schemas.secret_urls import mask_secrets
+
 
 class CitewatchError(Exception):
-    """The work could not finish."""
+    """The work could not finish. The message shows no URL's secret."""
 
     exit_status = 4
+
+    def __init__(self, message: str) -> None:
+        super().__init__(mask_secrets(message))
 
     def __reduce__(self) -> tuple[object, ...]:
         """It crosses between processes whole, whatever arguments a subclass's constructor takes."""

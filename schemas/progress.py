@@ -5,7 +5,10 @@ import time
 from dataclasses import dataclass
 from typing import Self
 
+from citewatch.schemas.secret_urls import mask_record
+
 log = logging.getLogger("citewatch")
+log.addFilter(mask_record)
 
 _REPORT_EVERY_S = 0.2
 

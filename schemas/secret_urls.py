@@ -1,5 +1,6 @@
 """Recognises and masks the secrets in URLs: passwords, tokens, and the signatures of signed URLs."""
 
+import logging
 import re
 from urllib.parse import unquote
 
@@ -26,6 +27,15 @@ def holds_secret(url: str) -> bool:
 def mask_secrets(text: str) -> str:
     """A URL, or any text with URLs in it, with `***` for each secret."""
     return _PARAMETER.sub(_masked, _PASSWORD.sub(rf"\1{MASK}@", text))
+
+
+def mask_record(record: logging.LogRecord) -> bool:
+    """A logger's filter, which masks the secrets in each line and traceback."""
+    if holds_secret(line := record.getMessage()):
+        record.msg, record.args = mask_secrets(line), None
+    if record.exc_info and holds_secret(traceback := logging.Formatter().formatException(record.exc_info)):
+        record.exc_info, record.exc_text = None, mask_secrets(traceback)
+    return True
 
 
 def _masked(parameter: re.Match[str]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from citewatch.schemas.alerts import Alert, AlertState
+from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind
 from citewatch.schemas.wording import counted, percent, rate_in_words
@@ -135,7 +136,7 @@ def _behind(case: RuleInput) -> Iterator[str]:
 
 def plain_text(text: str, most_chars: int = 80) -> str:
     """One line that can mention nobody and holds no markup or link, whatever format the target reads it in."""
-    spelled = unicodedata.normalize("NFKC", text[: most_chars * 4]).replace("@", "(at)")
+    spelled = unicodedata.normalize("NFKC", mask_secrets(text)[: most_chars * 4]).replace("@", "(at)")
     kept = "".join(char if char in _PUNCTUATION or unicodedata.category(char)[0] in "LMN" else " " for char in spelled)
     line = " ".join(_EMPHASIS.sub(" ", kept).replace("://", "(:)//").split())
     return line if len(line) <= most_chars else line[: most_chars - 1] + "…"

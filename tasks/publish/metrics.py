@@ -13,6 +13,7 @@ from citewatch.schemas.alerts import Standing
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
+from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.summaries import KindStanding, NightSummary, SourceStanding
 from citewatch.tasks.analysis.alert_ledger import Ledger
@@ -141,5 +142,5 @@ def _gauges(name: str, meaning: str, label: str, values: Mapping[str, float | No
     family = GaugeMetricFamily(f"citewatch_{name}", meaning, labels=[label])
     for label_value, value in values.items():
         if value is not None:
-            family.add_metric([label_value], value)
+            family.add_metric([mask_secrets(label_value)], value)
     return family

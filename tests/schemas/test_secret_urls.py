@@ -1,6 +1,10 @@
 import pytest
 
+from citewatch.schemas.alerts import Alert
+from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.progress import log
 from citewatch.schemas.secret_urls import holds_secret, mask_secrets
+from citewatch.tasks.alerts.messages import plain_text
 
 
 @pytest.mark.parametrize(
@@ -45,3 +49,27 @@ def test_token_or_signed_link_is_masked_under_any_name(value):
 )
 def test_ordinary_url_is_left_alone(url):
     assert not holds_secret(url)
+
+
+SIGNED = "https://a.example/f?p=2&sig=hush"
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        repr(BadInputError(f"Cannot read {SIGNED}")),
+        repr(Alert(f"label:quote:page={SIGNED}", SIGNED, SIGNED)),
+        plain_text(SIGNED),
+    ],
+)
+def test_errors_and_alerts_show_no_secret(shown):
+    assert "a.example/f?p=2" in shown
+    assert "hush" not in shown
+
+
+def test_log_lines_and_their_tracebacks_show_no_secret(caplog, monkeypatch):
+    monkeypatch.setattr(log, "handlers", [caplog.handler])
+    monkeypatch.setattr(log, "propagate", False)
+    log.warning("100%% of %s failed", SIGNED, exc_info=OSError(SIGNED))
+    assert caplog.text.count("sig=***") == 2
+    assert "hush" not in caplog.text

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, cast
 
+from pydantic import SecretStr
+
 from citewatch.api.arguments import Config, Day, Logs, StrPath, day_of, log_names
 from citewatch.flows.runtime import run_flow
 from citewatch.schemas.backfills import BackfillResult
@@ -12,6 +14,7 @@ from citewatch.schemas.days import days_between, refuse_future_day
 from citewatch.schemas.drift import RecheckResult
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.results import RunResult
+from citewatch.schemas.secret_urls import holds_secret
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.alerts.targets import check_targets
 from citewatch.tasks.configuration import as_variables, load_settings
@@ -47,8 +50,13 @@ def run(
 
 def run_nightly(settings: Settings, logs: list[str], day: date, **options: Any) -> RunResult:
     """`options` are those of `run_flow`."""
-    parameters = {"logs": logs, "day": day}
+    parameters = {"logs": _for_prefect(logs), "day": day}
     return cast(RunResult, run_flow("nightly.nightly", settings, parameters, imports=["great_expectations"], **options))
+
+
+def _for_prefect(logs: list[str]) -> list[str | SecretStr]:
+    """Prefect stores a flow's parameters, and of a `SecretStr` it stores only asterisks."""
+    return [SecretStr(log) if holds_secret(log) else log for log in logs]
 
 
 def recheck(
@@ -91,7 +99,7 @@ def backfill(
     # Bad input is refused before Prefect starts, and before it stores a password that is in `archive`.
     days_between(first, last)
     checked_warcs(chosen, names, warcs, archive)
-    what = {"logs": names, "warcs": warcs, "archive": archive, "first_day": first, "last_day": last}
+    what = {"logs": _for_prefect(names), "warcs": warcs, "archive": archive, "first_day": first, "last_day": last}
     how = {"again": again, "live": live, "day": run_day}
     return cast(BackfillResult, run_flow("backfill.backfill", chosen, {**what, **how}))
 

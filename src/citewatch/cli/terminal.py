@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from citewatch.schemas.secret_urls import mask_secrets
+
 if TYPE_CHECKING:
     import rich.progress
 
@@ -50,7 +52,7 @@ def print_json(result: object, **extra: object) -> None:
 
 
 def complain(message: str) -> None:
-    say(f"{coloured('citewatch:', 'red', bold=True)} {inert(message)}", file=sys.stderr)
+    say(f"{coloured('citewatch:', 'red', bold=True)} {inert(mask_secrets(message))}", file=sys.stderr)
 
 
 @contextmanager
