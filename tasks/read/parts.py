@@ -1,7 +1,7 @@
 """A document that is more than one reply: which of its parts have been read, and which are lacking."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from citewatch.schemas.pages import Format, Page, Rest, Unreadable, Via, VisibleText
@@ -14,6 +14,7 @@ MOST_PARTS = 12
 
 _SENTENCE_END = re.compile(r"(?<!\d)[.!?。！？।؟][\"'”’»)」]*$|\w{3} \S*\d[.!?]$")
 _LEAST_PROSE_CHARS = 60
+_OF_PAGES = re.compile(r"\b(?:page|continued|seite|fortsetzung|p[aá]gina|strona|страниц[ае])\b|ページ|[一上下]页", re.I)
 
 
 def assemble(first: ReadReply, further: Mapping[Rest, ReadReply]) -> Whole:
@@ -107,16 +108,23 @@ def _joined(pages: Sequence[VisibleText]) -> VisibleText:
     def second_readings() -> list[VisibleText]:
         return [_joined([next(iter(page.second_readings()), page) for page in pages])]
 
-    return VisibleText("\n".join(texts), tuple(inserts), (), tuple(seams), second_readings)
+    return VisibleText("\n".join(texts), tuple(inserts), seams=tuple(seams), second_readings=second_readings)
 
 
 def _first_prose(lines: Sequence[str], standing: set[str]) -> int:
     """The first line that ends a sentence and is not on the page before. A headline with a page number is neither."""
-    return next((at for at, line in enumerate(lines) if line not in standing and _SENTENCE_END.search(line)), 0)
+    return next((at for at, line in _own_lines(lines, standing) if _SENTENCE_END.search(line)), 0)
 
 
 def _last_prose(lines: Sequence[str], standing: set[str]) -> int:
     """The last line of prose that is not on the next page too. It may stop in mid-sentence."""
-    own = ((at, line) for at, line in enumerate(lines) if line not in standing)
+    own = _own_lines(lines, standing)
     prose = (at for at, line in own if len(line) >= _LEAST_PROSE_CHARS or _SENTENCE_END.search(line))
     return max(prose, default=len(lines) - 1)
+
+
+def _own_lines(lines: Sequence[str], standing: set[str]) -> Iterator[tuple[int, str]]:
+    """The numbered lines, less the standing ones and notes such as "Continued on page 2."."""
+    for at, line in enumerate(lines):
+        if line not in standing and not (len(line) < _LEAST_PROSE_CHARS and _OF_PAGES.search(line)):
+            yield at, line

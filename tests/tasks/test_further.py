@@ -60,6 +60,18 @@ CASES = {
     "on no page": (PAGED, INVENTED, "not_on_page/missing", 3),
     "changed on a later page": (PAGED, TRUE.replace("two", "ten"), "not_on_page/altered", 3),
     "over the break": (PAGED, f"{ENDING} {BEGINNING}", "on_page/verbatim", 2),
+    "over a note at the break": (
+        PAGED | {URL: page(1, "It began.", ENDING, "Continued on the next page.", following=TWO)},
+        f"{ENDING} {BEGINNING}",
+        "on_page/verbatim",
+        2,
+    ),
+    "over a sentence at the break": (
+        PAGED | {URL: page(1, "It began.", ENDING, "That is not so.", following=TWO)},
+        f"{ENDING} {BEGINNING}",
+        "not_on_page",
+        3,
+    ),
     "over the break, backwards": (PAGED, f"{BEGINNING} {ENDING}", "not_on_page", 3),
     "next page down": (PAGED | {TWO: DOWN}, TRUE, "not_on_page/missing", 2),
     "in a frame": (FRAMED, TRUE, "on_page/verbatim", 2),
