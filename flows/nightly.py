@@ -14,6 +14,7 @@ from citewatch.flows.batches import collect_pages
 from citewatch.flows.records import leave_record, problems_of, reporting_failure
 from citewatch.flows.runs import Run, log_names_in, start_run
 from citewatch.flows.scores import write_scores
+from citewatch.flows.support import check_claims
 from citewatch.flows.tries import make_second_tries
 from citewatch.schemas.days import refuse_future_day
 from citewatch.schemas.errors import CitewatchError, UnfinishedError
@@ -68,11 +69,12 @@ def _finish_night(run: Run, frozen: Frozen) -> RunResult:
     with limiting_sites(run.settings.fetch.max_site_s):
         fetched = [sample for sample in open_samples(run.store) if collect_pages(run, sample)]
         restatements = make_second_tries(run, fetched)
+        support_failed = check_claims(run)
         gates = {each.sample: each.stopped_by for each in restatements if each.stopped_by}
         for sample in fetched:
             steps.find_twins(run, sample)
             gates[sample] = steps.validate_counts(run, sample)
-        night = steps.sum_up(run, frozen, gates)
+        night = replace(steps.sum_up(run, frozen, gates), support_failed=support_failed)
         night = replace(night, restated=[each for each in restatements if not each.stopped_by])
         night = replace(night, damaged_files=[file.path for file in run.store.snapshot().damaged])
         night = steps.publish_dashboard(run, night)

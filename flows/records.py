@@ -70,6 +70,8 @@ def problems_of(result: RunResult) -> Iterator[str]:
         yield f"Our own network was down for {counted(result.unfetched_urls, 'page')}."
     if result.scores_failed:
         yield f"Not all scores reached Langfuse: {result.scores_failed}"
+    if result.support_failed:
+        yield f"Not all claims were judged: {result.support_failed}"
     if result.rechecks_failed:
         yield f"The re-checks failed: {result.rechecks_failed}"
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from citewatch.schemas.results import Restatement
 from citewatch.schemas.summaries import Rate
+from citewatch.schemas.supports import JudgedClaims, PairedSupports
 from citewatch.schemas.verdicts import Kind
 
 
@@ -17,10 +18,11 @@ class RejudgeResult:
     restated: list[Restatement]
     stopped: list[Restatement]  # not restated, because the quality gate stopped the new counts
     dashboard: str
+    claims: JudgedClaims
 
     @property
     def exit_status(self) -> int:
-        return 4 if self.missing else 3 if self.stopped else 0
+        return 4 if self.missing or self.claims.failure else 3 if self.stopped else 0
 
 
 class PageChoice(StrEnum):
@@ -80,9 +82,10 @@ class PairedChanges:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    what: str  # judges, checks, periods, samples or a label's name; `nothing` in a store with nothing to compare
+    what: str  # judges, checks, periods, samples or a label's name; `claims` or `nothing` without sides
     kind: Kind
-    sides: list[Side]  # two, unless there is nothing to compare
+    sides: list[Side]  # two, unless there are no quotes to compare
     difference: Difference | None = None  # without pairs: the second not-on-page rate less the first
     paired: PairedChanges | None = None
+    claims: PairedSupports | None = None  # where two judges of claims were named, or no choice was made
     warnings: list[str] = field(default_factory=list)

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Self
 
+from citewatch.schemas.supports import ClaimSupport, NotJudged, Support, SupportFinding
 from citewatch.schemas.verdicts import Kind, LinkHealth, Verdict
 
 
@@ -52,13 +53,41 @@ class Judgement(Finding):
     page_unreadable: str | None  # why the page could not be read, for a refused citation too
     page_format: str | None
     language: str | None
+    claims: tuple[ClaimSupport, ...] = ()  # the sentences that cite it, where claims are checked
 
     @classmethod
     def of_row(cls, row: Mapping[str, Any]) -> Self:
         """From a row of the `judgements` view."""
-        values: dict[str, Any] = {name: row[name] for name in cls.__dataclass_fields__}
+        values: dict[str, Any] = {name: row[name] for name in cls.__dataclass_fields__ if name != "claims"}
         values.update(verdict=Verdict(row["verdict"]), kind=Kind(row["kind"]))
         return cls(**values)
+
+    @property
+    def support(self) -> Support | None:
+        """That of its weakest claim. It is `likely_supported` only if all its claims are."""
+        return self._weakest.support
+
+    @property
+    def support_score(self) -> float | None:
+        return self._weakest.support_score
+
+    @property
+    def support_passage(self) -> str | None:
+        return self._weakest.support_passage
+
+    @property
+    def support_note(self) -> str | None:
+        return self._weakest.support_note
+
+    @property
+    def support_reason(self) -> NotJudged | None:
+        return self._weakest.support_reason
+
+    @property
+    def _weakest(self) -> SupportFinding:
+        order = (Support.NEEDS_REVIEW, None, Support.LIKELY_SUPPORTED)
+        ranked = sorted(self.claims, key=lambda each: (order.index(each.support), each.support_score or 0))
+        return ranked[0] if ranked else SupportFinding()
 
     @property
     def display(self) -> Display:

@@ -50,6 +50,7 @@ class RunResult(Summary):
     unfetched_urls: int  # left for the next run, because our own network was down
     earlier_gate_failures: list[GateResult] = field(default_factory=list)  # of older samples, which stay open
     scores_failed: str | None = None  # why not all scores reached Langfuse
+    support_failed: str | None = None  # why the judge of claims gave no answer for some
     rechecks_failed: str | None = None  # why the re-checks after the night did not finish
     restated: list[Restatement] = field(default_factory=list)  # earlier samples that second tries changed
     damaged_files: list[str] = field(default_factory=list)  # of the store; their rows are left out until a repair
@@ -68,7 +69,8 @@ class RunResult(Summary):
     def exit_status(self) -> int:
         if self.stopped_by or self.damaged_files:
             return 3
-        if self.sources_down or self.unfetched_urls or self.rechecks_failed or self.scores_failed:
+        failed_steps = (self.support_failed, self.rechecks_failed, self.scores_failed)
+        if self.sources_down or self.unfetched_urls or any(failed_steps):
             return 4
         return 1 if self.night and self.night.is_over else 0
 
@@ -79,9 +81,10 @@ class CheckResult(Summary):
     threshold: float | None
     standing: Standing | None  # None without a threshold
     standings: dict[str, KindStanding] = field(default_factory=dict)  # by kind
+    support_failed: str | None = None  # why the judge of claims gave no answer for some
 
     @property
     def exit_status(self) -> int:
         if self.standing == Standing.OVER or (self.threshold is None and self.verdicts[Verdict.NOT_ON_PAGE]):
             return 1
-        return 4 if all(judgement.page_unreadable for judgement in self.judgements) else 0
+        return 4 if self.support_failed or all(judgement.page_unreadable for judgement in self.judgements) else 0

@@ -13,6 +13,7 @@ from citewatch.tasks.collect import collect
 from citewatch.tasks.fetch.stored import StoredPlan
 from citewatch.tasks.followups.articles import compare_articles
 from citewatch.tasks.followups.first_fetch import unfetched_urls
+from citewatch.tasks.followups.support import judge_claims
 from citewatch.tasks.prune import ARCHIVING_RUNS
 from citewatch.tasks.publish.dashboard import publish_dashboard
 from citewatch.tasks.quality.gate import validate_and_publish
@@ -62,6 +63,7 @@ def _derive_again(store: Store, settings: Settings) -> list[str]:
             plan = StoredPlan("Pages read again", views.stream("steps/repair/unread_fetches"), count)
             collect(store, settings, plan, checks=checks)
         samples = views.rows("steps/repair/affected_samples")
+    judge_claims(store, settings, datetime.now(UTC).date(), whole_store=True)
     broken = {}
     for row in samples:
         sample, lost_tables = row["sample"], set(row["lost_tables"])

@@ -12,7 +12,7 @@ LAYERS = ["cli", "api", "setup", "demo", "flows", "tasks", "warehouse", "schemas
 TASKS = [
     *("clock", "event_loop", "sites", "jobs", "samples"),
     *("ingest", "configuration", "fetch", "read", "checks"),
-    *("examine", "reader_process", "recorder", "further", "collect", "inline"),
+    *("examine", "reader_process", "support_process", "recorder", "further", "collect", "inline"),
     *("followups", "quality", "analysis", "publish", "prune", "repair", "alerts"),
 ]
 FOLDERS = {layer: ROOT / layer if (ROOT / layer).is_dir() else ROOT / "src/citewatch" / layer for layer in LAYERS}

@@ -1,4 +1,4 @@
-"""Every setting, as `citewatch.toml` lays them out. The two longest tables have files of their own."""
+"""Every setting, as `citewatch.toml` lays them out. The longest tables have files of their own."""
 
 from typing import Literal
 
@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from citewatch.schemas.settings.base import Section
 from citewatch.schemas.settings.fetch import FetchSettings
 from citewatch.schemas.settings.logs import LogSettings, SourceSettings, Targets
+from citewatch.schemas.settings.support import SupportSettings
 
 
 class ReadSettings(Section):
@@ -210,6 +211,7 @@ class Settings(Section):
     fetch: FetchSettings = Field(default_factory=FetchSettings)
     read: ReadSettings = Field(default_factory=ReadSettings)
     browser: BrowserSettings = Field(default_factory=BrowserSettings)
+    support: SupportSettings = Field(default_factory=SupportSettings)
     archive: ArchiveSettings = Field(default_factory=ArchiveSettings)
     twins: TwinSettings = Field(default_factory=TwinSettings)
     quality: QualitySettings = Field(default_factory=QualitySettings)

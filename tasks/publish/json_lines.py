@@ -22,14 +22,14 @@ def write_json_lines(out: str | os.PathLike[str], rows: Iterable[object]) -> Non
         file.writelines(map(to_json, rows))
 
 
-def check_writable(out: str | os.PathLike[str] | None) -> None:
+def check_writable(out: str | os.PathLike[str] | None, flag: str = "--out") -> None:
     """Refuses a hopeless `--out` before the work, not after it."""
     if out is None or out == "-":
         return
     path = Path(out).absolute()
     existing = next(place for place in (path, *path.parents) if place.exists())
     if existing.is_dir() == (existing == path) or not os.access(existing, os.W_OK):
-        raise BadInputError(f"Cannot write a file at {out}. Name another with --out.")
+        raise BadInputError(f"Cannot write a file at {out}. Name another with {flag}.")
 
 
 @contextmanager

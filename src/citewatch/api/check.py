@@ -8,12 +8,14 @@ from dataclasses import replace
 from typing import Any
 
 from citewatch.api.arguments import Config, Day, Logs, StrPath, day_of, log_names
+from citewatch.api.supports import prepare_claims
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.log_rows import LogItem
 from citewatch.schemas.results import CheckResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.logs import LogSettings
+from citewatch.schemas.supports import ClaimSupport
 from citewatch.tasks.analysis.headline import summarise_night
 from citewatch.tasks.analysis.summary import summarise
 from citewatch.tasks.configuration import load_settings
@@ -42,6 +44,7 @@ def check(
     url: str | None = None,
     quote: str | None = None,
     out: StrPath | None = None,
+    claims_out: StrPath | None = None,
     day: Day = None,
     config: Config = None,
     **settings: Any,
@@ -52,10 +55,12 @@ def check(
     """
     chosen = load_settings(config, **settings)
     check_writable(out)
+    prepare_claims(chosen, claims_out)
     threshold = chosen.threshold if "threshold" in chosen.model_fields_set else None
     items = _items(log_names(logs), url, quote, chosen)
     with _scratch_sample(items, day) as (store, _):
         _fetch_and_judge(store, chosen)
+        claims, support_failed = _judge_claims(store, chosen, day, claims_out) if chosen.logs.claims else ({}, None)
         summary = summarise(store, _ONLY_SAMPLE, chosen.drift.age_edges_days)
         with store.views() as views:
             rows = views.rows("steps/samples/judgements")
@@ -64,6 +69,9 @@ def check(
         result = CheckResult(
             **vars(summary), judgements=[Judgement.of_row(row) for row in rows], threshold=threshold, standing=None
         )
+        if claims:
+            judgements = [replace(each, claims=tuple(claims.get(each.citation_id, ()))) for each in result.judgements]
+            result = replace(result, judgements=judgements, support_failed=support_failed)
         if threshold is None:
             return result
         night = summarise_night(store, chosen, _ONLY_SAMPLE, summary)
@@ -81,6 +89,22 @@ def _fetch_and_judge(store: Store, settings: Settings) -> None:
         fetch_and_judge(store, settings, _ONLY_SAMPLE, archive=False)
         if settings.fetch.max_wait_s:
             try_again(store, settings, {_ONLY_SAMPLE}, archive=False)
+
+
+def _judge_claims(
+    store: Store, settings: Settings, day: Day, out: StrPath | None
+) -> tuple[dict[str, list[ClaimSupport]], str | None]:
+    """Each citation's claims, and why the judge failed, if it did."""
+    from citewatch.tasks.followups.support import judge_claims, stored_claims
+
+    failure = judge_claims(store, settings, day_of(day)).failure
+    rows = list(stored_claims(store, _ONLY_SAMPLE))
+    if out:
+        write_json_lines(out, rows)
+    claims: dict[str, list[ClaimSupport]] = {}
+    for row in rows:
+        claims.setdefault(row["citation_id"], []).append(ClaimSupport.of_row(row))
+    return claims, failure
 
 
 def _items(logs: list[str], url: str | None, quote: str | None, settings: Settings) -> Iterable[LogItem]:

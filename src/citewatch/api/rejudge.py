@@ -1,6 +1,7 @@
-"""`rejudge` and `compare`. Neither needs the network or Prefect."""
+"""`rejudge` and `compare`. Neither fetches a page or needs Prefect."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any, TypeVar
 
@@ -18,17 +19,24 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 
 def rejudge(*, config: Config = None, **settings: Any) -> RejudgeResult:
-    """Judges the archived pages again with today's reader and rules, and restates the past rates. No alert is sent."""
+    """Judges the archived pages again with today's reader and rules, and restates the past rates. No alert is sent.
+
+    Claims go to the judge that `support` names.
+    """
     from citewatch.tasks.analysis.archives import remember_figures
+    from citewatch.tasks.checks.support.judges import check_judge
     from citewatch.tasks.checks.version import judge_version
     from citewatch.tasks.followups.rejudge import judge_again
+    from citewatch.tasks.followups.support import judge_claims
     from citewatch.tasks.publish.dashboard import post_notice, publish_dashboard
     from citewatch.tasks.quality.gate import restate_counts
 
     chosen = load_settings(config, **settings)
     store = Store.existing(chosen.store)
+    check_judge(chosen)
     with only_run(store.folder, "rejudge"):  # each step asks the store what is left, so the next run ends a killed one
         fetches, pruned, missing = judge_again(store, chosen)
+        claims = judge_claims(store, chosen, day_of(None), whole_store=True, again=True)
         restatements = list(restate_counts(store, chosen))
         remember_figures(store)
         if stopped := [each for each in restatements if each.stopped_by]:
@@ -44,6 +52,7 @@ def rejudge(*, config: Config = None, **settings: Any) -> RejudgeResult:
         restated=[each for each in restatements if not each.stopped_by],
         stopped=stopped,
         dashboard=dashboard,
+        claims=claims,
     )
 
 
@@ -66,7 +75,10 @@ def compare(
 
     A check is "first", "latest" or "archive". `on` is the check that the other comparisons look at. With no choice,
     it shows what the last rejudge changed, or else the first of the other comparisons that the store allows.
+    `judges` may name two judges of claims, such as "lexical" and "nli".
     """
+    from citewatch.tasks.analysis.support_pairs import names_support_judge, pair_supports
+
     given: list[Sequence[object]] = [pair for pair in (judges, checks, periods, samples, models) if pair]
     if len(given) > 1 or any(isinstance(pair, str) or len(pair) != 2 for pair in given):
         raise BadInputError("Give one of --judges, --checks, --periods, --samples and --models, with two values.")
@@ -86,9 +98,13 @@ def compare(
         plan = comparison_plans.labels(label, *models, check)
     days = days_between(*(day_of(each) if each else None for each in (first_day, last_day)))
     store = Store.existing(load_settings(config, **settings).store)
-    return comparison.compare(
+    if judges and any(names_support_judge(str(name)) for name in judges):
+        claims = pair_supports(store, (str(judges[0]), str(judges[1])), days)
+        return Comparison(what="claims", kind=Kind.QUOTE, sides=[], claims=claims)
+    of_quotes = comparison.compare(
         store, plan, on=check if on else None, kind=_one_of(Kind, kind) if kind else None, days=days
     )
+    return of_quotes if plan else replace(of_quotes, claims=pair_supports(store, None, days))
 
 
 def _one_of(choices: type[Choice], name: str) -> Choice:

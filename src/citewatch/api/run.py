@@ -8,6 +8,7 @@ from typing import Any, cast
 from pydantic import SecretStr
 
 from citewatch.api.arguments import Config, Day, Logs, StrPath, day_of, log_names
+from citewatch.api.supports import prepare_claims
 from citewatch.flows.runtime import run_flow
 from citewatch.schemas.backfills import BackfillResult
 from citewatch.schemas.days import days_between, refuse_future_day
@@ -25,18 +26,25 @@ from citewatch.warehouse.store import Store
 
 
 def run(
-    logs: Logs = (), *, day: Day = None, out: StrPath | None = None, config: Config = None, **settings: Any
+    logs: Logs = (),
+    *,
+    day: Day = None,
+    out: StrPath | None = None,
+    claims_out: StrPath | None = None,
+    config: Config = None,
+    **settings: Any,
 ) -> RunResult:
     """Runs the nightly flow on the logs or, without any, on the configured sources.
 
-    `out` gets the reported sample's judgements as JSON Lines. A rate over the threshold and a failed quality gate
-    raise nothing: see the result's `exit_status`.
+    `out` gets the reported sample's judgements as JSON Lines, and `claims_out` its claims. A rate over the threshold
+    and a failed quality gate raise nothing: see the result's `exit_status`.
     """
     chosen, names, run_day = load_settings(config, **settings), log_names(logs), day_of(day)
     refuse_future_day(run_day)
     if not names and not chosen.sources:
         raise BadInputError("Name a LOG, or add [[sources]] to citewatch.toml (`citewatch init LOG` writes one).")
     check_writable(out)
+    prepare_claims(chosen, claims_out)
     check_targets(chosen)
     if not Folder(chosen.store).names_in("log"):
         # A mistyped first run leaves nothing behind. Once there is a store, a missing log is worth an alert.
@@ -45,6 +53,10 @@ def run(
     if out:
         with Store(chosen.store).views(result.sample) as views:
             write_json_lines(out, views.stream("steps/samples/judgements"))
+    if claims_out:
+        from citewatch.tasks.followups.support import stored_claims
+
+        write_json_lines(claims_out, stored_claims(Store(chosen.store), result.sample))
     return result
 
 
@@ -110,6 +122,7 @@ def schedule(*, cron: str = "0 3 * * *", timezone: str = "UTC", config: Config =
     if not chosen.sources:
         raise BadInputError("A schedule needs [[sources]] in citewatch.toml (`citewatch init LOG` writes one).")
     check_targets(chosen)
+    prepare_claims(chosen, None)
     # The runs read the file afresh, and get all else through their environment, as it may hold secrets.
     is_file = not isinstance(config, Settings)
     handed_on = as_variables(load_settings(Settings(), **settings) if is_file else chosen)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from citewatch.cli.support_text import paired_support_lines
 from citewatch.cli.terminal import coloured, inert, one_line
 from citewatch.schemas.comparisons import Comparison, Difference, PairedChanges, RejudgeResult, VerdictChange
 from citewatch.schemas.verdicts import Kind
@@ -16,6 +17,10 @@ def rejudge_lines(result: RejudgeResult) -> Iterator[str]:
         yield f"Judged {counted(result.fetches, 'page')} again with judge {result.judge_version}."
     elif not result.missing:
         yield f"Every archived page is already judged by judge {result.judge_version}."
+    if result.claims.claims:
+        yield f"Judged {counted(result.claims.claims, 'claim')} with {one_line(result.claims.judge)}."
+    if result.claims.failure:
+        yield coloured(f"Not all claims were judged: {inert(result.claims.failure)}", "red")
     if result.pruned:
         yield f"Passed over {counted(result.pruned, 'pruned or erased page')}: the earlier judgements stand."
     if result.missing:
@@ -28,12 +33,20 @@ def rejudge_lines(result: RejudgeResult) -> Iterator[str]:
     for each in result.stopped:
         yield coloured(f"The quality gate stopped the new counts of sample {each.sample}, {each.day}.", "red")
         yield from (f"  {inert(failed.message)}" for failed in each.stopped_by)
-    if result.fetches:
+    if result.fetches or result.claims.claims:
         yield "`citewatch compare` lists what changed."
     yield f"Dashboard: {result.dashboard}"
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
+    if comparison.sides or not comparison.claims:
+        yield from _quote_lines(comparison)
+    if comparison.claims:
+        yield from [""] if comparison.sides else []
+        yield from paired_support_lines(comparison.claims)
+
+
+def _quote_lines(comparison: Comparison) -> Iterator[str]:
     if not comparison.sides:
         yield "Nothing to compare yet: that takes a citation that was judged twice, or two published samples."
         yield "Run `recheck`, `backfill` or `rejudge`, or name two sides with --periods, --samples or --models."

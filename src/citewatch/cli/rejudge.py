@@ -18,7 +18,8 @@ _CHECK = click.Choice(["first", "latest", "archive"])
 def rejudge(as_json: bool, **given: Any) -> int:
     """Judge the archived pages again with today's reader and rules.
 
-    It needs no network, keeps the earlier judgements, restates the past rates and sends no alert.
+    It fetches no page, keeps the earlier judgements, restates the past rates and sends no alert. Claims go to the
+    judge that the setting `support.judge` names.
 
     \b
     Example:
@@ -36,7 +37,7 @@ def rejudge(as_json: bool, **given: Any) -> int:
 
 @click.command()
 @options.store
-@click.option("--judges", nargs=2, metavar="OLD NEW", help="Pair two judge versions on the same pages.")
+@click.option("--judges", nargs=2, metavar="OLD NEW", help="Pair two judge versions, or two judges of claims.")
 @click.option("--checks", nargs=2, type=_CHECK, metavar="A B", help="Pair two checks: first, latest or archive.")
 @click.option("--periods", nargs=2, metavar="A B", help="Two periods, each like 2026-07 or 2026-07-01..2026-07-15.")
 @click.option("--samples", nargs=2, type=int, metavar="A B", help="Two samples, by number.")
@@ -57,6 +58,7 @@ def compare(as_json: bool, **given: Any) -> None:
     \b
     Examples:
       citewatch compare --store citewatch-store
+      citewatch compare --judges lexical nli
       citewatch compare --checks archive first
       citewatch compare --periods 2026-07 2026-08
       citewatch compare --models small-1 large-2 --from 2026-08-01

@@ -1,0 +1,1 @@
+"""The support check: do the cited pages back the sentence that cites them?"""

@@ -1,0 +1,1 @@
+FROM due_claims ORDER BY rowid;

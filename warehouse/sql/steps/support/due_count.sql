@@ -1,0 +1,1 @@
+SELECT count(*) AS claims FROM due_claims;
