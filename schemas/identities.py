@@ -9,7 +9,10 @@ def digest(*parts: str) -> str:
     return sha256("\n".join(parts).encode()).hexdigest()
 
 
-def citation_id(url: str, quote: str | None, day: date) -> str:
+def citation_id(url: str, quote: str | None, day: date, document_sha256: str | None = None) -> str:
+    """A logged document is a part of its citation, since one id may stand for several texts."""
+    if document_sha256:
+        return digest(url, quote or "", day.isoformat(), document_sha256)
     return digest(url, quote or "", day.isoformat())
 
 

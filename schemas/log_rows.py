@@ -31,6 +31,7 @@ class LogRow:
     tied_by_guess: bool = False  # the quote's own sentence names no source
     document: str | None = None  # the cited text itself, only with `logs.document_field`
     site: str | None = None  # the publisher's, where the URL is a provider's redirect
+    alternative_documents: tuple[str | None, ...] = ()  # one for each alternative, if the log holds any of them
     source_name: str | None = None  # of the configured source that it came from
     is_ignored: bool = False  # it cites a site of `logs.ignore_sites`, and is only counted
 

@@ -44,6 +44,7 @@ class Via(StrEnum):
     PDF = "pdf"  # of which the page is the abstract or the viewer
     NEXT_PAGE = "next_page"
     SCRIPT = "script"  # only running the page's scripts brings it
+    ALTERNATIVE = "alternative"  # not the page but the answer leads there: it ascribes a quote to both
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,7 @@ class Rest:
 
     via: Via
     url: str | None = None  # absolute, and perhaps on another site; None for a script
+    document: str | None = None  # the sha256 of an alternative's text, if the log held it
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,8 @@ Headers = tuple[tuple[str, str], ...]  # names are in lower case
 
 LIVE = "live"
 BROWSER = "browser"
+LOG = "log"
+FOLDER = "folder"
 
 _PASSING_FAILURES = frozenset(
     {Outcome.TIMEOUT, Outcome.NETWORK, Outcome.CUT_OFF, Outcome.OWN_OUTAGE, Outcome.INTERNAL_ERROR}
@@ -66,6 +68,10 @@ class Reply:
     def is_passing_failure(self) -> bool:
         """Whether a later try may get another answer. The body plays no part, so no verdict can sway it."""
         return (self.failure or http_outcome(self.status or 0)) in _PASSING_FAILURES
+
+    @property
+    def is_own_document(self) -> bool:
+        return self.origin in (LOG, FOLDER)
 
     def header(self, name: str) -> str | None:
         return next((value for key, value in self.headers if key == name), None)

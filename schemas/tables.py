@@ -49,7 +49,7 @@ def table(name: str, meaning: str, *columns: pa.Field, derived: bool = False, pa
 
 
 SAMPLE = column("sample", COUNT, "The sample's number, counted from 1.")
-CITATION_ID = column("citation_id", TEXT, "The sha256 of the citation's URL, quote and day.")
+CITATION_ID = column("citation_id", TEXT, "The sha256 of the citation's URL, quote, day and any `document_sha256`.")
 FETCH_ID = column("fetch_id", TEXT, "Names one fetch.")
 URL = column("url", TEXT, "The URL as logged.")
 SITE = column("site", TEXT, "The URL's registrable domain, or its IP literal.")
@@ -98,6 +98,8 @@ CITATIONS = table(
     column("site", TEXT, "The URL's registrable domain, or its IP literal; for Gemini's redirects, the publisher's."),
     column("alternatives", pa.list_(TEXT), "Other URLs to which the answer ascribes the quote; null if none."),
     column("tied_by_guess", FLAG, "True when the quote's only marker stands in a later sentence; else null."),
+    column("document_sha256", TEXT, "The sha256 of the cited text, if the log held it. The text is in `bodies`."),
+    column("alternative_documents", pa.list_(TEXT), "The same for each alternative; null if the log held none."),
 )
 
 OCCURRENCES = table(
@@ -146,7 +148,7 @@ FETCHES = table(
     URL,
     SITE,
     PURPOSE,
-    column("origin", TEXT, "`live`, `browser`, or the WARC file or archive that held the capture."),
+    column("origin", TEXT, "`live`, `browser`, `log`, `folder`, or the WARC file or archive that held the capture."),
     column("fetched_at", TIME, "When the reply came; for a capture, when the archive made it."),
     column("status", COUNT, "The HTTP status of the last hop; null when no reply came."),
     of_page(column("headers", pa.list_(pa.struct([("name", TEXT), ("value", TEXT)])), "Its headers, without cookies.")),
@@ -159,7 +161,10 @@ FETCHES = table(
     column("attempts", COUNT, "How often the page was asked for."),
     column("retry_at", TIME, "Until when the last hop's host asked to be left alone; null if it did not."),
     column("further_to", TEXT, "For a further fetch, the `fetch_id` of the cited page that it was made for."),
-    column("via", TEXT, "What led to a further fetch: `redirect`, `frame`, `pdf`, `next_page` or `script`."),
+    column(
+        "via", TEXT, "What led to a further fetch: `redirect`, `frame`, `pdf`, `next_page`, `script`, `alternative`."
+    ),
+    column("private", FLAG, "True for one of your own documents or a host of `fetch.private_hosts`; else null."),
 )
 
 BODIES = table(

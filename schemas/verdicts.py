@@ -39,6 +39,7 @@ class Outcome(StrEnum):
     TOO_SHORT = "too_short"
     NO_QUOTE = "no_quote"
     OTHER_LANGUAGE = "other_language"
+    SAME_TEXT = "same_text"
 
     BAD_URL = "bad_url"
     PRIVATE_ADDRESS = "private_address"
@@ -57,6 +58,7 @@ class Outcome(StrEnum):
     OWN_OUTAGE = "own_outage"
     INTERNAL_ERROR = "internal_error"
     NO_CAPTURE = "no_capture"
+    NO_DOCUMENT = "no_document"
     OFF_SITE = "off_site"
 
     BOT_WALL = "bot_wall"
@@ -78,7 +80,7 @@ class Outcome(StrEnum):
 _OUTCOMES_OF = {
     Verdict.ON_PAGE: (Outcome.VERBATIM, Outcome.SPLIT, Outcome.REFORMATTED, Outcome.ELIDED),
     Verdict.NOT_ON_PAGE: (Outcome.ALTERED, Outcome.MOSTLY_MISSING, Outcome.MISSING),
-    Verdict.REFUSED: (Outcome.TOO_SHORT, Outcome.NO_QUOTE, Outcome.OTHER_LANGUAGE),
+    Verdict.REFUSED: (Outcome.TOO_SHORT, Outcome.NO_QUOTE, Outcome.OTHER_LANGUAGE, Outcome.SAME_TEXT),
 }
 
 

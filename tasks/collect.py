@@ -9,7 +9,7 @@ import os
 from collections.abc import AsyncGenerator, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, aclosing, closing, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from citewatch.schemas.progress import Progress
@@ -21,6 +21,7 @@ from citewatch.tasks.further import FurtherFetches
 from citewatch.tasks.jobs import Job
 from citewatch.tasks.reader_process import ReaderProcess
 from citewatch.tasks.recorder import Recorder
+from citewatch.tasks.sites import host_of, is_among
 from citewatch.warehouse.store import Store
 
 _BATCH_PAGES = 32
@@ -66,7 +67,7 @@ def collect(
     is no later run: such a fetch is checked like any other failure, and only the checks' rows are kept.
     A plan that is one of several batches has its `share` of the browser's budget.
     """
-    collected = Collected()
+    collected, private_hosts = Collected(), settings.fetch.private_hosts
     progress = Progress(plan.label or "", len(plan))
 
     def advance(pages: int) -> None:
@@ -79,6 +80,8 @@ def collect(
                 if archive and job.reply.failure == Outcome.OWN_OUTAGE:
                     collected.unfetched.append(job.reply.url)
                     continue
+                if private_hosts and is_among(host_of(job.reply.url), private_hosts):
+                    job = replace(job, named_host=True)
                 collected.pages += 1
                 collected.citations += len(job.citations)
                 if job.not_modified:

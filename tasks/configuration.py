@@ -29,6 +29,8 @@ _DEBUG_VARIABLE = "CITEWATCH_DEBUG"
 # A setting that has a flag goes by the flag's name too, without its table.
 SHORT_NAMES = {
     "allow_private": "fetch",
+    "private_hosts": "fetch",
+    "documents": "fetch",
     "max_wait_s": "fetch",
     "format": "logs",
     "quote_field": "logs",

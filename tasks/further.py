@@ -13,15 +13,15 @@ from functools import cached_property
 from hashlib import sha256
 from typing import TYPE_CHECKING, Self
 
-from citewatch.schemas.pages import Rest, Via
+from citewatch.schemas.pages import Page, Rest, Via
 from citewatch.schemas.replies import Purpose, Request
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.fetch import FetchSettings
 from citewatch.tasks.fetch.browser.program import why_no_browser
 from citewatch.tasks.fetch.fetcher import Fetcher
-from citewatch.tasks.fetch.origins import manners_for
+from citewatch.tasks.fetch.origins import UrlPlan, manners_for
 from citewatch.tasks.fetch.site_time import site_time
-from citewatch.tasks.jobs import Examined, Job
+from citewatch.tasks.jobs import Cited, Examined, Job
 from citewatch.warehouse.store import Store
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ class FurtherFetches:
         self._resources = AsyncExitStack()
         self._holding = threading.Lock()
         self._held: defaultdict[str, list[tuple[Rest, int]]] = defaultdict(list)  # by URL, with places in the spool
+        self._ascribed: list[tuple[list[Rest], int]] = []  # the jobs that want alternatives, which come in one round
         self._drawn: list[tuple[bytes, str, Rest, int]] = []  # for the browser: a heap with the worst lot first
         self._allowance = site_time(settings.fetch.max_site_s)
         budget = settings.browser.budget_pages
@@ -59,7 +60,7 @@ class FurtherFetches:
 
     @property
     def holds_jobs(self) -> bool:
-        return bool(self._held or self._drawn)
+        return bool(self._ascribed or self._held or self._drawn)
 
     def sift(self, job: Job, examined: Examined) -> list[tuple[Job, Examined]]:
         """Takes a job that has been checked, and gives back those that are ready to be recorded. Safe in threads."""
@@ -68,6 +69,9 @@ class FurtherFetches:
         rest = next((rest for rest in examined.wanted if rest.via is not Via.SCRIPT), examined.wanted[0])
         with self._holding:
             self._sample = max(self._sample, job.sample)
+            if alternatives := [each for each in examined.wanted if each.via is Via.ALTERNATIVE]:
+                self._ascribed.append((alternatives, self._spooled(job, examined)))
+                return []
             if rest.via is Via.SCRIPT:
                 return self._draw(rest, job, examined)
             self._held[rest.url or ""].append((rest, self._spooled(job, examined)))
@@ -75,6 +79,8 @@ class FurtherFetches:
 
     def jobs(self) -> AsyncGenerator[Job, None]:
         """Held jobs, each with one more fetch. The browser comes last, when all that want it are in the draw."""
+        if self._ascribed:
+            return self._with_alternatives()
         return self._fetched() if self._held else self._rendered()
 
     def _draw(self, rest: Rest, job: Job, examined: Examined) -> list[tuple[Job, Examined]]:
@@ -92,6 +98,23 @@ class FurtherFetches:
     @cached_property
     def _has_browser(self) -> bool:
         return why_no_browser(self._settings.browser) is None
+
+    async def _with_alternatives(self) -> AsyncGenerator[Job, None]:
+        """An alternative is a cited page in its own right, so it may come from any origin and redirect anywhere."""
+        held, self._ascribed = self._ascribed, []
+        wanted: defaultdict[str, list[Cited]] = defaultdict(list)
+        for rest in dict.fromkeys(rest for rests, _ in held for rest in rests):
+            wanted[rest.url or ""].append(Cited(self._sample, "", None, document=rest.document))
+        places = {}
+        async with aclosing(UrlPlan("", Purpose.FURTHER, wanted).jobs(self._store, self._settings)) as fetched:
+            async for job in fetched:
+                with self._holding:
+                    places[job.reply.url, job.citations[0].document] = self._spooled(job, Examined(Page(), None, {}))
+        for rests, place in held:
+            job = self._job_at(place)
+            for rest in rests:
+                job = job.with_further(rest, self._job_at(places[rest.url or "", rest.document]).reply)
+            yield job
 
     async def _fetched(self) -> AsyncGenerator[Job, None]:
         held, self._held = self._held, defaultdict(list)

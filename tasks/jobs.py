@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from citewatch.schemas.pages import Page, Rest, Via
@@ -19,6 +20,16 @@ class Cited(NamedTuple):
     citation_id: str
     quote: str | None
     kind: str = Kind.QUOTE
+    document: str | None = None  # the sha256 of the cited text, if the log held it
+    alternatives: Sequence[str] | None = None
+    alternative_documents: Sequence[str | None] | None = None
+    tied_by_guess: bool | None = None
+
+    @property
+    def other_pages(self) -> list[Rest]:
+        """The other pages to which the answer ascribes the quote."""
+        pairs = zip_longest(self.alternatives or (), self.alternative_documents or ())
+        return [Rest(Via.ALTERNATIVE, url, document) for url, document in pairs]
 
 
 def citations_in(row: Mapping[str, Any]) -> list[Cited]:
@@ -44,6 +55,7 @@ class Job:
     archived: bool = False  # the store has this fetch already
     not_modified: bool = False  # a 304 confirmed a stored body, so there is nothing new to read
     further: Mapping[Rest, Further] = field(default_factory=dict)  # in the order in which they were made
+    named_host: bool = False  # the URL's host is one of `fetch.private_hosts`
 
     @property
     def sample(self) -> int:

@@ -133,12 +133,13 @@ def fetch_row(job: Job, body_sha256: str | None, size_bytes: int) -> Row:
         "elapsed_s": reply.elapsed_s,
         "attempts": reply.attempts,
         "retry_at": reply.retry_at,
+        "private": job.named_host or reply.is_own_document or None,
     }
 
 
 def _further_rows(job: Job) -> Iterator[Row]:
     for rest, (reply, fetch_id) in job.further.items():
-        further = replace(job, reply=reply, fetch_id=fetch_id, purpose=Purpose.FURTHER)
+        further = replace(job, reply=reply, fetch_id=fetch_id, purpose=Purpose.FURTHER, named_host=False)
         yield fetch_row(further, reply.body_sha256, len(reply.body)) | {"further_to": job.fetch_id, "via": rest.via}
 
 

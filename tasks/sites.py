@@ -3,7 +3,7 @@
 import ipaddress
 import re
 import socket
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import unquote
@@ -55,6 +55,13 @@ def entry_for(host: str, table: Mapping[str, Value]) -> Value | None:
         host = host.partition(".")[2]
         keys += [f"*.{host}", host]
     return next((table[key] for key in [*keys, "*"] if key in table), None)
+
+
+def is_among(host: str, names: Collection[str]) -> bool:
+    """Whether the host is named as it is, or by a pattern such as `*.a.test`, which covers the names under that."""
+    return host in names or any(
+        name.startswith("*.") and host.endswith(name[1:]) and not is_ip_literal(host) for name in names
+    )
 
 
 @lru_cache(maxsize=65_536)

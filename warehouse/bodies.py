@@ -4,7 +4,7 @@ An index lists the bodies of each data file, so that a night need not open years
 an entry is never wrong: the commit log says which entries count, and the files that have none yet are read.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import md5
 
@@ -91,7 +91,7 @@ def _write_index(folder: Folder, keys: dict[str, bytes]) -> None:
     folder.replace(INDEX, content.getvalue().to_pybytes())
 
 
-def read_bodies(store: Store, hashes: Collection[str]) -> Iterator[tuple[str, bytes]]:
+def read_bodies(store: Store, hashes: Collection[str]) -> Generator[tuple[str, bytes], None, None]:
     """Each of these bodies that the store holds, once, newest first."""
     wanted = {(body_sha256,) for body_sha256 in hashes}
     with reading(store.folder):

@@ -22,7 +22,9 @@ _COPY_BYTES = 1 << 20
 # For tables whose rows hold their own hash, whether a row still gives it.
 _PROOFS = {
     BODIES.name: lambda row: sha256(row["body"] or b"").hexdigest() == row["body_sha256"],
-    CITATIONS.name: lambda row: citation_id(row["url"], row["quote"], row["day"]) == row["citation_id"],
+    CITATIONS.name: lambda row: (
+        citation_id(row["url"], row["quote"], row["day"], row.get("document_sha256")) == row["citation_id"]
+    ),
 }
 
 

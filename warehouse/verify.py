@@ -66,7 +66,7 @@ def sample_problems(store: Store, snapshot: Snapshot, sample: int) -> list[str]:
     # What was judged since, by a rejudge or a later try, may not be published yet.
     with store.views(sample, judged_until=tallied_at, as_of=snapshot) as views:
         citations = views.stream("reports/verify/citations")
-        ids = sorted(citation_id(row["url"], row["quote"], row["day"]) for row in citations)
+        ids = sorted(citation_id(row["url"], row["quote"], row["day"], row["document_sha256"]) for row in citations)
         is_frozen = [sample_sha256(ids)] == [row["sample_sha256"] for row in views.rows("reports/summary/sample")]
         problems = [row["problem"] for row in views.rows("reports/verify/counts")]
     return problems if is_frozen else ["its citations no longer give the hash that was frozen.", *problems]

@@ -1,6 +1,7 @@
 """Settings of the fetcher."""
 
 import ipaddress
+import os
 import re
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -39,6 +41,27 @@ def _host_pattern(text: str) -> str:
     return text.lower()
 
 
+def _private_host(text: str) -> str:
+    if text == "*":
+        raise ValueError("name each host, or use allow_private for all of them")
+    return str(ipaddress.IPv6Address(text)) if ":" in text else text
+
+
+def _document_folder(location: str) -> str:
+    if not location or "::" in location or re.match(r"https?:", location, re.IGNORECASE):
+        raise ValueError("write a folder, or a URL such as s3://bucket/prefix. For a web server, use --allow-host")
+    if re.match(r"\w+://[^/]*@", location):
+        raise ValueError("a folder's URL must hold no credentials. Give them in the environment")
+    return location
+
+
+def _one_or_several(given: object) -> object:
+    several = [given] if isinstance(given, str | os.PathLike) else given
+    if not isinstance(several, list | tuple):
+        return given
+    return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in several]
+
+
 def _proxy(secret: SecretStr) -> SecretStr:
     if secret.get_secret_value():
         try:
@@ -58,6 +81,8 @@ def _header_value(secret: SecretStr) -> SecretStr:
 
 
 HostPattern = Annotated[str, AfterValidator(_host_pattern)]
+PrivateHost = Annotated[HostPattern, AfterValidator(_private_host)]
+DocumentFolder = Annotated[str, AfterValidator(_document_folder)]
 Address = Annotated[str, AfterValidator(_address)]
 Proxy = Annotated[SecretStr, AfterValidator(_proxy)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")]
@@ -104,6 +129,10 @@ class FetchSettings(Section):
 
     allow_private: bool = False
     """Fetch from addresses that are not public, such as 127.0.0.1."""
+    private_hosts: Annotated[tuple[PrivateHost, ...], BeforeValidator(_one_or_several)] = ()
+    """Hosts that are fetched whatever their address: `wiki.corp.example`, or `*.corp.example` for all under it."""
+    documents: Annotated[tuple[DocumentFolder, ...], BeforeValidator(_one_or_several)] = ()
+    """Folders or fsspec URLs that hold your own documents. Cited paths, `file://` and `s3://` URLs are read there."""
     follow_provider_redirects: bool = False
     """Fetch Gemini's grounding links, which are redirects on Google's servers. Check your terms with Google first."""
     outage_sites: NonNegativeInt = 10

@@ -64,7 +64,8 @@ PROXY_LOGIN_REFUSED = Failure(Outcome.OWN_OUTAGE, "the proxy refused our login (
 
 
 def private_address(address: str) -> Failure:
-    return Failure(Outcome.PRIVATE_ADDRESS, f"{address} is not a public address; --allow-private would fetch it")
+    detail = f"{address} is not a public address; --allow-host or --allow-private would fetch it"
+    return Failure(Outcome.PRIVATE_ADDRESS, detail)
 
 
 def diagnose(error: Exception, attempt: ConnectAttempt, *, in_body: bool, limit_s: float, proxied: bool) -> Failure:

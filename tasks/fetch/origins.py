@@ -1,7 +1,9 @@
 """The fetch stage for a list of URLs, and the table of the origins that their pages can come from."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from contextlib import aclosing, suppress
+from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -10,13 +12,17 @@ from citewatch.schemas.replies import Purpose, Request
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.clock import Clock
 from citewatch.tasks.fetch.conditional import StoredVersion, is_not_modified
+from citewatch.tasks.fetch.documents import DocumentFolders, is_for_folders, logged_reply
 from citewatch.tasks.fetch.failures import FetchError
 from citewatch.tasks.fetch.fetcher import Fetcher
 from citewatch.tasks.fetch.politeness import LONGEST_PAUSE, Manners, Pause
 from citewatch.tasks.fetch.site_time import site_time
 from citewatch.tasks.fetch.urls import origin_of, target_of
 from citewatch.tasks.jobs import Cited, Job
+from citewatch.warehouse.bodies import read_bodies
 from citewatch.warehouse.store import Store
+
+_FILES_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -35,19 +41,48 @@ class UrlPlan:
         return len(self.citations)
 
     async def jobs(self, store: Store, settings: Settings) -> AsyncGenerator[Job, None]:
-        left = dict(self.citations)
-        for origin in ORIGINS:
-            if served := {url: left.pop(url) for url in list(left) if origin.serves(url, settings)}:
+        shares: dict[Origin, dict[str, list[Cited]]] = {origin: {} for origin in ORIGINS}
+        for url, citations in self.citations.items():
+            for cited in citations:
+                origin = next(origin for origin in ORIGINS if origin.serves(url, cited, settings))
+                shares[origin].setdefault(url, []).append(cited)
+        for origin, served in shares.items():
+            if served:
                 async with aclosing(origin.fetch(replace(self, citations=served), store, settings)) as jobs:
                     async for job in jobs:
                         yield replace(job, reply=replace(job.reply, fetched_at=self.clock())) if self.clock else job
 
 
 class Origin(NamedTuple):
-    """`fetch` gives one job for each URL of the plan. A page that it cannot get is a reply with a `failure`."""
+    """`fetch` gives each citation of the plan in one job. A page that it cannot get is a reply with a `failure`."""
 
-    serves: Callable[[str, Settings], bool]
+    serves: Callable[[str, Cited, Settings], bool]
     fetch: Callable[[UrlPlan, Store, Settings], AsyncGenerator[Job, None]]
+
+
+async def _from_the_log(plan: UrlPlan, store: Store, settings: Settings) -> AsyncGenerator[Job, None]:
+    """The texts that were archived when their sample was frozen."""
+    by_text: defaultdict[str, defaultdict[str, list[Cited]]] = defaultdict(lambda: defaultdict(list))
+    for url, citations in plan.citations.items():
+        for cited in citations:
+            by_text[cited.document or ""][url].append(cited)
+    with closing(read_bodies(store, list(by_text))) as bodies:
+        for body_sha256, body in bodies:
+            for url, citations in by_text.pop(body_sha256).items():
+                yield Job(logged_reply(url, body), citations, plan.purpose)
+                await asyncio.sleep(0)  # lets the readers take it
+    for gone in by_text.values():
+        for url, citations in gone.items():
+            yield Job(logged_reply(url, None), citations, plan.purpose)
+
+
+async def _from_folders(plan: UrlPlan, store: Store, settings: Settings) -> AsyncGenerator[Job, None]:
+    folders = await asyncio.to_thread(DocumentFolders, settings.fetch)
+    urls = list(plan.citations)
+    for start in range(0, len(urls), _FILES_AT_ONCE):
+        reading = (asyncio.to_thread(folders.reply, url) for url in urls[start : start + _FILES_AT_ONCE])
+        for reply in await asyncio.gather(*reading):
+            yield Job(reply, plan.citations[reply.url], plan.purpose)
 
 
 async def _from_the_web(plan: UrlPlan, store: Store, settings: Settings) -> AsyncGenerator[Job, None]:
@@ -88,5 +123,7 @@ def manners_for(store: Store, settings: Settings, sample: int) -> tuple[list[str
 
 # In order. The web comes last, and takes what is left: for a URL that it cannot fetch, it says why.
 ORIGINS = [
-    Origin(lambda url, settings: True, _from_the_web),
+    Origin(lambda url, cited, settings: cited.document is not None, _from_the_log),
+    Origin(lambda url, cited, settings: is_for_folders(url, settings.fetch), _from_folders),
+    Origin(lambda url, cited, settings: True, _from_the_web),
 ]

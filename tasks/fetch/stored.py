@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from citewatch.schemas.pages import Rest, Via
-from citewatch.schemas.replies import Purpose, Reply
+from citewatch.schemas.replies import LOG, Purpose, Reply
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.jobs import Further, Job, citations_in
 from citewatch.warehouse.bodies import read_bodies
@@ -65,7 +65,9 @@ def _stored_jobs(store: Store, fetches: Iterable[Row]) -> Generator[Job | None, 
 
 def _job(row: Row, reply: Reply, replies: Mapping[str, Reply]) -> Job:
     further = {
-        Rest(Via(part["via"]), part["url"]): Further(replies[part["fetch_id"]], part["fetch_id"])
+        Rest(Via(part["via"]), part["url"], part["body_sha256"] if part["origin"] == LOG else None): Further(
+            replies[part["fetch_id"]], part["fetch_id"]
+        )
         for part in row["further"] or ()
     }
     return Job(reply, citations_in(row), Purpose(row["purpose"]), row["fetch_id"], archived=True, further=further)

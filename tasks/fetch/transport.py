@@ -22,7 +22,7 @@ from citewatch.tasks.fetch.connector import CONNECT_ATTEMPT, ConnectAttempt, Con
 from citewatch.tasks.fetch.deadlines import Deadline, DeadlineTimer
 from citewatch.tasks.fetch.failures import PROXY_LOGIN_REFUSED, Failure, FetchError, diagnose, private_address
 from citewatch.tasks.fetch.urls import host_in
-from citewatch.tasks.sites import entry_for, is_ip_literal
+from citewatch.tasks.sites import entry_for, is_among, is_ip_literal
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
@@ -83,10 +83,10 @@ class Transport:
             if is_new and proxy is None:
                 self._on_reached(url)
 
-        attempt = self._begin_attempt(proxy, on_connected)
+        attempt = self._begin_attempt(url, proxy, on_connected)
         try:
             async with self._timer.deadline(min(limit_s, self._settings.connect_timeout_s)) as deadline:
-                if proxy and not self._settings.allow_private:
+                if proxy and self._must_be_public(url):
                     await self._vet_for_proxy(url)
                 async with self._session.get(url, headers=headers, proxy=proxy, allow_redirects=False) as response:
                     answer.status, answer.headers = response.status, _headers_of(response)
@@ -110,7 +110,7 @@ class Transport:
     async def can_connect(self, url: URL) -> bool:
         """Whether a new connection can be made. No request is sent on it."""
         proxy = self._proxy_for(url)
-        self._begin_attempt(proxy, lambda _: None)
+        self._begin_attempt(url, proxy, lambda _: None)
         with contextlib.suppress(OSError, aiohttp.ClientError):
             async with self._timer.deadline(self._settings.connect_timeout_s):
                 request = aiohttp.ClientRequest("GET", url, proxy=proxy, loop=asyncio.get_running_loop())
@@ -118,10 +118,12 @@ class Transport:
                 return True
         return False
 
-    def _begin_attempt(self, proxy: URL | None, on_connected: Callable[[bool], None]) -> ConnectAttempt:
-        attempt = ConnectAttempt(
-            public_only=proxy is None and not self._settings.allow_private, on_connected=on_connected
-        )
+    def _must_be_public(self, url: URL) -> bool:
+        """Asked at each hop, so that a named host cannot pass its leave on by a redirect."""
+        return not (self._settings.allow_private or is_among(host_in(url), self._settings.private_hosts))
+
+    def _begin_attempt(self, url: URL, proxy: URL | None, on_connected: Callable[[bool], None]) -> ConnectAttempt:
+        attempt = ConnectAttempt(public_only=proxy is None and self._must_be_public(url), on_connected=on_connected)
         CONNECT_ATTEMPT.set(attempt)
         return attempt
 

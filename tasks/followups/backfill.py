@@ -71,7 +71,10 @@ def backfill_from_archive(
 ) -> Search:
     """Asks only what this archive has not answered, unless `again`."""
     client = ArchiveClient(base, settings)
-    return _backfill(store, settings, MementoArchive(client), client, days, again=again, is_local=False)
+    with store.views() as views:
+        private_hosts = {row["host"] for row in views.stream("steps/backfill/private_hosts")}
+    archive = MementoArchive(client, private_hosts.union(settings.fetch.private_hosts))
+    return _backfill(store, settings, archive, client, days, again=again, is_local=False)
 
 
 def _backfill(

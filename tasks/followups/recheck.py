@@ -72,7 +72,7 @@ def _one_round(
     resume_after = max(filter(None, (earlier["finished_at"], clock() - _RESUME_WITHIN)))
     urls = citations = not_modified = 0
     unfetched: list[str] = []
-    with _drawing(store, due, budget, settings.recheck.seed, everything) as (views, drawn):
+    with _drawing(store, due, budget, settings, everything) as (views, drawn):
         partitions = math.ceil(drawn["urls"] / settings.workers.batch_urls)
         for partition in range(partitions):
             views.execute(
@@ -113,17 +113,18 @@ def _fetch_again(store: Store, settings: Settings, views: Views, clock: Clock) -
 
 @contextmanager
 def _drawing(
-    store: Store, due: list[Row], budget: int | None, seed: int, everything: bool
+    store: Store, due: list[Row], budget: int | None, settings: Settings, everything: bool
 ) -> Iterator[tuple[Views, Row]]:
     """Views with the temporary table `draw`, and what was drawn.
 
     A backlog may span the whole store, so only as many samples are read as it takes to fill the budget.
     """
+    rules = {"seed": settings.recheck.seed, "everything": everything, "has_folders": bool(settings.fetch.documents)}
     depth = len(due) if budget is None else 1
     while True:
         chosen = [sample for sample in due if sample["place"] <= depth]
         with store.views((chosen[0]["sample"], chosen[-1]["sample"])) as views:
-            views.execute("steps/recheck/draw", due=chosen, budget=budget, seed=seed, everything=everything)
+            views.execute("steps/recheck/draw", due=chosen, budget=budget, **rules)
             drawn = views.row("steps/recheck/drawn")
             if drawn["urls"] == budget or chosen == due:
                 yield views, drawn | {"more_is_due": drawn["more_is_due"] or chosen != due}

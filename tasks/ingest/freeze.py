@@ -4,10 +4,11 @@ Log rows are first spooled to temporary Parquet files, with the keys that tell a
 """
 
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
-from itertools import islice
+from hashlib import sha256
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,12 +18,15 @@ from citewatch.schemas.identities import citation_id, digest, sample_sha256
 from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Recognised, Reject, SourceDown
 from citewatch.schemas.progress import Progress, log
 from citewatch.schemas.settings.logs import SOURCE_LABEL
-from citewatch.schemas.tables import CITATION_CLAIMS, CITATIONS, COUNT, OCCURRENCES, REJECTS, SAMPLES, TEXT
+from citewatch.schemas.tables import BODIES, CITATION_CLAIMS, CITATIONS, COUNT, OCCURRENCES, REJECTS, SAMPLES, TEXT
 from citewatch.tasks.sites import host_of, site_of_host
+from citewatch.warehouse.bodies import ArchivedBodies
+from citewatch.warehouse.data_files import regrouped
 from citewatch.warehouse.store import ConflictError, Store
 from citewatch.warehouse.views import Views
 
 _BATCH_ROWS = 10_000
+_DOCUMENTS_A_BATCH = 32
 _REJECTS_SHOWN = 10
 _ROW_SCHEMA = pa.schema(
     [
@@ -36,7 +40,7 @@ _ROW_SCHEMA = pa.schema(
 _DETAIL_SCHEMA = pa.schema(
     [
         ("position", COUNT),
-        *map(CITATIONS.schema.field, ("alternatives", "tied_by_guess")),
+        *map(CITATIONS.schema.field, ("alternatives", "tied_by_guess", "document_sha256", "alternative_documents")),
         ("claims", pa.list_(pa.struct(map(CITATION_CLAIMS.schema.field, ("claim_id", "claim"))))),
     ]
 )
@@ -63,12 +67,14 @@ class _Spool:
     rows_file: Path
     details_file: Path
     rejects_file: Path
+    documents_folder: Path  # a file for each distinct logged document, named by its sha256
     rows: int = 0
     rejected: int = 0
     ignored: int = 0
     days: set[date] = field(default_factory=set)
     has_timeless_rows: bool = False
     has_claims: bool = False
+    has_documents: bool = False
     recognised: list[Recognised] = field(default_factory=list)
     cursors: dict[str, str] = field(default_factory=dict)
     sources_down: list[SourceDown] = field(default_factory=list)
@@ -114,12 +120,22 @@ def _commit_new_rows(store: Store, views: Views, spool: _Spool, day: date, archi
     ]
     if spool.has_claims:
         files.append(store.write(CITATION_CLAIMS, views.batches("steps/freeze/new_claims", sample=sample, now=now)))
+    if spool.has_documents:
+        files.append(store.write(BODIES, regrouped(_new_documents(store, views, spool))))
     store.commit("freeze", files, cursors=spool.cursors, unless_changed=(SAMPLES, views.snapshot))
     return frozen
 
 
+def _new_documents(store: Store, views: Views, spool: _Spool) -> Iterator[pa.Table]:
+    """The texts of the new citations that the archive lacks. They are committed with them, as the log may not last."""
+    hashes = ArchivedBodies(store).lacking([row["body_sha256"] for row in views.stream("steps/freeze/new_documents")])
+    for start in range(0, len(hashes), _DOCUMENTS_A_BATCH):
+        names = hashes[start : start + _DOCUMENTS_A_BATCH]
+        yield pa.table([names, [(spool.documents_folder / name).read_bytes() for name in names]], schema=BODIES.schema)
+
+
 def _spool_rows(items: Iterable[LogItem], day: date, folder: Path) -> _Spool:
-    spool = _Spool(folder / "rows.parquet", folder / "details.parquet", folder / "rejects.parquet")
+    spool = _Spool(folder / "rows.parquet", folder / "details.parquet", folder / "rejects.parquet", folder)
     keys = _ContentKeys()
     hints: set[str] = set()
     remaining = iter(items)
@@ -129,20 +145,18 @@ def _spool_rows(items: Iterable[LogItem], day: date, folder: Path) -> _Spool:
         pq.ParquetWriter(spool.rejects_file, REJECTS.schema) as reject_writer,
         Progress("Log rows read") as progress,
     ):
-        while batch := list(islice(remaining, _BATCH_ROWS)):
+        while first := list(islice(remaining, 1)):
             rows, details, rejects = [], [], []
-            for item in batch:
+            for item in chain(first, islice(remaining, _BATCH_ROWS - 1)):  # no list: a row may hold a whole document
                 match item:
                     case LogRow() if item.is_ignored:
                         keys.next(item)  # so that ignoring a site leaves the keys of the later rows as they were
                         spool.ignored += 1
                     case LogRow():
-                        rows.append(_spooled(item, spool, keys.next(item), day))
-                        if item.claims or item.alternatives or item.tied_by_guess:
-                            spool.has_claims |= bool(item.claims)
-                            details.append(
-                                (spool.rows, item.alternatives or None, item.tied_by_guess or None, item.claims)
-                            )
+                        document = item.document and _spooled_document(item.document, spool)
+                        rows.append(_spooled(item, spool, keys.next(item, document), day, document))
+                        if document or item.claims or item.alternatives or item.tied_by_guess:
+                            details.append(_spooled_details(item, spool, document))
                     case Reject():
                         rejects.append(_spooled_reject(item, spool))
                     case Recognised():
@@ -182,17 +196,21 @@ class _ContentKeys:
     def __init__(self) -> None:
         self._source = self._previous = ""
 
-    def next(self, row: LogRow) -> str:
+    def next(self, row: LogRow, document_sha256: str | None) -> str:
         if row.source != self._source:
             self._source, self._previous = row.source, ""
         context = self._previous if row.cited_at is None and row.ref is None else ""
         shown_at = row.cited_at.isoformat() if row.cited_at else ""
-        labels = [f"{name}={value}" for name, value in sorted(row.labels.items())] if row.labels else ()
-        self._previous = digest(context, shown_at, row.ref or "", row.url, row.quote or "", *labels)[:32]
+        others = [f"{name}={value}" for name, value in sorted(row.labels.items())] if row.labels else []
+        if document_sha256:
+            others.append(document_sha256)
+        self._previous = digest(context, shown_at, row.ref or "", row.url, row.quote or "", *others)[:32]
         return self._previous
 
 
-def _spooled(row: LogRow, spool: _Spool, content_key: str, run_day: date) -> tuple[object, ...]:
+def _spooled(
+    row: LogRow, spool: _Spool, content_key: str, run_day: date, document_sha256: str | None
+) -> tuple[object, ...]:
     cited_at = row.cited_at or datetime.combine(run_day, time(), UTC)
     day, host = cited_at.date(), host_of(row.url)
     spool.rows += 1
@@ -201,7 +219,7 @@ def _spooled(row: LogRow, spool: _Spool, content_key: str, run_day: date) -> tup
     return (
         spool.rows,
         content_key,
-        citation_id(row.url, row.quote, day),
+        citation_id(row.url, row.quote, day, document_sha256),
         row.ref,
         # The source is no part of the content key: a renamed one is read again, and must add nothing.
         row.labels | {SOURCE_LABEL: row.source_name} if row.source_name else row.labels,
@@ -215,6 +233,28 @@ def _spooled(row: LogRow, spool: _Spool, content_key: str, run_day: date) -> tup
         row.cited_at is not None,
         host,
         row.site or site_of_host(host),
+    )
+
+
+def _spooled_document(text: str, spool: _Spool) -> str:
+    """Puts the text aside, and gives its sha256."""
+    body = text.encode()
+    path = spool.documents_folder / sha256(body).hexdigest()
+    if not path.exists():
+        path.write_bytes(body)
+    spool.has_documents = True
+    return path.name
+
+
+def _spooled_details(row: LogRow, spool: _Spool, document_sha256: str | None) -> tuple[object, ...]:
+    spool.has_claims |= bool(row.claims)
+    return (
+        spool.rows,
+        row.alternatives or None,
+        row.tied_by_guess or None,
+        document_sha256,
+        [text and _spooled_document(text, spool) for text in row.alternative_documents] or None,
+        row.claims,
     )
 
 

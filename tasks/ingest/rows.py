@@ -115,6 +115,8 @@ class RowReader:
                 record_digest = record_digest or _digest(record)
                 row_digest = _digest([record_digest, number, citation.context.ref])
                 rows.append(self._reject(citation.line, str(error), row_digest))
+        if self._settings.document_field:
+            _add_alternative_documents([row for row in rows if isinstance(row, LogRow)])
         return rows
 
     def _row(self, citation: Citation) -> LogRow:
@@ -188,6 +190,14 @@ def _digest(record: object) -> str:
     except TypeError:  # too deep, or not fit for UTF-8
         content = reprlib.repr(record).encode()
     return sha256(content).hexdigest()
+
+
+def _add_alternative_documents(rows: list[LogRow]) -> None:
+    """Gives each quote the texts of its alternatives, which are in the other rows of its answer."""
+    texts = {(row.line, row.ref, row.url): row.document for row in rows if row.document}
+    for row in rows:
+        found = tuple(texts.get((row.line, row.ref, url)) for url in row.alternatives)
+        row.alternative_documents = found if any(found) else ()
 
 
 def _claims_of(citation: Citation, answer: str) -> tuple[Claim, ...]:

@@ -4,13 +4,13 @@ import asyncio
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cache
 from typing import NamedTuple, Self
 
 import duckdb
 
-from citewatch.schemas.identities import citation_id
+from citewatch.schemas.identities import citation_id, digest
 from citewatch.schemas.judgements import InlineJudgement
 from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.pages import Rest, Via
@@ -60,14 +60,14 @@ class InlineJudge:
 
     async def judge(self, rows: Sequence[LogRow], deadline_s: float) -> list[InlineJudgement]:
         """One judgement a row, in order."""
-        by_url: dict[str, list[LogRow]] = {}
+        by_page: dict[PageKey, list[LogRow]] = {}
         for row in rows:
-            by_url.setdefault(row.url, []).append(row)
-        so_far: dict[str, list[InlineJudgement]] = {}
+            by_page.setdefault(PageKey(row.url, text=row.document), []).append(row)
+        so_far: dict[PageKey, list[InlineJudgement]] = {}
         asked_at = time.monotonic()
-        errands = [Errand(callers=1, asked_at=asked_at) for _ in by_url]
-        for errand, (url, own) in zip(errands, by_url.items(), strict=True):
-            errand.task = asyncio.create_task(self._fetch_and_judge(url, own, errand, so_far))
+        errands = [Errand(callers=1, asked_at=asked_at) for _ in by_page]
+        for errand, (key, own) in zip(errands, by_page.items(), strict=True):
+            errand.task = asyncio.create_task(self._fetch_and_judge(key, own, errand, so_far))
         tasks = [errand.task for errand in errands]
         try:
             for task in (await asyncio.wait(tasks, timeout=deadline_s))[0] if tasks else ():
@@ -76,30 +76,34 @@ class InlineJudge:
             for task in tasks:
                 task.cancel()
         late = Outcome.TIMEOUT, "the deadline passed before it was read"
-        judged = {url: iter(so_far.get(url) or self._unread(url, own, *late)) for url, own in by_url.items()}
-        return [next(judged[row.url]) for row in rows]
+        judged = {key: iter(so_far.get(key) or self._unread(key.url, own, *late)) for key, own in by_page.items()}
+        return [next(judged[PageKey(row.url, text=row.document)]) for row in rows]
 
     async def _fetch_and_judge(
-        self, url: str, rows: list[LogRow], errand: Errand, so_far: dict[str, list[InlineJudgement]]
+        self, key: PageKey, rows: list[LogRow], errand: Errand, so_far: dict[PageKey, list[InlineJudgement]]
     ) -> None:
         """Puts the judgements in `so_far` after each reply, so that they stand if a further one comes too late."""
         further: dict[Rest, LoadedPage] = {}
+        url, texts = key.url, {digest(text): text for row in rows for text in row.alternative_documents if text}
         try:
-            first = await self._pages.page(PageKey(url), errand.asked_at)
+            first = await self._pages.page(key, errand.asked_at)
             while True:
                 case = _Case(rows, first.read, {rest: page.read for rest, page in further.items()})
                 is_long = any(page.is_long for page in (first, *further.values()))
                 ruling = await self._readers.run(_rule_on, case, errand, is_long=is_long)
                 if isinstance(ruling, ReaderFailure):
-                    so_far.setdefault(url, self._unread(url, rows, Outcome.READER_FAILED, ruling.cause))
+                    so_far.setdefault(key, self._unread(url, rows, Outcome.READER_FAILED, ruling.cause))
                     return
-                so_far[url], wanted = ruling
-                if not wanted or wanted[0].via is Via.SCRIPT:  # no browser is quick enough
+                so_far[key], wanted = ruling
+                rest = next((each for each in wanted if each.via is not Via.SCRIPT), None)  # no browser is quick enough
+                if rest is None:
                     return
-                rest = wanted[0]
-                further[rest] = await self._pages.page(PageKey(rest.url or "", rest.via, url), errand.asked_at)
+                part = PageKey(rest.url or "", rest.via, url)
+                if rest.via is Via.ALTERNATIVE:  # a cited page in its own right
+                    part = PageKey(part.url, text=texts.get(rest.document or ""))
+                further[rest] = await self._pages.page(part, errand.asked_at)
         except BacklogError:
-            so_far.setdefault(url, self._unread(url, rows, Outcome.NOT_ASKED, "not asked: too many pages were waiting"))
+            so_far.setdefault(key, self._unread(url, rows, Outcome.NOT_ASKED, "not asked: too many pages were waiting"))
 
     def _unread(self, url: str, rows: list[LogRow], outcome: Outcome, detail: str) -> list[InlineJudgement]:
         """The judgements when there is no page. With nothing to parse, they need no reader process."""
@@ -113,13 +117,12 @@ def _rule_on(cases: Sequence[_Case], settings: Settings) -> list[_Ruling]:
 
 def _ruling(case: _Case, settings: Settings) -> _Ruling:
     days = [(row.cited_at or datetime.now(UTC)).date() for row in case.rows]
-    cited = [
-        Cited(0, citation_id(row.url, row.quote, day), row.quote, row.kind)
-        for row, day in zip(case.rows, days, strict=True)
-    ]
+    cited = [_cited(row, day) for row, day in zip(case.rows, days, strict=True)]
     page = put_together(Job(case.first.reply, cited, Purpose.FIRST), case.first, case.further)
     run_checks([page], settings)
     health = _link_health(case.first.reply.url, page.page.unreadable.outcome if page.page.unreadable else None)
+    if case.first.reply.is_own_document:  # nobody asked its URL
+        health = LinkHealth.NEITHER
     judgements = [
         InlineJudgement.of_row(
             judged
@@ -129,6 +132,12 @@ def _ruling(case: _Case, settings: Settings) -> _Ruling:
         for row, day, judged in zip(case.rows, days, page.rows["quote"], strict=True)
     ]
     return _Ruling(judgements, page.unfetched)
+
+
+def _cited(row: LogRow, day: date) -> Cited:
+    document, *others = [text and digest(text) for text in (row.document, *row.alternative_documents)]
+    an_id = citation_id(row.url, row.quote, day, document)
+    return Cited(0, an_id, row.quote, row.kind, document, row.alternatives, others, row.tied_by_guess)
 
 
 def _link_health(url: str, page_unreadable: str | None) -> LinkHealth:

@@ -1,7 +1,7 @@
 """Fetches and reads the inline check's pages, each once however many calls want it, and keeps them for a while."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from citewatch.schemas.pages import Via
 from citewatch.schemas.replies import Reply, Request
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.examine import read_part
+from citewatch.tasks.fetch.documents import DocumentFolders, is_for_folders, logged_reply
 from citewatch.tasks.fetch.fetcher import Fetcher
 from citewatch.tasks.fetch.politeness import Recent
 from citewatch.tasks.inline.readers import ReaderPool
@@ -30,6 +31,7 @@ class PageKey(NamedTuple):
     url: str
     via: Via | None = None
     cited_url: str = ""
+    text: str | None = None  # the document itself, if the caller gave it
 
 
 class LoadedPage(NamedTuple):
@@ -42,6 +44,7 @@ class PageLoader:
     def __init__(self, settings: Settings, fetcher: Fetcher, readers: ReaderPool, keep_pages_s: float) -> None:
         self._settings = settings
         self._fetcher = fetcher
+        self._folders = DocumentFolders(settings.fetch)
         self._readers = readers
         self._recent: TTLCache[PageKey, LoadedPage] = TTLCache(_KEPT_BYTES, keep_pages_s, getsizeof=_weight)
         self._loading: dict[PageKey, Errand] = {}
@@ -89,7 +92,7 @@ class PageLoader:
         # The turn at the connections lasts until the body is read, which bounds the bodies in memory.
         async with site.turn(errand), self._connections.turn(errand):
             errand.is_under_way = True
-            reply = await self._fetcher.fetch(Request(key.url, same_site_only=key.via is not None), leave_site)
+            reply = await self._reply(key, leave_site)
             site.give_back(errand)
             errand.is_under_way = True
             is_long = len(reply.body) > _LONG_BYTES or b"%PDF-" in reply.body[:1024]
@@ -100,6 +103,13 @@ class PageLoader:
         if reply.failure is None and not reply.is_passing_failure:
             self._recent[key] = loaded
         return loaded
+
+    async def _reply(self, key: PageKey, leave_site: Callable[[], None]) -> Reply:
+        if key.text is not None:
+            return logged_reply(key.url, key.text.encode())
+        if is_for_folders(key.url, self._settings.fetch):
+            return await asyncio.to_thread(self._folders.reply, key.url)
+        return await self._fetcher.fetch(Request(key.url, same_site_only=key.via is not None), leave_site)
 
 
 def _read_all(fetched: Sequence[tuple[Reply, PageKey]], settings: Settings) -> list[ReadReply]:

@@ -3,7 +3,7 @@
 import re
 
 from citewatch.schemas.pages import Format
-from citewatch.schemas.replies import Reply
+from citewatch.schemas.replies import LOG, Reply
 
 _HEAD_CHARS = 4096
 _PDF = re.compile(r"%PDF-\d\.\d")
@@ -37,6 +37,8 @@ def sniff_format(reply: Reply, text: str) -> Format | None:
         return Format.PDF
     if _HTML_DOCUMENT.match(start):
         return Format.HTML
+    if reply.origin == LOG and not _HTML_FRAGMENT.match(start):  # text, be it JSON or a chunk without a heading
+        return Format.MARKDOWN if _MARKDOWN_MARKUP.search(text) else Format.TEXT
     # Servers put stray output before a PDF; its trailer tells it from a text about PDFs.
     if _PDF.search(head[:1024]) and b"%%EOF" in reply.body[-1024:]:
         return Format.PDF

@@ -82,6 +82,8 @@ def _read_body(reply: Reply, settings: ReadSettings) -> Page:
         facts = PageFacts(reply, settings, visible, _first_line_as_head(visible))
     visible, head = facts.visible, facts.head
     language = page_language(head.language or reply.header("content-language"), visible.text)
+    if reply.is_own_document:  # Nobody stands between us and it, and its links are not followed.
+        return Page(visible, _if_blank(visible), page_format, head.title, language, description=head.description)
     wall = find_wall(facts)
     return Page(
         visible, wall, page_format, head.title, language, head.twin_links, find_rest(facts, wall), head.description
@@ -95,7 +97,14 @@ def _read_pdf(reply: Reply, settings: ReadSettings) -> Page:
     if isinstance(visible, Unreadable):
         return Page(unreadable=visible, format=Format.PDF)
     language = page_language(reply.header("content-language"), visible.text)
-    return Page(visible, FLOOR.apply(PageFacts(reply, settings, visible, Head())), Format.PDF, language=language)
+    too_short = (
+        _if_blank(visible) if reply.is_own_document else FLOOR.apply(PageFacts(reply, settings, visible, Head()))
+    )
+    return Page(visible, too_short, Format.PDF, language=language)
+
+
+def _if_blank(visible: VisibleText) -> Unreadable | None:
+    return None if visible.text.strip() else Unreadable(Outcome.TOO_LITTLE_TEXT, "no_text", "the document has no text")
 
 
 def _close_empty_tags(xhtml: str) -> str:

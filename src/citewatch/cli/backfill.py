@@ -34,7 +34,7 @@ class _ManyWarcs(click.Command):
 @click.option("--live", is_flag=True, help="Fetch today's pages for archive-only citations too, as re-checks.")
 @options.day
 @options.as_json
-@options.allow_private
+@options.private_pages
 @options.log_reading
 @options.config
 def backfill(logs: tuple[str, ...], as_json: bool, **given: Any) -> int:

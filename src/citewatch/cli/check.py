@@ -18,7 +18,7 @@ _FAILURES_SHOWN = 10
 @click.option("--quote", metavar="TEXT", help="The quote to look for at --url.")
 @options.out
 @click.option("--threshold", type=float, metavar="SHARE", help="Exit 1 only if the rate is over this, as `run` does.")
-@options.allow_private
+@options.private_pages
 @options.no_browser
 @options.max_wait
 @options.day

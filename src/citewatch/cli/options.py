@@ -13,9 +13,6 @@ store = click.option("--store", type=click.Path(), metavar="DIR", help="The stor
 day = click.option("--day", metavar="YYYY-MM-DD", help="The day of the run. [default: today, in UTC]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 out = click.option("--out", type=click.Path(), metavar="FILE", help="Write the judgements as JSON Lines.")
-allow_private = click.option(
-    "--allow-private", is_flag=True, default=None, help="Fetch from non-public addresses too, such as 127.0.0.1."
-)
 no_browser = click.option(
     "--no-browser",
     "browser",
@@ -44,6 +41,26 @@ notify = click.option(
     help="Send alerts to this apprise URL. May be repeated.",
 )
 
+_PRIVATE_PAGES = (
+    click.option(
+        "--documents",
+        multiple=True,
+        metavar="DIR",
+        callback=lambda _context, _option, folders: folders or None,
+        help="Read cited paths and file or s3 URLs under this folder or fsspec URL. May be repeated.",
+    ),
+    click.option(
+        "--allow-host",
+        "private_hosts",
+        multiple=True,
+        metavar="HOST",
+        callback=lambda _context, _option, hosts: hosts or None,
+        help="Fetch from this host even if its address is not public. May be repeated.",
+    ),
+    click.option(
+        "--allow-private", is_flag=True, default=None, help="Fetch from all non-public addresses, such as 127.0.0.1."
+    ),
+)
 _LOG_READING = (
     click.option("--format", metavar="NAME", help="The logs' format. [default: by their content]"),
     click.option("--provider", metavar="NAME", help="Whose responses the logs hold. [default: by their shape]"),
@@ -56,6 +73,12 @@ _LOG_READING = (
     click.option("--quotes-in-answers", is_flag=True, default=None, help="Read the quotations in answers too."),
     click.option("--claims", is_flag=True, default=None, help="Keep the sentences that carry citations."),
 )
+
+
+def private_pages(command: Command) -> Command:
+    for option in reversed(_PRIVATE_PAGES):
+        command = option(command)
+    return command
 
 
 def log_reading(command: Command) -> Command:

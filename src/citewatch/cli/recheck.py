@@ -22,7 +22,7 @@ _WHAT_CHANGED = {True: "; the article changed", False: "; only the article's sur
 @click.option("--budget", type=int, metavar="URLS", help="The most URLs to re-check on this day. [default: no limit]")
 @options.day
 @options.as_json
-@options.allow_private
+@options.private_pages
 @options.no_browser
 @options.config
 def recheck(as_json: bool, **given: Any) -> int:

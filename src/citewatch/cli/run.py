@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @options.threshold
 @options.max_dead_links
 @options.notify
-@options.allow_private
+@options.private_pages
 @options.no_browser
 @options.max_wait
 @options.log_reading

@@ -17,7 +17,7 @@ from citewatch.cli.terminal import coloured, inert, say
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @click.option("--contact", metavar="ADDRESS", help="An e-mail address or URL at which site owners can reach you.")
 @options.store
-@options.allow_private
+@options.private_pages
 @options.log_reading
 def init(log: str | None, **given: Any) -> None:
     """Write a starting citewatch.toml, after a look at a sample log.
@@ -76,7 +76,7 @@ def doctor(**given: Any) -> int:
 @options.threshold
 @options.max_dead_links
 @options.notify
-@options.allow_private
+@options.private_pages
 @options.no_browser
 @options.config
 def schedule(**given: Any) -> None:

@@ -79,7 +79,9 @@ def settings_text(sample_log: str | None, settings: Settings, contact: str | Non
         threshold=settings.threshold,
         path=_toml(_every_night_of(sample_log) if sample_log else "logs/*.jsonl"),
         log_settings=_assignments(settings.logs.model_dump(exclude_defaults=True)),
-        fetch_settings=_assignments(settings.fetch.model_dump(include={"allow_private"}, exclude_defaults=True)),
+        fetch_settings=_assignments(
+            settings.fetch.model_dump(include={"allow_private", "private_hosts", "documents"}, exclude_defaults=True)
+        ),
     )
 
 

@@ -144,9 +144,7 @@ class CapturePlan:
     async def _give_jobs(self, reply: Reply, rows: list[Row]) -> None:
         """Queues the reply once for each sample, so that a sample's views hold the fetches of all its citations."""
         self.search.failed -= len(rows)
-        news = sorted(
-            Cited(row["sample"], row["citation_id"], row["quote"], row["kind"]) for row in rows if _is_news(reply, row)
-        )
+        news = sorted(Cited(**row["cited"]) for row in rows if _is_news(reply, row))
         if reply.status is None:
             self.search.no_capture += len(news)
         else:

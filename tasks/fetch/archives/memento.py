@@ -1,7 +1,7 @@
 """A web archive that speaks Memento (RFC 7089). Its CDX index is used where it has one, and else its TimeGate."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -31,7 +31,8 @@ from citewatch.tasks.fetch.archives.captures import (
 )
 from citewatch.tasks.fetch.failures import Failure, FetchError
 from citewatch.tasks.fetch.transport import HopReply
-from citewatch.tasks.fetch.urls import target_of
+from citewatch.tasks.fetch.urls import host_in, target_of
+from citewatch.tasks.sites import is_among
 
 _MOST_OWN_REDIRECTS = 10
 _NEVER_EXCLUDED = URL("http://example.com/")  # only ever named to the archive
@@ -42,7 +43,9 @@ _FAULTS_OF_THE_CAPTURE = (Outcome.TOO_LARGE, Outcome.BAD_ENCODING)  # asking aga
 
 
 class MementoArchive:
-    def __init__(self, client: ArchiveClient) -> None:
+    def __init__(self, client: ArchiveClient, private_hosts: Collection[str] = ()) -> None:
+        """No URL of the `private_hosts` is ever named to the archive."""
+        self._private_hosts = private_hosts
         self.origin = str(client.base)
         self._client = client
         self._indexes = cdx.possible_indexes(client.base)  # less those that turn out not to be there
@@ -53,6 +56,8 @@ class MementoArchive:
 
     async def listings(self, url: URL, times: Sequence[datetime], max_gap: timedelta) -> list[Listing]:
         spellings = dict.fromkeys([without_tracking(url), url])
+        if is_among(host_in(url), self._private_hosts):
+            raise WithheldError("the host is private, so the archive was not asked")
         if holds_secret(str(url)):
             raise WithheldError("the URL is signed or holds a token, so the archive was not asked")
         return list(dict.fromkeys([each for url in spellings for each in await self._listings(url, times, max_gap)]))

@@ -22,7 +22,7 @@ _NO_CONTENT = 204
 
 def public_only(settings: FetchSettings) -> FetchSettings:
     """The settings for what a public page loads. Leave to fetch private pages is no leave for a stranger's script."""
-    return settings.model_copy(update={"allow_private": False})
+    return settings.model_copy(update={"allow_private": False, "private_hosts": ()})
 
 
 async def is_private(url: str, settings: FetchSettings) -> bool:

@@ -71,3 +71,26 @@ def test_a_proxy_is_no_way_around_the_guard(web, url):
 def test_the_proxy_itself_may_be_private(web):
     url = web.serve("http://known-to-the-proxy.invalid/", "page")
     assert fetch_one(web.fetch_settings(allow_private=False, proxy=web.url("/")), url).body == b"page"
+
+
+@pytest.mark.parametrize("proxied", [False, True])
+@pytest.mark.parametrize(
+    ("hosts", "outcome"),
+    [
+        (["WIKI.test"], 200),
+        (["a.corp.test"], 200),
+        (["wiki.test", "b.a.corp.test"], 200),
+        (["corp.test"], "private_address"),
+        (["sub.wiki.test"], "private_address"),
+        (["notcorp.test"], "private_address"),
+        (["wiki.test", "other.test"], "private_address"),
+        (["other.test", "wiki.test"], "private_address"),
+    ],
+)
+def test_each_hop_must_be_a_named_host(web, hosts, outcome, proxied):
+    url = web.serve(f"http://{hosts[-1].lower()}/page", "page")
+    if len(hosts) > 1:
+        url = web.serve(f"http://{hosts[0]}/", redirect(url))
+    named = {"private_hosts": ["Wiki.test", "*.corp.test"], "proxy": web.url("/") if proxied else None}
+    assert outcome_of(fetch_one(web.fetch_settings(allow_private=False, **named), url)) == outcome
+    assert {visit.host for visit in web.visits} <= {"wiki.test", "a.corp.test", "b.a.corp.test"}

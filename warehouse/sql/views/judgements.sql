@@ -9,7 +9,8 @@ SELECT
     c.sample, c.host, c.site, c.cited_at, c.time_logged,
     CASE WHEN c.time_logged THEN greatest(0, j.fetched_at::DATE - c.day) END AS age_days,
     j.fetch_id, j.fetched_at, j.judge_version, j.judged_at,
-    CASE WHEN j.verdict = 'not_on_page' THEN t.found_at END AS found_at
+    CASE WHEN j.verdict = 'not_on_page' THEN t.found_at END AS found_at,
+    c.document_sha256
 FROM deciding_fetches AS j
 JOIN citations AS c ON c.sample = j.sample AND c.citation_id = j.citation_id
 LEFT JOIN twins AS t ON t.sample = j.sample AND t.citation_id = j.citation_id;

@@ -14,6 +14,7 @@ cited AS (
     JOIN citations USING (sample, citation_id)
     JOIN samples USING (sample)
     LEFT JOIN sent_to_another_scheme ON sent_url = url
+    WHERE document_sha256 IS NULL  -- nobody asked the URL of a logged document
 )
 SELECT
     night, url, min(site) AS site,

@@ -1,1 +1,1 @@
-SELECT url, quote, day FROM citations;
+SELECT url, quote, day, document_sha256 FROM citations;

@@ -17,7 +17,8 @@ WITH answers AS (
     GROUP BY j.citation_id
 )
 SELECT
-    url, sample, citation_id, quote, kind, cited_at, gaps_us, nearest_gap_us,
+    url, sample, citation_id, cited(citations) AS cited, cited_at, gaps_us, nearest_gap_us,
     coalesce(answers.answered, false) AS answered,
     $again OR answers.answered IS NOT true AS is_asked
-FROM citations ANTI JOIN erased_citations USING (citation_id) LEFT JOIN answers USING (citation_id);
+FROM citations ANTI JOIN erased_citations USING (citation_id) LEFT JOIN answers USING (citation_id)
+WHERE document_sha256 IS NULL;  -- a logged text is itself the page as it was cited

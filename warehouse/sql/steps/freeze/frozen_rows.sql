@@ -16,6 +16,6 @@ SELECT
     citation_id, quote, url, CASE WHEN time_logged THEN cited_at END AS timestamp, day, time_logged, kind,
     model, provider, opened, ref, site,
     coalesce(alternatives, []) AS alternatives, coalesce(tied_by_guess, false) AS tied_by_guess,
-    coalesce(claims, []) AS claims
+    coalesce(claims, []) AS claims, document_sha256
 FROM citations JOIN labelled USING (citation_id) LEFT JOIN claimed USING (citation_id)
 ORDER BY citation_id;

@@ -3,7 +3,8 @@
 -- The view `tombstones` would read every body file, and this must work when one of those is damaged.
 SELECT
     citation_id,
-    citation_id IS DISTINCT FROM sha256(concat_ws(chr(10), url, coalesce(quote, ''), day::VARCHAR)) AS is_altered,
+    citation_id IS DISTINCT FROM sha256(concat_ws(chr(10), url, coalesce(quote, ''), day::VARCHAR, document_sha256))
+        AS is_altered,
     verdict || '/' || outcome AS class,
     coalesce(verdict IN ('on_page', 'not_on_page'), false) AS is_in_rate,
     is_in_rate AND page_unreadable IS NOT NULL AS is_unreadable_in_rate,

@@ -17,7 +17,13 @@ waiting AS (
         *,
         md5($seed::VARCHAR || url) AS lot,
         row_number() OVER (PARTITION BY due_days ORDER BY sample DESC, lot) AS turn
-    FROM (SELECT DISTINCT sample, url, site, age_days, due_days FROM citations JOIN due USING (sample))
+    FROM (
+        SELECT DISTINCT sample, url, site, age_days, due_days
+        FROM citations JOIN due USING (sample)
+        WHERE document_sha256 IS NULL  -- a logged text never changes
+    )
+    -- Without their folders, files would seem to be gone.
+    ANTI JOIN (SELECT url FROM fetches WHERE origin = 'folder' AND NOT $has_folders) USING (url)
     ANTI JOIN done USING (sample, url)
     ANTI JOIN erased_citations USING (sample, url)
 ),

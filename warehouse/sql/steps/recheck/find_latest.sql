@@ -2,11 +2,12 @@
 -- Those that an interrupted round has re-checked since $resume_after are left out.
 CREATE OR REPLACE TEMP TABLE latest AS
 WITH drawn AS (
-    SELECT sample, citation_id, url, quote, kind
+    SELECT sample, citation_id, url, cited(citations) AS cited
     FROM citations
     SEMI JOIN (
         FROM draw WHERE is_drawn AND md5_number(site) % $partitions::UHUGEINT = $partition::UHUGEINT
     ) USING (sample, url)
+    WHERE document_sha256 IS NULL
 ),
 
 newest AS (

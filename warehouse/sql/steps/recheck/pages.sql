@@ -3,8 +3,7 @@
 WITH urls AS (
     SELECT
         url,
-        list({'sample': sample, 'citation_id': citation_id, 'quote': quote, 'kind': kind} ORDER BY citation_id)
-            AS citations,
+        list(cited ORDER BY citation_id) AS citations,
         CASE
             WHEN min(page_sha256) = max(page_sha256)
                 AND bool_and(page_unreadable IS NULL AND judge_version IS NOT DISTINCT FROM $judge_version)

@@ -2,8 +2,7 @@
 WITH wanted AS (
     SELECT
         fetch_id,
-        list({'sample': c.sample, 'citation_id': citation_id, 'quote': quote, 'kind': kind} ORDER BY citation_id)
-            AS citations
+        list(cited(c) ORDER BY citation_id) AS citations
     FROM stale JOIN citations AS c USING (citation_id)
     WHERE stale.sample = $sample AND NOT is_pruned
     GROUP BY fetch_id

@@ -8,9 +8,10 @@ WITH affected AS (
 -- A later fetch of its URL is evidence about a citation, whichever citations it was made for. A live try may decide,
 -- so it counts only for its own sample.
 pairs AS (
-    SELECT f.fetch_id, f.purpose, c.sample, c.citation_id, c.quote, c.kind
+    SELECT f.fetch_id, f.purpose, c.sample, c.citation_id
     FROM fetches AS f
     JOIN citations AS c ON c.url = f.url AND if(f.purpose = 'first', c.sample = f.sample, c.sample <= f.sample)
+        AND if(f.origin = 'log', c.document_sha256 = coalesce(f.body_sha256, c.document_sha256), c.document_sha256 IS NULL)
     WHERE c.sample IN (FROM affected) AND f.purpose NOT IN ('twin', 'further') AND f.fetch_id NOT IN (FROM erased_fetches)
 ),
 -- Counts that rest on a lost judgement of a later judge differ from those of the earlier judge, which remain.

@@ -1,6 +1,6 @@
 WITH wanted AS (
-    SELECT fetch_id, list({'sample': sample, 'citation_id': citation_id, 'quote': quote, 'kind': kind}) AS citations
-    FROM unread
+    SELECT fetch_id, list(cited(c)) AS citations
+    FROM unread JOIN citations AS c USING (sample, citation_id)
     GROUP BY fetch_id
 )
 SELECT *

@@ -1,7 +1,7 @@
 -- One partition of the citations that have no live try yet, by URL. A site lies in one partition.
 SELECT
     url,
-    list({'sample': sample, 'citation_id': citation_id, 'quote': quote, 'kind': kind} ORDER BY citation_id) AS citations
+    list(cited(citations) ORDER BY citation_id) AS citations
 FROM citations
 ANTI JOIN deciding_fetches USING (citation_id)
 WHERE md5_number(site) % $partitions::UHUGEINT = $partition::UHUGEINT

@@ -3,7 +3,7 @@
 SELECT
     c.url,
     c.site,
-    list({'sample': sample, 'citation_id': citation_id, 'quote': quote, 'kind': kind} ORDER BY sample, citation_id) AS citations,
+    list(cited(c) ORDER BY sample, citation_id) AS citations,
     max(d.fetched_at) AS tried_at,
     max(retry_at) AS retry_at,
     bool_or(retry_at IS NULL AND (status >= 400 OR failure = 'robots_unreadable' OR failure LIKE 'http%')) AS is_busy

@@ -1,0 +1,1 @@
+SELECT host FROM private_hosts;
