@@ -14,6 +14,7 @@ from citewatch.schemas.tables import ALL_TALLIES
 from citewatch.schemas.verdicts import Kind
 from citewatch.tasks.checks.version import judge_version
 from citewatch.tasks.examine import examine
+from citewatch.tasks.followups.first_fetch import fetch_and_judge
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.recorder import Recorder
 from citewatch.tasks.samples import load_counts
@@ -47,6 +48,13 @@ def night_result(store, settings, rows, day=DAY):
     run.store = store
     with holding_the_store(run):
         return finish_night(run, freeze(store, rows, day))
+
+
+def judge(store, settings, rows):
+    """Freezes and judges the rows, which is far cheaper than a night. Returns the sample's number."""
+    sample = freeze(store, rows, DAY).sample
+    fetch_and_judge(store, settings, sample)
+    return sample
 
 
 def close_sample(store, sample):

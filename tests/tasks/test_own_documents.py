@@ -18,7 +18,18 @@ from citewatch.warehouse.verify import verify
 from tests.support.archives import Wayback
 from tests.support.pages import INVENTED, TRUE, story
 from tests.support.pdfs import lines, pdf
-from tests.support.stores import DAY, close_sample, files_with, judge, log_row, night, night_result, query, settings_for, write_log
+from tests.support.stores import (
+    DAY,
+    close_sample,
+    files_with,
+    judge,
+    log_row,
+    night,
+    night_result,
+    query,
+    settings_for,
+    write_log,
+)
 
 TEXT = f"Timetable. {TRUE}"
 OTHER_TEXT = "The timetable stays as it is until the new boat has been delivered."
