@@ -23,6 +23,7 @@ def operational_news(
         "run_failed": "the nightly run completes again",
         "store_damaged": "the store has no damaged file any more",
         "own_outage": "our own network is back",
+        "support_failed": "the judge of claims fails no more",
         "gate": "the quality gate passes again" if result.gate else None,
         "no_citations": "citations arrive again" if result.is_new else None,
     }
@@ -90,6 +91,9 @@ def _current_alerts(settings: Settings, day: date, result: RunResult, last_arriv
     if result.unfetched_urls:
         body = f"{counted(result.unfetched_urls, 'page')} could not be fetched. The next run finishes the sample."
         yield Alert("own_outage", "Our own network is down", body)
+    if result.support_failed:
+        body = f"{_cause(settings, result.support_failed)}\nThe quotes' figures stand. The next run asks again."
+        yield Alert("support_failed", "Not all claims were judged", body)
     is_quiet = last_arrival is None or (day - last_arrival).days >= settings.alerts.quiet_days
     if is_quiet and not result.sources_down:
         last = f"The last ones came on {last_arrival}." if last_arrival else "None has ever come, backfills aside."

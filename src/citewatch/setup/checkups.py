@@ -15,6 +15,7 @@ from citewatch.schemas.upkeep import Checkup
 from citewatch.schemas.wording import counted
 from citewatch.setup.first_settings import CONTACT
 from citewatch.tasks.alerts import delivery, targets
+from citewatch.tasks.checks.support.judges import check_judge, support_version
 from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.fetch.browser.program import find_chromium, why_no_browser
 from citewatch.tasks.ingest.sources import pull_sources
@@ -32,6 +33,8 @@ def checkups(settings: Settings, *, send_test_alert: bool) -> Iterator[Checkup]:
         yield _checkup(f"source {source.name}", partial(_try_source, settings, source, cursors))
     yield Checkup("user agent", True, _contact_in(settings.fetch.user_agent))
     yield _checkup("browser", partial(_try_browser, settings))
+    if any(logs.claims for logs in (settings.logs, *settings.sources)):
+        yield _checkup("claims", partial(_try_judge, settings))
     yield _checkup("alerts", partial(_try_targets, settings, send_test_alert))
 
 
@@ -92,6 +95,11 @@ def _try_browser(settings: Settings) -> str:
     return (
         f"on: {find_chromium(settings.browser)}, {sandbox}, for {counted(settings.browser.budget_pages, 'page')} a run"
     )
+
+
+def _try_judge(settings: Settings) -> str:
+    check_judge(settings)
+    return f"the judge {settings.support.judge}:{support_version(settings.support)} is set up; it was asked nothing"
 
 
 def _contact_in(user_agent: str) -> str:

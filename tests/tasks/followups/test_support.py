@@ -66,7 +66,9 @@ def test_failing_judge_changes_no_verdict_and_the_next_run_asks_again(store, web
         result = night_result(store, settings, rows)
         assert (result.verdicts["on_page"], result.is_published, result.exit_status) == (1, True, 4)
         assert (result.support_failed, query(store, STATE)) == ("HTTP status 400", [("judge_failed",)])
-        assert judge_claims(store, settings, DAY).failure is None
+        later = night_result(store, settings, [])
+    states = [alert.state for night in (result, later) for alert in night.alerts if alert.key == "support_failed"]
+    assert (states, later.exit_status) == (["raised", "recovered"], 0)
     assert query(store, STATE) == [YES]
 
 
