@@ -53,7 +53,7 @@ def _stored_jobs(store: Store, fetches: Iterable[Row]) -> Generator[Job | None, 
                 yield row
 
     with closing(stored_replies(store, single())) as found:
-        yield from (reply and _job(row, reply, {}) for row, reply in found)
+        yield from (_job(row, reply, {}) if reply else None for row, reply in found)
     for start in range(0, len(in_parts), _DOCUMENTS_A_ROUND):
         rows = in_parts[start : start + _DOCUMENTS_A_ROUND]
         parts = [part for row in rows for part in (row, *row["further"])]
