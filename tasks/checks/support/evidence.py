@@ -69,7 +69,9 @@ class ClaimEvidence:
 
     @cached_property
     def missing(self) -> list[Detail]:
-        details = {detail.term: detail for detail in details_of(self.claim, self.language)}
+        details: dict[str, Detail] = {}
+        for detail in details_of(self.claim, self.language):
+            details.setdefault(detail.term, detail)
         return [detail for term, detail in details.items() if term not in self.found]
 
     @cached_property
@@ -114,8 +116,15 @@ class ClaimEvidence:
         """As in `Nowhere on the page: the figure 47, the name Halden.`"""
         if not self.missing:
             return None
-        named = ", ".join(f"the {detail.kind} {detail.text}" for detail in self.missing[:_MOST_DETAILS_NAMED])
-        more = " and more" if len(self.missing) > _MOST_DETAILS_NAMED else ""
+        phrases: list[str] = []
+        for before, detail in zip([None, *self.missing], self.missing, strict=False):
+            between = self.claim[before.start + len(before.text) : detail.start] if before else ""
+            if before and before.kind == detail.kind and between in (" ", "-"):
+                phrases[-1] += between + detail.text
+            else:
+                phrases.append(f"the {detail.kind} {detail.text}")
+        named = ", ".join(phrases[:_MOST_DETAILS_NAMED])
+        more = " and more" if len(phrases) > _MOST_DETAILS_NAMED else ""
         return f"Nowhere on the {'page' if len(self.texts) == 1 else 'pages'}: {named}{more}."
 
 

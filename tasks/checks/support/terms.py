@@ -59,6 +59,7 @@ class Detail:
     kind: Literal["figure", "date", "name"]
     text: str
     term: str
+    start: int  # in the claim
 
 
 def terms_of(text: str) -> set[str]:
@@ -75,14 +76,16 @@ def details_of(claim: str, language: str | None) -> Iterator[Detail]:
         token = match[0]
         for term in _terms_of_token(token):
             if term in _MONTHS:
-                yield Detail("date", token, term)
+                yield Detail("date", token, term, match.start())
             elif term[0].isdecimal():
                 if token.lower() not in ("first", "second"):  # these seldom count anything
-                    yield Detail("date" if re.fullmatch(r"(1[5-9]|20)\d\d", token) else "figure", token, term)
+                    yield Detail(
+                        "date" if re.fullmatch(r"(1[5-9]|20)\d\d", token) else "figure", token, term, match.start()
+                    )
             elif capitals_mark_names and token[0].isupper() and len(token) > 1 and term != NEGATION:
                 opens_sentence = _SENTENCE_OPENING.search(claim, 0, match.start())
                 if not opens_sentence or token.isupper():
-                    yield Detail("name", token, term)
+                    yield Detail("name", token, term, match.start())
 
 
 @lru_cache(maxsize=1 << 16)

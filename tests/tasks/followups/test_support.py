@@ -123,7 +123,7 @@ def test_the_seed_alone_draws_the_claims_within_the_budget(tmp_path, web, judge_
 @pytest.mark.slow
 def test_nli_sees_swapped_roles_that_words_do_not_show(tmp_path, web):
     url = story(web, "http://a.test/ferry", "In the final, the Rovers defeated the Wanderers.")
-    log = log_of(tmp_path, url, ["The Rovers defeated the Wanderers.", "The Rovers lost to the Wanderers."])
+    log = log_of(tmp_path, url, ["The Rovers defeated the Wanderers.", "The Wanderers defeated the Rovers."])
     config = citewatch.Settings(fetch=web.fetch_settings())
     support = {"judge": "nli", "model": "cross-encoder/nli-deberta-v3-small"}
     (judgement,) = citewatch.check(log, claims=True, support=support, config=config).judgements

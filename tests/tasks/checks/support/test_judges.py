@@ -34,7 +34,7 @@ def findings(claim, *texts, unread=False, **settings):
         ("The council hasn't approved the pier.", YES, PIER, None),
         ("The ferry company will add 7 evening crossings.", REVIEW, CROSSINGS, "Nowhere on the page: the figure 7."),
         ("The company adds evening crossings in June.", REVIEW, CROSSINGS, "Nowhere on the page: the date June."),
-        ("Fares stay, said Moreau.", REVIEW, FARES, "Nowhere on the page: the name Moreau."),
+        ("Fares stay, said Jean Moreau.", REVIEW, FARES, "Nowhere on the page: the name Jean Moreau."),
         ("The council approved the new pier.", REVIEW, PIER, "The claim and the passage differ in a negation."),
         ("The company won't add crossings.", REVIEW, CROSSINGS, "The claim and the passage differ in a negation."),
         ("Astronomers photographed a green comet.", REVIEW, None, None),
