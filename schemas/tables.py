@@ -298,6 +298,19 @@ ARTICLE_CHANGES = table(
     derived=True,
 )
 
+PASSAGE_RECHECKS = table(
+    "passage_rechecks",
+    "One row for each passage that supported a claim, and each readable re-check of its page.",
+    SAMPLE,
+    CITATION_ID,
+    column("claim_id", TEXT, "The claim."),
+    column("support_judged_at", TIME, "When the judge chose the passage."),
+    FETCH_ID,
+    column("fetched_at", TIME, "When the page was fetched again."),
+    column("stale", FLAG, "The passage, or a piece of it, is no longer on the page."),
+    derived=True,
+)
+
 ARCHIVE_SEARCHES = table(
     "archive_searches",
     "One row for each answer of an archive to whether it ever had a dead link's page.",
@@ -387,6 +400,32 @@ REVIEWS = table(
     column("reviewed_at", TIME, "When the answer was recorded."),
 )
 
+_PERIOD = (
+    column("first_day", DAY, "The first day of the period that was drawn from."),
+    column("last_day", DAY, "Its last day."),
+)
+
+CLAIM_DRAWS = table(
+    "claim_draws",
+    "One row for each random draw of claims to review.",
+    *_PERIOD,
+    column("seed", COUNT, "The seed of the draw."),
+    column("claim_ids", pa.list_(TEXT), "The claims in the order drawn, with those that had an answer already."),
+    column("frozen_until", TIME, "When the newest claim that could be drawn was stored."),
+    column("drawn_at", TIME, "When the draw was made."),
+)
+
+CLAIM_REVIEWS = table(
+    "claim_reviews",
+    "One row for each answer about a drawn claim. A claim's newest answer in a period is the one that counts.",
+    *_PERIOD,
+    column("claim_id", TEXT, "The claim."),
+    column("answer", TEXT, "`supported`, `unsupported` or `unsure`."),
+    column("why", TEXT, "The reviewer's reason, if they gave one."),
+    column("reviewer", TEXT, "Who answered, if they said."),
+    column("reviewed_at", TIME, "When the answer was recorded."),
+)
+
 # What was pruned, erased or lost.
 
 ALL_TOMBSTONES = table(
@@ -436,6 +475,7 @@ TABLES = (
     TWIN_SEARCHES,
     RECHECK_ROUNDS,
     ARTICLE_CHANGES,
+    PASSAGE_RECHECKS,
     ARCHIVE_SEARCHES,
     ARCHIVE_ONLY_FIGURES,
     ALL_GATE_RESULTS,
@@ -443,6 +483,8 @@ TABLES = (
     DELIVERIES,
     SENT_SCORES,
     REVIEWS,
+    CLAIM_DRAWS,
+    CLAIM_REVIEWS,
     ALL_TOMBSTONES,
     ERASURES,
     LOSSES,

@@ -19,6 +19,7 @@ from citewatch.tasks.collect import Collected, collect
 from citewatch.tasks.fetch.conditional import StoredVersion
 from citewatch.tasks.fetch.origins import UrlPlan
 from citewatch.tasks.followups.articles import compare_articles
+from citewatch.tasks.followups.stale_passages import recheck_passages
 from citewatch.tasks.jobs import citations_in
 from citewatch.tasks.recorder import fetch_row
 from citewatch.warehouse.locks import BusyError, only_run
@@ -88,6 +89,7 @@ def _one_round(
     if urls > not_modified:
         with store.views((min(drawn["samples"]), max(drawn["samples"]))) as views:
             compare_articles(store, settings, views)
+        recheck_passages(store, (min(drawn["samples"]), max(drawn["samples"])))
     return Rechecked(urls, citations, not_modified, len(unfetched), drawn["more_is_due"] or bool(unfetched))
 
 

@@ -80,7 +80,7 @@ def _judge_all(
     failures = 0
     with closing(SupportProcess(settings)) as process:
         while claims := list(islice(due, _CLAIMS_A_ROUND)):
-            texts = _page_texts(store, [page for claim in claims for page in claim["readable"]])
+            texts = page_texts(store, [page for claim in claims for page in claim["readable"]])
             for start in range(0, len(claims), batch_claims):
                 batch = claims[start : start + batch_claims]
                 for claim, fetch_ids, judged in _judge_batch(process, batch, texts):
@@ -110,7 +110,7 @@ def _judge_batch(
         yield claim, fetch_ids, judged
 
 
-def _page_texts(store: Store, pages: Collection[Row]) -> _Texts:
+def page_texts(store: Store, pages: Collection[Row]) -> _Texts:
     """The texts on which the pages were judged readable. Those that were pruned or erased are left out."""
     wanted = {(page["fetch_id"], page["judge_version"]) for page in pages}
     oldest = min(page["sample"] for page in pages)
