@@ -7,6 +7,7 @@ from citewatch.schemas.alerts import Standing
 from citewatch.schemas.verdicts import Kind
 
 LEAST_JUDGED = 20  # a night with fewer judged quotes is pooled with those before it
+LEAST_REVIEWS = 30  # with fewer, there is no rate of unsupported claims
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,36 @@ class LinkBreakdown:
 
 
 @dataclass(frozen=True, kw_only=True)
+class UnsupportedRate:
+    """The share of a period's claims that their pages do not support, from people's reviews of a random sample."""
+
+    share: float | None = None  # None with too few reviews, as are the ends of its 95% interval
+    low: float | None = None
+    high: float | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    reviews: int = 0  # that count
+    unsupported: int = 0  # among those
+    unsure: int = 0
+    waiting: int = 0  # reviews that count once the claims drawn before them are answered
+    effective_reviews: float | None = None  # as many independent ones, without a judge, would give this interval
+    claims: int = 0  # from which the reviews were drawn
+    later_claims: int = 0  # of these days, stored after the draw
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaimFigures:
+    """What the judge made of some claims. A sentence counts once, however many pages it cites."""
+
+    claims: int
+    needs_review_share: Rate  # the judge's doubt, which is no rate of unsupported claims
+    not_judged: dict[str, int]  # by reason; these are in neither side of any figure
+    stale: int
+    judges: list[str]
+    last_reviewed: UnsupportedRate | None  # of the newest period that has a rate, which may be an earlier one
+
+
+@dataclass(frozen=True, kw_only=True)
 class Totals:
     """The figures of one or more samples of a run day."""
 
@@ -77,6 +108,8 @@ class Totals:
     link_health: dict[str, int]  # bare links: "readable", or the reason why not
     dead_link_rate: Rate = field(default_factory=Rate)  # dead among the dead and the alive, over distinct URLs
     links: LinkBreakdown = field(default_factory=LinkBreakdown)
+    claims: ClaimFigures | None = None
+    unsupported_rate: UnsupportedRate = field(default_factory=UnsupportedRate)  # only from reviews of these very days
 
     @property
     def headline(self) -> KindRates:

@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from citewatch.api.rejudge import rejudge as rejudge
     from citewatch.api.report import export as export
     from citewatch.api.report import report as report
+    from citewatch.api.review import record_claim_reviews as record_claim_reviews
     from citewatch.api.review import record_reviews as record_reviews
     from citewatch.api.review import review as review
+    from citewatch.api.review import review_claims as review_claims
     from citewatch.api.run import backfill as backfill
     from citewatch.api.run import recheck as recheck
     from citewatch.api.run import run as run
@@ -52,7 +54,7 @@ _NAMES_BY_MODULE = {
     "api.run": ("run", "recheck", "backfill", "schedule"),
     "api.sql": ("connect", "sql"),
     "api.report": ("report", "export"),
-    "api.review": ("review", "record_reviews"),
+    "api.review": ("review", "record_reviews", "review_claims", "record_claim_reviews"),
     "api.rejudge": ("rejudge", "compare"),
     "api.maintenance": ("verify", "prune"),
     "api.setup": ("init", "doctor"),

@@ -8,6 +8,7 @@ from typing import Any
 from citewatch.schemas.identities import sample_sha256
 from citewatch.schemas.summaries import AgeBucket, KindRates, LinkBreakdown, OpenedRates, Rate, Summary, Totals
 from citewatch.schemas.verdicts import Kind, Verdict
+from citewatch.tasks.analysis.claims import summarise_claims
 from citewatch.tasks.analysis.nights import load_night_counts
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
@@ -47,6 +48,7 @@ def totals_of(store: Store, samples: Sequence[int], age_edges_days: Sequence[int
             link_health={row["health"]: row["links"] for row in views.rows("reports/summary/link_health")},
             dead_link_rate=dead_link_rate,
             links=_link_breakdown(views),
+            **summarise_claims(store, set(samples)),
         )
 
 

@@ -20,32 +20,50 @@ _CHOICES = {"r": "right", "w": "wrong", "s": "skip", "q": "quit"}
 
 @click.command()
 @options.store
-@click.option("--count", type=int, default=20, show_default=True, metavar="NUMBER", help="How many to draw.")
+@click.option("--claims", is_flag=True, help="Review a random sample of claims, for the rate of unsupported ones.")
+@click.option("--count", type=int, metavar="NUMBER", help="How many to draw. [default: 20, or 50 claims]")
 @click.option("--seed", type=int, default=0, show_default=True, metavar="NUMBER", help="The seed of the draw.")
 @click.option("--sample", type=int, metavar="NUMBER", help="The sample to draw from. [default: the newest]")
 @click.option("--verdict", type=click.Choice([verdict.value for verdict in Verdict]), help="Draw only this verdict.")
+@click.option("--first-day", metavar="YYYY-MM-DD", help="The claims' first day. [default: the newest 7 days]")
+@click.option("--last-day", metavar="YYYY-MM-DD", help="The claims' last day.")
 @click.option("--out", type=click.Path(), metavar="FILE", help="Write the draw as a CSV worksheet, and ask nothing.")
 @click.option("--from", "filled_in", type=click.Path(), metavar="FILE", help="Record the answers in a worksheet.")
 @click.option("--reviewer", metavar="NAME", help="Keep this name with the answers.")
 @options.config
-def review(filled_in: str | None, reviewer: str | None, store: str | None, config: str | None, **draw: Any) -> None:
+def review(
+    claims: bool, filled_in: str | None, reviewer: str | None, store: str | None, config: str | None, **draw: Any
+) -> None:
     """Audit the judge: say which judgements are right, and which are wrong.
 
     It draws judgements by seed, failures first, and shows their evidence. The dashboard counts the answers beside
     the headline. They change no verdict and no rate.
+
+    With --claims it draws claims at random, and asks whether their pages support them. From 30 answers on, that gives
+    the period's rate of unsupported claims. An unfinished review goes on where it stopped.
 
     \b
     Examples:
       citewatch review --store citewatch-store
       citewatch review --count 50 --out worksheet.csv
       citewatch review --from worksheet.csv
+      citewatch review --claims
     """
     where: dict[str, Any] = {"store": store, "config": config}
     if filled_in and draw["out"]:
         raise click.UsageError("--out writes a worksheet and --from reads one. Give one of them.")
+    draw = {name: value for name, value in draw.items() if value is not None}
+    for name in sorted(draw.keys() & ({"sample", "verdict"} if claims else {"first_day", "last_day"})):
+        why = "cannot go with --claims, whose draw is random over a period" if claims else "needs --claims"
+        raise click.UsageError(f"--{name.replace('_', '-')} {why}.")
+    if claims:
+        from citewatch.cli.claim_review import review_claims
+
+        review_claims(draw, filled_in, reviewer, where)
+        return
     if filled_in:
         recorded = citewatch.record_reviews(filled_in, reviewer=reviewer, **where)
-    elif draw["out"]:
+    elif "out" in draw:
         drawn, out = counted(len(citewatch.review(**draw, **where)), "judgement"), inert(draw["out"])
         say(f"Wrote {drawn} to {out}. Put right or wrong in `review`, and a reason in `why`.", file=sys.stderr)
         say(f"Then record them with: citewatch review --from {out}", file=sys.stderr)

@@ -1,0 +1,1 @@
+FROM claim_draws ORDER BY drawn_at;

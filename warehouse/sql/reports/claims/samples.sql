@@ -1,0 +1,1 @@
+SELECT DISTINCT sample FROM citation_claims;
