@@ -46,7 +46,7 @@ async def from_the_url_itself(plan, store, settings):
         reply = Reply(url, datetime.now(UTC), 200, body=article(url.removeprefix("text:")).encode(), origin="url")
         yield Job(reply, citations, plan.purpose)
 
-ORIGINS.insert(0, Origin(lambda url, settings: url.startswith("text:"), from_the_url_itself))
+ORIGINS.insert(0, Origin(lambda url, cited, settings: url.startswith("text:"), from_the_url_itself))
 """
 
 
@@ -93,7 +93,12 @@ def test_pages_can_be_stored_unchecked_and_one_check_run_on_them_later(store, we
     add_file(NEW_CHECK)
     with store.views() as views:
         (fetch,) = rows_of(views.ask("FROM fetches"))
-    collect(store, settings, StoredPlan("Checked", [fetch | {"citations": [cited._asdict()], "further": None}], 1), checks=["words"])
+    collect(
+        store,
+        settings,
+        StoredPlan("Checked", [fetch | {"citations": [cited._asdict()], "further": None}], 1),
+        checks=["words"],
+    )
     assert counted_words(store) == (True, None)
     assert query(store, "SELECT (SELECT count(*) FROM fetches), (SELECT count(*) FROM all_judgements)") == [(1, 0)]
     assert len(web.page_visits) == 1

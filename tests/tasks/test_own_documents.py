@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 import citewatch
+from citewatch.demo.articles import article
 from citewatch.demo.web import Resource
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.fetch.archives.archive_client import archive_base
@@ -99,6 +100,26 @@ def test_check_reads_short_files_of_each_format(folder, tmp_path):
     assert found == {*((url, "verbatim") for url in urls), ("b.md", "no_document"), ("a.md", "missing")}
 
 
+def test_the_inline_check_reads_texts_files_and_alternatives(folder, web):
+    rows = [{"url": WIKI, "quote": TRUE, "chunk": text} for text in (TEXT, OTHER_TEXT)] + [
+        {"url": "a.md", "quote": TRUE}
+    ]
+    lacking, having = web.serve("http://one.test/", article(INVENTED)), story(web, "http://two.test/")
+    answer = f'The company says "{TRUE}" [1][2]\n\n[1]: {lacking}\n[2]: {having}'
+    fetch = web.fetch_settings(documents=folder)
+    with citewatch.Checker(deadline_s=60, fetch=fetch, document_field="chunk", quotes_in_answers=True) as checker:
+        assert [(each.outcome, each.link_health) for each in checker.check(rows)] == [
+            (outcome, "neither") for outcome in ("verbatim", "missing", "verbatim")
+        ]
+        assert web.visits == []
+        assert [(each.url, each.outcome) for each in checker.check(answer) if each.quote] == [(lacking, "verbatim")]
+
+
+def test_an_id_never_becomes_a_link(store):
+    judge(store, settings_for(store), [logged("javascript:start()", TEXT)])
+    assert query(store, "SELECT passage, passage_link FROM judgements") == [(TRUE, None)]
+
+
 def test_a_misspelt_folder_leaves_the_sample_to_the_next_run(store, folder):
     with pytest.raises(BadInputError, match="no such folder"):
         night(store, settings_for(store, fetch={"documents": f"{folder}s"}), [log_row("a.md", TRUE)])
@@ -116,7 +137,7 @@ def test_rechecks_read_files_again_if_they_can_and_leave_logged_texts(store, fol
     assert histories == [("a.md", "held", False), ("a.md", "removed", False), ("doc-7", "held", False)]
 
 
-def test_no_archive_hears_of_a_private_host_whatever_the_settings_are_by_then(store, web):
+def test_no_archive_or_public_form_names_a_private_host_whatever_the_settings_are_by_then(store, web):
     named = web.fetch_settings(allow_private=False, private_hosts=["wiki.test"])
     rows = [
         log_row(story(web, WIKI), TRUE),
@@ -125,7 +146,8 @@ def test_no_archive_hears_of_a_private_host_whatever_the_settings_are_by_then(st
         *(log_row(url, TRUE) for url in ("http://named-today.test/", "http://news.test/")),
     ]
     judge(store, settings_for(store, fetch=named), rows)
-    assert query(store, "SELECT host FROM private_hosts ORDER BY host") == [("kb.test",), ("wiki.test",)]
+    hidden = {(row["role"], row["name"]) for row in store.public().stand_ins}
+    assert hidden == {(role, name) for role in ("host", "site") for name in ("kb.test", "wiki.test")}
     web.serve("/web/", "The archive's own front page")
     wayback, today = Wayback(web), web.fetch_settings(private_hosts=["named-today.test"])
     web.visits.clear()

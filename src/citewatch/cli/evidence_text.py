@@ -18,7 +18,7 @@ def evidence_lines(judgement: Judgement) -> Iterator[str]:
         "page says" if judgement.verdict == Verdict.ON_PAGE else "closest": judgement.passage,
         "diff": _marked(judgement.diff) if judgement.diff else None,
         "note": judgement.note,
-        "artefact": "the quote looks like a search provider's rendering" if judgement.artefact else None,
+        "artefact": "a search provider's rendering, or tied to its source by a guess" if judgement.artefact else None,
         "link": judgement.passage_link,
         "page": _page(judgement),
         "rule": judgement.rule

@@ -20,8 +20,10 @@ def with_passage(finding: Finding, url: str, page: Page, spans: Sequence[Span]) 
         return finding
     visible = page.visible
     passage = " … ".join(one_line(visible.text, span) for span in spans)
-    if page.format is Format.PDF:
-        number = max(bisect_right(visible.page_starts, spans[0][0]), 1)
+    number = max(bisect_right(visible.page_starts, spans[0][0]), 1) if page.format is Format.PDF else None
+    if not url.lower().startswith(("http:", "https:", "file:")):  # a document's id or path opens nothing
+        return replace(finding, passage=passage, pdf_page=number)
+    if number:
         return replace(finding, passage=passage, pdf_page=number, passage_link=f"{url.partition('#')[0]}#page={number}")
     address = url.partition(":~:")[0]
     directives = "&".join(_text_directive(visible, span) for span in spans)

@@ -2,6 +2,8 @@
 WITH hosts AS (
     SELECT host FROM citations WHERE NOT regexp_matches(url, '^\s*https?:', 'i')
     UNION
+    SELECT host FROM private_hosts
+    UNION
     SELECT unnest($signed::TEXT[])
 )
 SELECT 'host' AS role, host AS name FROM hosts WHERE host <> ''
