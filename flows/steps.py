@@ -7,6 +7,7 @@ from citewatch.flows.runs import Run, stage
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import GateResult, RunResult
+from citewatch.schemas.summaries import NightSummary
 from citewatch.tasks import samples
 from citewatch.tasks.alerts import night
 from citewatch.tasks.analysis.headline import summarise_night
@@ -18,6 +19,8 @@ from citewatch.tasks.ingest.freeze import Frozen, freeze
 from citewatch.tasks.ingest.logs import read_logs
 from citewatch.tasks.publish import dashboard
 from citewatch.tasks.quality.gate import validate_and_publish
+
+_STEP = {"is_step": True}  # the terminal shows such a line only with --verbose
 
 
 @stage("Read the logs and freeze the sample of {run.day}", tag="freeze")  # no retry: a log may be standard input
@@ -32,7 +35,7 @@ def freeze_sample(run: Run, logs: list[str]) -> Frozen:
         items = pull_sources(run.settings.sources, run.settings.logs, cursors, run.day)
     frozen = freeze(run.store, items, run.day)
     if frozen.sample:
-        log.info("Sample %d is frozen: %s", frozen.sample, frozen.sample_sha256)
+        log.info("Sample %d is frozen: %s", frozen.sample, frozen.sample_sha256, extra=_STEP)
     return frozen
 
 
@@ -45,7 +48,8 @@ def find_twins(run: Run, sample: int) -> None:
 def validate_counts(run: Run, sample: int) -> list[GateResult]:
     """Closes an open sample that passes."""
     results = validate_and_publish(run.store, run.settings, sample)
-    log.info("Sample %d meets %d of %d expectations.", sample, sum(each.passed for each in results), len(results))
+    passed = sum(each.passed for each in results)
+    log.info("Sample %d meets %d of %d expectations.", sample, passed, len(results), extra=_STEP)
     return results
 
 
@@ -82,8 +86,21 @@ def sum_up(run: Run, frozen: Frozen, gates: dict[int, list[GateResult]]) -> RunR
         return result
     summary = summarise(store.published(), sample, settings.drift.age_edges_days)
     pooled = summarise_night(store.published(), settings, sample, summary)
-    result = replace(result, **vars(summary), night=pooled, standing=pooled.standing)
+    result = replace(
+        result,
+        **vars(summary),
+        night=pooled,
+        urls_to_try_again=_urls_to_try_again(run, pooled),
+        standing=pooled.standing,
+    )
     return replace(result, dead_link_standing=pooled.dead_link_standing, sources=pooled.sources)
+
+
+def _urls_to_try_again(run: Run, night: NightSummary) -> int:
+    if not night.links.neither:  # a failure that may pass shows a link to be neither dead nor alive
+        return 0
+    with run.store.published().views(set(night.samples)) as views:
+        return int(views.row("steps/tries/left")["urls"])
 
 
 @stage("Publish the dashboard", tag="publish", retry=True)

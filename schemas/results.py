@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from citewatch.schemas.alerts import Alert, Standing
+from citewatch.schemas.baselines import BaselineComparison
 from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.log_rows import SourceDown
 from citewatch.schemas.summaries import KindStanding, NightSummary, Rate, SourceStanding, Summary
-from citewatch.schemas.verdicts import Verdict
+from citewatch.schemas.verdicts import Kind, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,7 @@ class RunResult(Summary):
     support_failed: str | None = None  # why the judge of claims gave no answer for some
     rechecks_failed: str | None = None  # why the re-checks after the night did not finish
     restated: list[Restatement] = field(default_factory=list)  # earlier samples that second tries changed
+    urls_to_try_again: int = 0  # of the night, whose failure may pass
     damaged_files: list[str] = field(default_factory=list)  # of the store; their rows are left out until a repair
 
     @property
@@ -81,10 +83,32 @@ class CheckResult(Summary):
     threshold: float | None
     standing: Standing | None  # None without a threshold
     standings: dict[str, KindStanding] = field(default_factory=dict)  # by kind
+    max_dead_links: float | None = None  # None where no limit applies
+    dead_link_standing: KindStanding | None = None
+    dead_links: dict[str, str] = field(default_factory=dict, repr=False)  # each dead URL's outcome
+    baseline: BaselineComparison | None = None
     support_failed: str | None = None  # why the judge of claims gave no answer for some
 
     @property
+    def read_no_page(self) -> bool:
+        return all(judgement.page_unreadable for judgement in self.judgements)
+
+    @property
+    def has_failed(self) -> bool:
+        if Standing.OVER in (self.standing, self.dead_link_standing and self.dead_link_standing.standing):
+            return True
+        if self.baseline:
+            return self.baseline.is_worse
+        return self.threshold is None and self.verdicts[Verdict.NOT_ON_PAGE] > 0
+
+    @property
+    def is_inconclusive(self) -> bool:
+        """Whether too little was judged, here or in the baseline, to vouch for the log."""
+        figures = self.baseline.figures if self.baseline else {}
+        headline = figures.get(self.kind) or figures.get(Kind.LINK)
+        judged_few = self.not_on_page_rate.of * 2 < self.headline.unreadable.of
+        return judged_few or self.read_no_page or bool(headline and not headline.before.of)
+
+    @property
     def exit_status(self) -> int:
-        if self.standing == Standing.OVER or (self.threshold is None and self.verdicts[Verdict.NOT_ON_PAGE]):
-            return 1
-        return 4 if self.support_failed or all(judgement.page_unreadable for judgement in self.judgements) else 0
+        return 1 if self.has_failed else 4 if self.is_inconclusive or self.support_failed else 0

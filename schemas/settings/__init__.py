@@ -9,6 +9,8 @@ from citewatch.schemas.settings.fetch import FetchSettings
 from citewatch.schemas.settings.logs import LogSettings, SourceSettings, Targets
 from citewatch.schemas.settings.support import SupportSettings
 
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+
 
 class ReadSettings(Section):
     """Settings of the page reader."""
@@ -110,12 +112,19 @@ class AlertSettings(Section):
     """After how many days without a new citation to alert. Use 3 for a product that rests at weekends."""
     dashboard_url: str | None = Field(default=None, pattern=r"^https?://[^\s<>]+$")
     """The link in each alert: the address at which your team opens the dashboard. The default is its path."""
+    weekly_summary: Weekday | None = None
+    """The day, such as `"monday"`, on which the targets get the summary of the seven days before."""
     timeout_s: PositiveFloat = 30
     """How long one delivery may take."""
     retry_days: PositiveInt = 30
     """How long a failed delivery is tried again. An alert that is still open is tried for as long as it is."""
     metrics_file: str | None = Field(default=None, min_length=1)
     """Where each run writes its Prometheus metrics. The default is `metrics/citewatch.prom` in the store."""
+
+    @field_validator("weekly_summary", mode="before")
+    @classmethod
+    def _in_any_case(cls, day: object) -> object:
+        return day.lower() if isinstance(day, str) else day
 
 
 class DashboardSettings(Section):
@@ -202,6 +211,8 @@ class Settings(Section):
     """The share of dead links over which to alert, as a fraction."""
     notify: Targets = ()
     """Apprise URLs to send alerts to."""
+    webhook: Targets = ()
+    """URLs to post each alert to, as [JSON](alerts.md#webhooks)."""
     secret_blocks: dict[str, str] = Field(default_factory=dict)
     """Environment variables that a flow fills from Prefect Secret blocks, as in `{LOG_TOKEN = "log-token"}`."""
 

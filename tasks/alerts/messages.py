@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from citewatch.schemas.alerts import Alert, AlertState
+from citewatch.schemas.alerts import Alert, AlertState, AlertSubject
+from citewatch.schemas.dashboard_links import FailureList, dashboard_fragment
 from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind
@@ -19,6 +20,11 @@ _MOST_PARTS_NAMED = 30
 _PUNCTUATION = frozenset(" .,:;-_=/+%()'\"?")
 _EMPHASIS = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
 
+_FAILURE_LISTS: dict[str, FailureList] = {
+    "not_on_page": "not_on_page",
+    "unreadable": "unreadable",
+    "dead_links": "dead_link",
+}
 _SCOPES = {"all": "{measure}", "label": "{measure} of {name}", "site": "{measure} on {name}"}
 
 
@@ -30,8 +36,9 @@ def describe(case: RuleInput, change: StateChange, run_day: date, parts: Sequenc
     if evidence.span.of > evidence.night.of > 0:
         earlier = counted(len(span_of(evidence.counts)) - 1, "night")
         lines.append(f"Pooled with the {earlier} before: {rate_in_words(evidence.span)}.")
+    behind = _behind(case) if change.state == AlertState.RAISED else {}
     if change.state == AlertState.RAISED:
-        lines += [*_comparisons(case), *_behind(case)]
+        lines += [*_comparisons(case), *_causes(case, behind)]
     elif change.state == AlertState.LAPSED:
         why = "It is hardly cited now" if is_hardly_cited(case) else "This level is now the usual one"
         lines.append(f"{why}, {case.settings.alerts.baseline_nights} nights after the alert.")
@@ -44,7 +51,36 @@ def describe(case: RuleInput, change: StateChange, run_day: date, parts: Sequenc
         lines.append(f"Still open: {_listed(still_open)}.")
     numbers = ", ".join(map(str, night.samples))
     lines.append(f"Sample{'s' if len(night.samples) > 1 else ''} {numbers}, of {night.day}.")
-    return Alert(change.key, title, "\n".join(lines), change.state)
+    for each in (case, *(part for part, _ in parts)):
+        subject, rate = each.evidence.subject, _shown(each)
+        if subject.name and all(subject.name != named.name for named in behind.setdefault(subject.scope, [])):
+            behind[subject.scope].append(AlertSubject(subject.name, rate.count, rate.of))
+    return Alert(
+        change.key,
+        title,
+        "\n".join(lines),
+        change.state,
+        day=night.day,
+        rate=_shown(case),
+        sites=tuple(behind.get("site", ())),
+        labels=tuple(behind.get("label", ())),
+        link=_fragment(case),
+    )
+
+
+def _fragment(case: RuleInput) -> str:
+    """Opens the dashboard at the failures that the title counts."""
+    evidence, last = case.evidence, case.recent.last.day
+    measure, kind, scope, name = evidence.subject
+    label, _, value = name.partition("=")
+    return dashboard_fragment(
+        last if _shown(case) is evidence.night else span_of(evidence.counts)[-1].night,
+        last,
+        failures=_FAILURE_LISTS.get(measure),
+        kind=kind if kind in (Kind.QUOTE, Kind.SNIPPET) else None,
+        site=name if scope == "site" else None,
+        labels={label: mask_secrets(value)} if scope == "label" else None,
+    )
 
 
 def _title(case: RuleInput, change: StateChange) -> str:
@@ -105,8 +141,8 @@ def _comparisons(case: RuleInput) -> Iterator[str]:
         yield rule.measure.remark
 
 
-def _behind(case: RuleInput) -> Iterator[str]:
-    """Lines that name the sites, labels and outcomes that account for most of the rise."""
+def _behind(case: RuleInput) -> dict[str, list[AlertSubject]]:
+    """The sites and the labels that account for most of the rise."""
     rule, views = case.rule, case.recent.views
     measure, kind, _, name = case.evidence.subject
     is_jump = rule.least_rise is not None
@@ -121,9 +157,17 @@ def _behind(case: RuleInput) -> Iterator[str]:
         expected=(case.evidence.baseline.share or 0.0) if is_jump else case.limit,
         most=_MOST_NAMED,
     )
+    return {
+        scope: [AlertSubject(row["name"], row["count"], row["of"]) for row in parts if row["scope"] == scope]
+        for scope in ("site", "label")
+    }
+
+
+def _causes(case: RuleInput, behind: dict[str, list[AlertSubject]]) -> Iterator[str]:
+    rule, views = case.rule, case.recent.views
+    measure, kind, _, name = case.evidence.subject
     for scope, heading in (("site", "Sites"), ("label", "Models and other labels")):
-        named = [_with_counts(row["name"], Rate(row["count"], row["of"])) for row in parts if row["scope"] == scope]
-        if named:
+        if named := [_with_counts(each.name, Rate(each.count, each.of)) for each in behind[scope]]:
             yield f"{heading} behind it: {', '.join(named)}."
     if rule.scope != "label" and case.evidence.night.count:
         site = name if rule.scope == "site" else None

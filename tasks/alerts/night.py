@@ -10,9 +10,11 @@ from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.tables import ALL_ALERTS
-from citewatch.tasks.alerts import recovery, rules
-from citewatch.tasks.alerts.delivery import deliver_owed, send_unrecorded
+from citewatch.tasks.alerts import recovery, rules, weekly
+from citewatch.tasks.alerts.delivery import deliver_owed, details_of, send_unrecorded
+from citewatch.tasks.alerts.links import with_link
 from citewatch.tasks.alerts.messages import describe
+from citewatch.tasks.alerts.mutes import mutes_in_force
 from citewatch.tasks.alerts.operational import operational_news, rechecks_alert, run_failed, scores_alert, silence_news
 from citewatch.tasks.alerts.targets import targets_of
 from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange
@@ -36,7 +38,7 @@ def send_alerts(store: Store, settings: Settings, day: date, result: RunResult) 
     last_number, newest = ledger.entries, max(days, default=0)
     troubles = operational_news(settings, day, result, max(days.values(), default=None), ledger)
     troubles += silence_news(settings, result, _sources_heard(store, settings, day, days), ledger)
-    news = [(StateChange(each.key, each.state, newest, day), _with_line(each, f"Run of {day}.")) for each in troubles]
+    news = [(StateChange(each.key, each.state, newest, day), _of_run(each, day)) for each in troubles]
     nights = read_nights(store)
     due = _due(nights, cursors, day, result)
     for night, is_latest in due:
@@ -44,12 +46,21 @@ def send_alerts(store: Store, settings: Settings, day: date, result: RunResult) 
         changes = _rate_news(store, settings, day, until, ledger, may_end=is_latest and night.is_whole)
         for message in changes:
             news += _numbered(message, last_number + len(news) + 1, is_restated=_is_restated(night, cursors))
-    if link := settings.alerts.dashboard_url or result.dashboard:
-        news = [(change, _with_line(alert, f"Dashboard: {link}")) for change, alert in news]
-    entries = _write_entries(store, settings, last_number, day, news)
-    store.commit("alert", [entries], cursors=_cursors_after(nights) if due and result.is_published else None)
+    told = [alert for change, alert in news if change.part_of is None]
+    moved = _cursors_after(nights) if due and result.is_published else {}
+    for summary_day in weekly.due_days(settings, day, result, cursors, days.values()) if targets_of(settings) else ():
+        summary = weekly.weekly_summary(store, summary_day)
+        news.append((StateChange(summary.key, summary.state, newest, day), summary))
+        moved[weekly.SUMMARY_CURSOR] = summary_day.isoformat()
+    news = [(change, with_link(alert, settings)) for change, alert in news]
+    store.commit("alert", [_write_entries(store, settings, last_number, day, news)], cursors=moved)
     deliver_owed(store, settings)
-    return [alert for change, alert in news if change.part_of is None]
+    return _with_mutes(store, [with_link(alert, settings) for alert in told])
+
+
+def _with_mutes(store: Store, alerts: list[Alert]) -> list[Alert]:
+    mutes = mutes_in_force(store) if alerts else {}
+    return [replace(each, muted_until=mutes[each.key].until) if each.key in mutes else each for each in alerts]
 
 
 def _sources_heard(store: Store, settings: Settings, day: date, run_days: Mapping[int, date]) -> set[str | None]:
@@ -104,16 +115,16 @@ def alert_scores(store: Store, settings: Settings, day: date, cause: str | None)
 
 
 def _tell_once(store: Store, settings: Settings, day: date, alert: Alert) -> list[Alert]:
-    alert = _with_run(alert, settings, day)
+    alert = with_link(_of_run(alert, day), settings)
     if not _record_if_new(store, settings, day, alert):
         return []
     deliver_owed(store, settings)
-    return [alert]
+    return _with_mutes(store, [alert])
 
 
 def alert_failure(settings: Settings, day: date, message: str) -> list[Alert]:
     """Tells that the run failed, unless that is known already. It never raises, and it works without the store."""
-    alert = _with_run(run_failed(settings, message), settings, day)
+    alert = with_link(_of_run(run_failed(settings, message), day), settings)
     try:
         store = Store(settings.store)
         if not (targets_of(settings) or store.snapshot().number):  # a first try that went wrong leaves no store behind
@@ -193,13 +204,8 @@ def _numbered(message: list[_News], number: int, *, is_restated: bool) -> list[_
     return [(change, alert), *((replace(part, part_of=number), words) for part, words in parts)]
 
 
-def _with_run(alert: Alert, settings: Settings, day: date) -> Alert:
-    link = settings.alerts.dashboard_url
-    return _with_line(alert, f"Run of {day}." + (f"\nDashboard: {link}" if link else ""))
-
-
-def _with_line(alert: Alert, line: str) -> Alert:
-    return replace(alert, body=f"{alert.body}\n{line}")
+def _of_run(alert: Alert, day: date) -> Alert:
+    return replace(alert, day=day, body=f"{alert.body}\nRun of {day}.")
 
 
 def _write_entries(store: Store, settings: Settings, last_number: int, day: date, news: list[_News]) -> DataFile | None:
@@ -211,6 +217,7 @@ def _write_entries(store: Store, settings: Settings, last_number: int, day: date
         shared
         | {"alert": number, "sample": change.sample, "key": change.key, "state": change.state}
         | {"title": alert.title, "body": alert.body, "recovers_at": change.recovers_at, "part_of": change.part_of}
+        | {"details": details_of(alert)}
         for number, (change, alert) in enumerate(news, start=last_number + 1)
     ]
     return store.write_rows(ALL_ALERTS, rows)

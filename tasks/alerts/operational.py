@@ -11,6 +11,16 @@ from citewatch.tasks.alerts.messages import plain_text
 from citewatch.tasks.alerts.targets import without_secrets
 from citewatch.tasks.analysis.alert_ledger import Ledger
 
+OPERATIONAL_KEYS = (
+    "gate",
+    "store_damaged",
+    "own_outage",
+    "no_citations",
+    "scores_failed",
+    "rechecks_failed",
+    "run_failed",
+)
+SOURCE_RULES = ("source_down", "source_silent")  # a source's name follows these in the key
 _CAUSE_CHARS = 400
 
 

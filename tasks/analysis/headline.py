@@ -68,8 +68,13 @@ def _evidence(store: Store, settings: Settings, nights: Sequence[Night]) -> list
     return [{each.kind: weighed[each] for each in subjects if each.name == name} for name in names]
 
 
+def overall_standing(standings: dict[str, KindStanding]) -> Standing:
+    """Over if any kind is, and otherwise that of the quotes, or else of the snippets."""
+    each = [kind.standing for kind in standings.values()]
+    return Standing.OVER if Standing.OVER in each else next(iter(each), Standing.NO_DATA)
+
+
 def _stand(by_kind: dict[str, Evidence], settings: Settings) -> SourceStanding:
-    """Against the threshold, it is over if any kind is, and otherwise stands as its quotes do, or else its snippets."""
     links = by_kind[Kind.LINK]
     threshold, max_dead_links = threshold_of(settings, links.subject), max_dead_links_of(settings, links.subject)
     found = {}
@@ -79,13 +84,12 @@ def _stand(by_kind: dict[str, Evidence], settings: Settings) -> SourceStanding:
             stands = standing(evidence, max_dead_links if evidence is links else threshold, settings.alerts)
             found[kind] = KindStanding(stands, span[0].trials, cited, len(span), evidence.span)
     dead_link_standing = found.pop(Kind.LINK, None)
-    each = [kind.standing for kind in found.values()]
     return SourceStanding(
         threshold=threshold,
         max_dead_links=max_dead_links,
         not_on_page_rate=next((by_kind[kind].night for kind in found), Rate()),
         dead_link_rate=links.night,
-        standing=Standing.OVER if Standing.OVER in each else next(iter(each), Standing.NO_DATA),
+        standing=overall_standing(found),
         standings=found,
         dead_link_standing=dead_link_standing,
     )

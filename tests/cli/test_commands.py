@@ -18,18 +18,6 @@ from tests.support.pages import INVENTED, TRUE, mixed_pairs, story
 from tests.support.stores import log_row, night, settings_for, write_log
 
 
-@pytest.fixture
-def invoke(tmp_path, web, monkeypatch):
-    """Runs a command in this process, and gives its exit status and output."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, stdin=None):
-        result = CliRunner().invoke(cli, arguments, stdin, variables_for(web), False, standalone_mode=False)
-        return result.return_value or 0, result.stdout
-
-    return run
-
-
 def test_check_prints_the_evidence_of_one_quote(invoke, web):
     url = story(web, "http://news.test/", "The new pier will cost the town 4.2 million pounds over three years.")
     quote = "The new pier will cost the town 42 million pounds over three years."
@@ -41,8 +29,8 @@ def test_check_prints_the_evidence_of_one_quote(invoke, web):
 
 @pytest.mark.parametrize(
     ("rows", "flags", "status"),
-    [([0, 2], [], 0), ([0, 1], [], 1), ([0, 1], ["--threshold", "0.4"], 0), ([2], [], 4)],
-    ids=["no miss", "a miss", "a miss that proves nothing", "no page read"],
+    [([0, 2], [], 0), ([0, 1], [], 1), ([0, 1], ["--threshold", "0.5"], 0), ([2], [], 4)],
+    ids=["no miss", "a miss", "a miss within the threshold", "no page read"],
 )
 def test_the_exit_status_of_check(invoke, web, rows, flags, status):
     write_log("log.jsonl", [mixed_pairs(web)[row] for row in rows])
@@ -79,7 +67,7 @@ def test_check_reads_times_in_nanoseconds(web, tmp_path):
 
 def test_bare_links_get_link_health_and_never_a_rate(invoke, web):
     links = [story(web, "http://news.test/"), web.serve("http://gone.test/", Resource(status=404))]
-    status, output = invoke("check", write_log("log.jsonl", [(url, None) for url in links]))
+    status, output = invoke("check", write_log("log.jsonl", [(url, None) for url in links]), "--max-dead-links", "0.5")
     assert status == 0
     assert "Not-on-page rate: no data" in output
     assert "Bare links: http_404 1, readable 1" in output

@@ -50,7 +50,11 @@ def test_the_demo_gives_the_audits_table_after_weeks_of_history(tmp_path, closed
 def test_a_second_demo_replaces_the_first_and_prints_the_same(tmp_path):
     first, second = (command("demo", "--store", "a b", cwd=tmp_path) for _ in range(2))
     assert (first.returncode, second.returncode, first.stdout) == (0, 0, second.stdout)
-    assert all(words in first.stdout for words in ("generated", "6.43%", "Pages drift", "a b/dashboard/index.html"))
+    assert all(
+        words in first.stdout
+        for words in ("generated", "6.43%", "4.87%", "120 of 633", "33 of 513", "a b/dashboard/index.html")
+    )
+    assert len((first.stdout + first.stderr).splitlines()) <= 24
 
 
 @pytest.mark.parametrize("held", ["a store", "a demo's store with more in it", "a file"])

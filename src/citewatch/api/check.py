@@ -16,9 +16,12 @@ from citewatch.schemas.results import CheckResult
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.logs import LogSettings
 from citewatch.schemas.supports import ClaimSupport
-from citewatch.tasks.analysis.headline import summarise_night
+from citewatch.tasks.analysis.baseline import compare_with_baseline
+from citewatch.tasks.analysis.check_limits import link_standing, quote_standings
+from citewatch.tasks.analysis.headline import overall_standing
 from citewatch.tasks.analysis.summary import summarise
 from citewatch.tasks.configuration import load_settings
+from citewatch.tasks.ingest.baselines import read_baseline
 from citewatch.tasks.ingest.freeze import Frozen
 from citewatch.tasks.ingest.freeze import freeze as freeze_into
 from citewatch.tasks.ingest.logs import read_logs
@@ -44,6 +47,7 @@ def check(
     url: str | None = None,
     quote: str | None = None,
     out: StrPath | None = None,
+    baseline: StrPath | None = None,
     claims_out: StrPath | None = None,
     day: Day = None,
     config: Config = None,
@@ -52,11 +56,17 @@ def check(
     """Fetches and judges the citations of the logs, or one `url` and `quote`, now. Nothing is stored.
 
     Pages whose failure may pass get a second try, which waits up to `max_wait_s` for their sites; 0 skips it.
+    `baseline` is the `out` of an earlier check. With one, only the limits that are given as arguments apply.
     """
     chosen = load_settings(config, **settings)
     check_writable(out)
     prepare_claims(chosen, claims_out)
-    threshold = chosen.threshold if "threshold" in chosen.model_fields_set else None
+    earlier = (
+        read_baseline(baseline) if baseline is not None else None
+    )  # before `out`, which may be the same file, is written
+    given = {name for name, value in settings.items() if value is not None}
+    threshold = chosen.threshold if "threshold" in (given if earlier else chosen.model_fields_set) else None
+    max_dead_links = chosen.max_dead_links if "max_dead_links" in given or not (earlier or url) else None
     items = _items(log_names(logs), url, quote, chosen)
     with _scratch_sample(items, day) as (store, _):
         _fetch_and_judge(store, chosen)
@@ -64,18 +74,26 @@ def check(
         summary = summarise(store, _ONLY_SAMPLE, chosen.drift.age_edges_days)
         with store.views() as views:
             rows = views.rows("steps/samples/judgements")
+            dead = views.rows("reports/summary/dead_urls") if summary.dead_link_rate.count else []
+            compared = compare_with_baseline(views, earlier, rows) if earlier else None
         if out:
             write_json_lines(out, rows)
+        standings = {} if threshold is None else quote_standings(summary, threshold)
         result = CheckResult(
-            **vars(summary), judgements=[Judgement.of_row(row) for row in rows], threshold=threshold, standing=None
+            **vars(summary),
+            judgements=[Judgement.of_row(row) for row in rows],
+            threshold=threshold,
+            standing=None if threshold is None else overall_standing(standings),
+            standings=standings,
+            max_dead_links=max_dead_links,
+            dead_link_standing=None if max_dead_links is None else link_standing(summary, max_dead_links),
+            dead_links={row["url"]: row["outcome"] for row in dead},
+            baseline=compared,
         )
         if claims:
             judgements = [replace(each, claims=tuple(claims.get(each.citation_id, ()))) for each in result.judgements]
             result = replace(result, judgements=judgements, support_failed=support_failed)
-        if threshold is None:
-            return result
-        night = summarise_night(store, chosen, _ONLY_SAMPLE, summary)
-        return replace(result, standing=night.standing, standings=night.standings)
+        return result
 
 
 def _fetch_and_judge(store: Store, settings: Settings) -> None:

@@ -43,4 +43,7 @@ def answering(
 
 
 def _views(config: Config, settings: dict[str, Any]) -> Views:
-    return Store.existing(load_settings(config, **settings).store).views(unlimited=True)
+    views = Store.existing(load_settings(config, **settings).store).views(unlimited=True)
+    views.execute("steps/engine/set_judgements_aside")
+    views.execute("steps/engine/judgements_for_users")
+    return views

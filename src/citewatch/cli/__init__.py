@@ -16,6 +16,8 @@ _COMMANDS_BY_MODULE = {
     "demo": ("demo",),
     "check": ("check", "freeze"),
     "run": ("run",),
+    "summary": ("summary",),
+    "mute": ("mute",),
     "sql": ("sql",),
     "report": ("report", "export"),
     "review": ("review",),
@@ -52,7 +54,7 @@ def cli(context: click.Context) -> None:
       citewatch run citations.jsonl --store citewatch-store
 
     \b
-    Exit status: 0 fine, 1 quotes are not on their pages, 2 bad input,
+    Exit status: 0 fine, 1 too many bad quotes or dead links, 2 bad input,
     3 the quality gate stopped publication, 4 the work could not finish.
     """
     context.with_resource(showing_progress())

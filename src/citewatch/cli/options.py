@@ -12,6 +12,11 @@ config = click.option("--config", type=click.Path(), metavar="FILE", help="Setti
 store = click.option("--store", type=click.Path(), metavar="DIR", help="The store. [default: citewatch-store]")
 day = click.option("--day", metavar="YYYY-MM-DD", help="The day of the run. [default: today, in UTC]")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+claims_out = click.option(
+    "--claims-out", type=click.Path(), metavar="FILE", help="With --claims, write their support as JSON Lines."
+)
+as_markdown = click.option("--markdown", "as_markdown", is_flag=True, help="Print markdown.")
+verbose = click.option("-v", "--verbose", is_flag=True, help="Print every figure and step.")
 out = click.option("--out", type=click.Path(), metavar="FILE", help="Write the judgements as JSON Lines.")
 no_browser = click.option(
     "--no-browser",
@@ -39,6 +44,13 @@ notify = click.option(
     metavar="URL",
     callback=lambda _context, _option, urls: urls or None,
     help="Send alerts to this apprise URL. May be repeated.",
+)
+webhook = click.option(
+    "--webhook",
+    multiple=True,
+    metavar="URL",
+    callback=lambda _context, _option, urls: urls or None,
+    help="Post each alert to this URL as JSON. May be repeated.",
 )
 
 _PRIVATE_PAGES = (
@@ -79,6 +91,12 @@ def private_pages(command: Command) -> Command:
     for option in reversed(_PRIVATE_PAGES):
         command = option(command)
     return command
+
+
+def refuse_together(**flags: bool) -> None:
+    """For flags that each take standard output."""
+    if len(given := [f"--{name}" for name, is_given in flags.items() if is_given]) > 1:
+        raise click.UsageError(f"{' and '.join(given)} would both print to standard output. Give one.")
 
 
 def log_reading(command: Command) -> Command:

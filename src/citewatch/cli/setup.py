@@ -52,6 +52,7 @@ def _contact_or_none(answer: str) -> str:
 @click.option("--send-test-alert", is_flag=True, help="Send an alert to every target.")
 @options.store
 @options.notify
+@options.webhook
 @options.config
 def doctor(**given: Any) -> int:
     """Check the sources, the store and the alert targets.
@@ -76,6 +77,7 @@ def doctor(**given: Any) -> int:
 @options.threshold
 @options.max_dead_links
 @options.notify
+@options.webhook
 @options.private_pages
 @options.no_browser
 @options.config

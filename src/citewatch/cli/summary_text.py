@@ -30,9 +30,12 @@ def standing_lines(standings: dict[str, KindStanding], threshold: float, *, may_
     if not standings:
         yield coloured(f"There is no rate to hold against the {threshold * 100:g}% threshold.", bold=True)
     may_be_calm &= all(stands.standing != Standing.OVER for stands in standings.values())
-    for kind, stands in standings.items():
-        colour = _COLOURS.get(stands.standing, "yellow") if may_be_calm or stands.standing != Standing.UNDER else None
-        yield coloured(standing_in_words(kind, stands, threshold), colour, bold=True)
+    yield from (standing_line(*each, threshold, may_be_calm=may_be_calm) for each in standings.items())
+
+
+def standing_line(kind: str, stands: KindStanding, limit: float, *, may_be_calm: bool) -> str:
+    colour = _COLOURS.get(stands.standing, "yellow") if may_be_calm or stands.standing != Standing.UNDER else None
+    return coloured(standing_in_words(kind, stands, limit), colour, bold=True)
 
 
 def limit_lines(night: NightSummary, max_dead_links: float) -> Iterator[str]:

@@ -5,12 +5,13 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
 import click
 
+from citewatch.schemas.outlines import Escape, OutlinePart, as_markdown, as_text, code_span
 from citewatch.schemas.secret_urls import mask_secrets
 
 if TYPE_CHECKING:
@@ -43,12 +44,24 @@ def say(*lines: str, file: TextIO | None = None) -> None:
     click.echo("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
-def print_json(result: object, **extra: object) -> None:
+def say_outline(
+    outline: Callable[[Escape], Iterable[OutlinePart]], *, markdown: bool, file: TextIO | None = None
+) -> None:
+    """`outline` is given the function that makes text from logs and pages safe."""
+    if markdown:
+        say(*as_markdown(outline(lambda text: code_span(one_line(text)))), file=file)
+    else:
+        say(*as_text(outline(one_line), lambda heading: coloured(heading, bold=True)), file=file)
+
+
+def print_json(result: object, *, omit: str | None = None, **extra: object) -> None:
     """Prints a result's fields, and its exit status if it has one."""
     from citewatch.tasks.publish.json_lines import to_json
 
     status = {"exit_status": result.exit_status} if hasattr(result, "exit_status") else {}
-    click.echo(to_json(vars(result) | status | extra), nl=False)
+    click.echo(
+        to_json({name: value for name, value in vars(result).items() if name != omit} | status | extra), nl=False
+    )
 
 
 def complain(message: str) -> None:
@@ -69,13 +82,24 @@ def showing_progress() -> Iterator[None]:
         handler.stop()
 
 
+def leave_out_steps() -> None:
+    """From now on, a step that has ended leaves no line behind. Bars, waits and warnings still show."""
+    for handler in logging.getLogger("citewatch").handlers:
+        if isinstance(handler, _PlainLines):
+            handler.shows_steps = False
+
+
 class _PlainLines(logging.Handler):
+    shows_steps = True
+
     def __init__(self) -> None:
         super().__init__()
         self._last_line_at = time.monotonic()
 
     def emit(self, record: logging.LogRecord) -> None:
         progress: Progress | None = getattr(record, "progress", None)
+        if not self.shows_steps and (progress.finished if progress else getattr(record, "is_step", False)):
+            return
         if progress and not progress.done and record.levelno == logging.DEBUG:
             self._last_line_at = time.monotonic()
         elif record.levelno > logging.DEBUG or time.monotonic() - self._last_line_at >= _PLAIN_LINE_EVERY_S:

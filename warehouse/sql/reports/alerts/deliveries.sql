@@ -1,1 +1,1 @@
-SELECT alert, target FROM deliveries;
+SELECT alert, target, max(delivered_at) AS delivered_at FROM deliveries GROUP BY alert, target;

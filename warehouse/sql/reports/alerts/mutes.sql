@@ -1,0 +1,1 @@
+FROM mutes ORDER BY since;

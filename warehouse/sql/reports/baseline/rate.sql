@@ -1,0 +1,1 @@
+SELECT rate(hits, trials) AS rate FROM (SELECT count_if(is_hit) AS hits, count(*) AS trials FROM trial_rows GROUP BY site);

@@ -1,0 +1,1 @@
+SELECT url, outcome FROM links WHERE health = 'dead' ORDER BY url;

@@ -1,0 +1,1 @@
+ALTER VIEW judgements RENAME TO bare_judgements;
