@@ -355,12 +355,13 @@ ALL_ALERTS = table(
     column("day", DAY, "The day that names the run."),
     column("sample", COUNT, "The sample that changed the state, or else the newest one; 0 before the first."),
     column("key", TEXT, "The rule and its subject."),
-    column("state", TEXT, "`raised`, `recovered` or `lapsed`."),
+    column("state", TEXT, "`raised`, `recovered` or `lapsed`; `summary` for a weekly summary."),
     column("title", TEXT, "The message's first line."),
     column("body", TEXT, "The rest of the message."),
     column("recovers_at", NUMBER, "The share at or under which a jump counts as over."),
     column("part_of", COUNT, "The `alert` whose message tells of this change too; null if it had its own message."),
     column("targets", pa.list_(TEXT), "The fingerprints of the targets that were set at the time."),
+    column("details", TEXT, "JSON: the `day`, `rate`, `sites`, `labels` and `link` that a webhook is sent."),
 )
 
 DELIVERIES = table(
@@ -369,6 +370,14 @@ DELIVERIES = table(
     _ALERT_NUMBER,
     column("target", TEXT, "The target's fingerprint. Its URL is never stored."),
     column("delivered_at", TIME, "When the target accepted it."),
+)
+
+ALL_MUTES = table(
+    "all_mutes",
+    "One row for each time that an alert was muted, or its mute ended. A key's newest row is the one in force.",
+    column("key", TEXT, "The alert's key."),
+    column("since", TIME, "When it was asked for."),
+    column("until", TIME, "When the mute ends. It equals `since` in a row that ends one."),
 )
 
 SENT_SCORES = table(
@@ -481,6 +490,7 @@ TABLES = (
     ALL_GATE_RESULTS,
     ALL_ALERTS,
     DELIVERIES,
+    ALL_MUTES,
     SENT_SCORES,
     REVIEWS,
     CLAIM_DRAWS,

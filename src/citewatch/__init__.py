@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from citewatch.api.demo import run_demo as run_demo
     from citewatch.api.maintenance import prune as prune
     from citewatch.api.maintenance import verify as verify
+    from citewatch.api.mute import mute as mute
     from citewatch.api.rejudge import compare as compare
     from citewatch.api.rejudge import rejudge as rejudge
     from citewatch.api.report import export as export
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from citewatch.api.setup import init as init
     from citewatch.api.sql import connect as connect
     from citewatch.api.sql import sql as sql
+    from citewatch.api.summary import summary as summary
     from citewatch.schemas.alerts import Standing as Standing
     from citewatch.schemas.errors import BadInputError as BadInputError
     from citewatch.schemas.errors import CitewatchError as CitewatchError
@@ -52,6 +54,8 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "api.check": ("check", "freeze"),
     "api.run": ("run", "recheck", "backfill", "schedule"),
+    "api.summary": ("summary",),
+    "api.mute": ("mute",),
     "api.sql": ("connect", "sql"),
     "api.report": ("report", "export"),
     "api.review": ("review", "record_reviews", "review_claims", "record_claim_reviews"),

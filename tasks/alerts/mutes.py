@@ -65,5 +65,6 @@ def _record(store: Store, key: str, length: timedelta) -> None:
 def _could_be_raised(key: str) -> bool:
     rule_id, kind, name = parts_of(key)
     if rule := next((rule for rule in RULES if rule.id == rule_id), None):
-        return kind in (*Kind, "claim") and bool(name) == (rule.scope != "all")
+        is_on_claims = rule.measure.id not in ("not_on_page", "unreadable", "dead_links")  # its kind is a judge's name
+        return (kind in set(Kind) or (is_on_claims and bool(kind))) and bool(name) == (rule.scope != "all")
     return key in (*OPERATIONAL_KEYS, "weekly_summary") or (rule_id in SOURCE_RULES and bool(kind))

@@ -78,7 +78,7 @@ def _attribution(summary: Totals) -> Iterator[str]:
         name = "Not-on-page rate" if kind == Kind.QUOTE else "Not-on-page rate of provider snippets"
         yield f"{name}: {rate_in_words(rates.not_on_page)}"
         if rates.without_artefacts.count != rates.not_on_page.count:
-            yield f"  without provider artefacts: {rate_in_words(rates.without_artefacts)}"
+            yield f"  without artefacts: {rate_in_words(rates.without_artefacts)}"
     if summary.without_second_look:
         yield f"Misses that got no second look, in a browser or on a next page: {summary.without_second_look:,}"
     if summary.found_elsewhere:
