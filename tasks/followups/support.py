@@ -99,21 +99,21 @@ def _judge_batch(
     """Each claim with the fetches whose text is still there, and the findings on those."""
     asked = []
     for claim in claims:
-        urls = {page["fetch_id"]: page["url"] for page in claim["readable"] if page["fetch_id"] in texts}
-        lacks_text = any(page["fetch_id"] not in texts for page in claim["readable"])
-        if not urls or (lacks_text and claim["has_support"]):
+        read = {cited["fetch_id"]: cited["page"] for cited in claim["readable"] if cited["fetch_id"] in texts}
+        lacks_text = any(cited["fetch_id"] not in texts for cited in claim["readable"])
+        if not read or (lacks_text and claim["has_support"]):
             yield claim, [], JudgedCase([])
             continue
-        has_unread_page = len(set(urls.values())) < claim["pages_cited"]
-        asked.append((claim, list(urls), ClaimCase(claim["claim"], [texts[each] for each in urls], has_unread_page)))
+        has_unread_page = len(set(read.values())) < claim["pages_cited"]
+        asked.append((claim, list(read), ClaimCase(claim["claim"], [texts[each] for each in read], has_unread_page)))
     for (claim, fetch_ids, _), judged in zip(asked, process.judge([case for _, _, case in asked]), strict=True):
         yield claim, fetch_ids, judged
 
 
 def page_texts(store: Store, pages: Collection[Row]) -> _Texts:
     """The texts on which the pages were judged readable. Those that were pruned or erased are left out."""
-    wanted = {(page["fetch_id"], page["judge_version"]) for page in pages}
-    oldest = min(page["sample"] for page in pages)
+    wanted = {(cited["fetch_id"], cited["judge_version"]) for cited in pages}
+    oldest = min(cited["sample"] for cited in pages)
     texts = {}
     with reading(store.folder):
         for file in store.snapshot().files_of(PAGES.name):
@@ -153,7 +153,7 @@ class _SupportRecorder:
         self._store.commit("support", [self._store.write_rows(ALL_SUPPORTS, rows)])
 
     def _rows_of(self, claim: Row, findings: dict[str, SupportFinding], otherwise: SupportFinding) -> Iterable[Row]:
-        read = {page["url"] for page in claim["readable"] if page["fetch_id"] in findings or not findings}
+        read = {cited["page"] for cited in claim["readable"] if cited["fetch_id"] in findings or not findings}
         shared = self._of_run | {"judged_at": datetime.now(UTC), "pages_read": len(read)}
         shared |= {name: claim[name] for name in ("claim_id", "pages_key", "pages_cited")}
-        return (page | shared | asdict(findings.get(page["fetch_id"], otherwise)) for page in claim["readable"])
+        return (cited | shared | asdict(findings.get(cited["fetch_id"], otherwise)) for cited in claim["readable"])

@@ -21,9 +21,11 @@ def rows_of(value: object, settings: LogSettings) -> list[LogRow]:
     A response that cites nothing gives no rows. Anything that a log would have rejected is a `BadInputError`.
     Each item of a list is read as a line of a log, and a row's `line` is its item's number.
     """
-    reader = RowReader(SOURCE, settings)
     plain = _plain(value, 0)
     inputs = plain if isinstance(plain, list) and not is_content(plain) else [plain]
+    if any(isinstance(each, dict) and each.get("claim") for each in inputs):  # nothing is stored, so no need to opt in
+        settings = settings.model_copy(update={"claims": True})
+    reader = RowReader(SOURCE, settings)
     items = list(reader.read(enumerate(inputs, 1)))
     for item in items:
         if isinstance(item, Reject) and item.cause != DOCUMENT_WITHOUT_URL:

@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import cache
 from typing import NamedTuple, Self
@@ -19,6 +20,7 @@ from citewatch.schemas.settings import Settings
 from citewatch.schemas.verdicts import LinkHealth, Outcome
 from citewatch.tasks.examine import put_together, read_part, run_checks
 from citewatch.tasks.fetch.fetcher import Fetcher
+from citewatch.tasks.inline.claims import Findings, InlineClaims
 from citewatch.tasks.inline.pages import LoadedPage, PageKey, PageLoader
 from citewatch.tasks.inline.readers import ReaderPool
 from citewatch.tasks.inline.turns import BacklogError, Errand
@@ -38,6 +40,7 @@ class _Case(NamedTuple):
 class _Ruling(NamedTuple):
     judgements: list[InlineJudgement]
     wanted: list[Rest]  # the further fetches that could change them
+    text: str | None  # of a readable document that has claims to judge
 
 
 class InlineJudge:
@@ -51,6 +54,7 @@ class InlineJudge:
             fetcher = await stack.enter_async_context(Fetcher(self._settings.fetch))
             self._pages = PageLoader(self._settings, fetcher, self._readers, self._keep_pages_s)
             stack.push_async_callback(self._pages.close)
+            self._claims = stack.enter_context(closing(InlineClaims(self._settings)))
             self._unread("", [], Outcome.TIMEOUT, "")  # pays for the imports now, not after the first deadline
             self._resources = stack.pop_all()
         return self
@@ -62,13 +66,16 @@ class InlineJudge:
         """One judgement a row, in order."""
         by_page: dict[PageKey, list[LogRow]] = {}
         for row in rows:
-            by_page.setdefault(PageKey(row.url, text=row.document), []).append(row)
+            by_page.setdefault(PageKey.of_row(row), []).append(row)
         so_far: dict[PageKey, list[InlineJudgement]] = {}
+        readable: dict[PageKey, str] = {}
+        supports: Findings = {}
         asked_at = time.monotonic()
         errands = [Errand(callers=1, asked_at=asked_at) for _ in by_page]
         for errand, (key, own) in zip(errands, by_page.items(), strict=True):
-            errand.task = asyncio.create_task(self._fetch_and_judge(key, own, errand, so_far))
+            errand.task = asyncio.create_task(self._fetch_and_judge(key, own, errand, so_far, readable))
         tasks = [errand.task for errand in errands]
+        tasks += self._claims.start(rows, dict(zip(by_page, tasks, strict=True)), readable, supports)
         try:
             for task in (await asyncio.wait(tasks, timeout=deadline_s))[0] if tasks else ():
                 task.result()
@@ -77,10 +84,16 @@ class InlineJudge:
                 task.cancel()
         late = Outcome.TIMEOUT, "the deadline passed before it was read"
         judged = {key: iter(so_far.get(key) or self._unread(key.url, own, *late)) for key, own in by_page.items()}
-        return [next(judged[PageKey(row.url, text=row.document)]) for row in rows]
+        claims = (self._claims.of_row(row, supports, is_readable=PageKey.of_row(row) in readable) for row in rows)
+        return [replace(next(judged[PageKey.of_row(row)]), claims=own) for row, own in zip(rows, claims, strict=True)]
 
     async def _fetch_and_judge(
-        self, key: PageKey, rows: list[LogRow], errand: Errand, so_far: dict[PageKey, list[InlineJudgement]]
+        self,
+        key: PageKey,
+        rows: list[LogRow],
+        errand: Errand,
+        so_far: dict[PageKey, list[InlineJudgement]],
+        readable: dict[PageKey, str],
     ) -> None:
         """Puts the judgements in `so_far` after each reply, so that they stand if a further one comes too late."""
         further: dict[Rest, LoadedPage] = {}
@@ -94,7 +107,8 @@ class InlineJudge:
                 if isinstance(ruling, ReaderFailure):
                     so_far.setdefault(key, self._unread(url, rows, Outcome.READER_FAILED, ruling.cause))
                     return
-                so_far[key], wanted = ruling
+                so_far[key], wanted, text = ruling
+                readable.update({key: text} if text else {})
                 rest = next((each for each in wanted if each.via is not Via.SCRIPT), None)  # no browser is quick enough
                 if rest is None:
                     return
@@ -131,7 +145,9 @@ def _ruling(case: _Case, settings: Settings) -> _Ruling:
         )
         for row, day, judged in zip(case.rows, days, page.rows["quote"], strict=True)
     ]
-    return _Ruling(judgements, page.unfetched)
+    is_needed = not page.page.unreadable and any(row.claims for row in case.rows)
+    text = "\n".join(part.page.visible.text for part in page.whole.parts) if is_needed else None
+    return _Ruling(judgements, page.unfetched, text)
 
 
 def _cited(row: LogRow, day: date) -> Cited:

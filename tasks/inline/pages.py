@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cachetools import TTLCache
 
+from citewatch.schemas.log_rows import LogRow
 from citewatch.schemas.pages import Via
 from citewatch.schemas.replies import Reply, Request
 from citewatch.schemas.settings import Settings
@@ -32,6 +33,10 @@ class PageKey(NamedTuple):
     via: Via | None = None
     cited_url: str = ""
     text: str | None = None  # the document itself, if the caller gave it
+
+    @classmethod
+    def of_row(cls, row: LogRow) -> "PageKey":
+        return cls(row.url, text=row.document)
 
 
 class LoadedPage(NamedTuple):

@@ -10,6 +10,7 @@ from citewatch.api.arguments import Config
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.judgements import InlineJudgement
 from citewatch.schemas.settings import Settings
+from citewatch.tasks.checks.support.judges import check_judge
 from citewatch.tasks.configuration import load_settings
 from citewatch.tasks.ingest.records import rows_of
 from citewatch.tasks.inline.judge import InlineJudge
@@ -33,12 +34,16 @@ class Checker:
         self._deadline_s = deadline_s
         self._keep_pages_s = keep_pages_s
         self._settings = load_settings(config, **settings)
+        check_judge(self._settings)
         self._changing = threading.Lock()
         self._service: _Service | None = None
         self._open_blocks = 0
 
     def check(self, citations: object, *, deadline_s: float | None = None) -> list[InlineJudgement]:
-        """Takes `{"url": …, "quote": …}`, a list of those, or a provider's response. Gives one judgement for each."""
+        """Takes `{"url": …, "quote": …}`, a list of those, or a provider's response. Gives one judgement for each.
+
+        With a `claim` beside the quote or in its place, the judgement has its `support` too.
+        """
         return self._submit(self._started(), citations, deadline_s).result()
 
     async def acheck(self, citations: object, *, deadline_s: float | None = None) -> list[InlineJudgement]:

@@ -4,7 +4,8 @@
 CREATE TEMP TABLE due_claims AS
 WITH cited AS (
     SELECT
-        k.claim_id, k.claim, k.frozen_at, k.sample, k.citation_id, c.url, j.judge_version,
+        k.claim_id, k.claim, k.frozen_at, k.sample, k.citation_id, j.judge_version,
+        concat(c.url, c.document_sha256) AS page,  -- one URL may come with several logged documents
         if(j.page_unreadable IS NULL, j.fetch_id, NULL) AS fetch_id
     FROM citation_claims AS k
     JOIN citations AS c ON c.sample = k.sample AND c.citation_id = k.citation_id
@@ -14,9 +15,9 @@ sentences AS (
     SELECT
         claim_id,
         min(claim) AS claim,
-        count(DISTINCT url) AS pages_cited,
+        count(DISTINCT page) AS pages_cited,
         md5(string_agg(concat(citation_id, fetch_id || judge_version), ' ' ORDER BY citation_id)) AS pages_key,
-        list(struct_pack(sample, citation_id, url, fetch_id, judge_version) ORDER BY url, citation_id)
+        list(struct_pack(sample, citation_id, page, fetch_id, judge_version) ORDER BY page, citation_id)
             FILTER (fetch_id IS NOT NULL) AS readable
     FROM cited
     GROUP BY claim_id
@@ -38,4 +39,4 @@ latest AS (
 SELECT sentences.*, has_support
 FROM sentences LEFT JOIN latest USING (claim_id)
 WHERE pages_key IS DISTINCT FROM judged_key OR has_failed OR ($again AND is_outdated)
-ORDER BY md5($seed::VARCHAR || claim_id), readable[1].sample, readable[1].url, claim_id;
+ORDER BY md5($seed::VARCHAR || claim_id), readable[1].sample, readable[1].page, claim_id;
