@@ -9,7 +9,7 @@ from citewatch.schemas.wording import counted, percent, rate_in_words
 def claim_lines(claims: ClaimFigures, rate: UnsupportedRate) -> Iterator[str]:
     yield unsupported_in_words(rate)
     if rate.share is None and claims.last_reviewed:
-        yield f"Last reviewed: {_estimate(claims.last_reviewed)}"
+        yield f"Last reviewed: {estimate_in_words(claims.last_reviewed)}"
     yield f"Share that needs review, by the judge alone: {rate_in_words(claims.needs_review_share)}"
     if len(claims.judges) > 1:
         yield f"It mixes {len(claims.judges)} judges. `citewatch rejudge` puts all claims under one."
@@ -22,7 +22,7 @@ def claim_lines(claims: ClaimFigures, rate: UnsupportedRate) -> Iterator[str]:
 
 def unsupported_in_words(rate: UnsupportedRate) -> str:
     if rate.share is not None:
-        words = f"Unsupported rate: {_estimate(rate)}"
+        words = f"Unsupported rate: {estimate_in_words(rate)}"
     else:
         words = f"Unsupported rate: no data. It takes {LEAST_REVIEWS} reviews from `citewatch review --claims`"
         words += f", and {_days(rate)} has {rate.reviews}." if rate.reviews else "."
@@ -33,7 +33,7 @@ def unsupported_in_words(rate: UnsupportedRate) -> str:
     return words
 
 
-def _estimate(rate: UnsupportedRate) -> str:
+def estimate_in_words(rate: UnsupportedRate) -> str:
     interval = f"95% interval {percent(rate.low, 1)} to {percent(rate.high, 1)}"
     later = f" It does not cover {counted(rate.later_claims, 'claim')} that came after the draw."
     return (

@@ -87,9 +87,10 @@ def _one_round(
         rounds = views.batches("steps/recheck/round", day=day, now=clock(), unfetched=unfetched)
         store.commit("recheck", [store.write(RECHECK_ROUNDS, rounds)])
     if urls > not_modified:
-        with store.views((min(drawn["samples"]), max(drawn["samples"]))) as views:
+        samples = min(drawn["samples"]), max(drawn["samples"])
+        with store.views(samples) as views:
             compare_articles(store, settings, views)
-        recheck_passages(store, (min(drawn["samples"]), max(drawn["samples"])))
+        recheck_passages(store, samples)
     return Rechecked(urls, citations, not_modified, len(unfetched), drawn["more_is_due"] or bool(unfetched))
 
 

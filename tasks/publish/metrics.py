@@ -15,7 +15,7 @@ from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.summaries import KindStanding, NightSummary, SourceStanding
+from citewatch.schemas.summaries import KindStanding, NightSummary, Rate, SourceStanding, UnsupportedRate
 from citewatch.tasks.analysis.alert_ledger import Ledger
 from citewatch.warehouse.storage import Folder
 from citewatch.warehouse.store import Store
@@ -80,6 +80,7 @@ def _measure(store: Store, result: RunResult | None, undelivered: int) -> Iterat
         yield from _figures(result.night, result.threshold)
         yield from _dead_links(result.night, result.max_dead_links)
         yield from _sources(result.night)
+        yield from _claims(result.night)
 
 
 def _figures(night: NightSummary, threshold: float) -> Iterator[Metric]:
@@ -124,6 +125,28 @@ def _sources(night: NightSummary) -> Iterator[Metric]:
     for name, figure in figures.items():
         values = {source: figure(stands) for source, stands in night.sources.items()}
         yield _gauges(f"source_{name}", f"As citewatch_{name}, for each configured source.", "source", values)
+
+
+def _claims(night: NightSummary) -> Iterator[Metric]:
+    """Without claims these gauges are empty, so that an earlier night's do not stay."""
+    claims = night.claims
+    doubt = claims.needs_review_share if claims else Rate()
+    rate = (claims and claims.last_reviewed) or UnsupportedRate()
+    counts = {"likely_supported": doubt.of - doubt.count, "needs_review": doubt.count}
+    counts = counts | {"not_judged": claims.claims - doubt.of} if claims else {}
+    days = {"first": rate.first_day, "last": rate.last_day}
+    starts = {end: day and datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp() for end, day in days.items()}
+    yield _gauges("claims", "The night's claims.", "support", counts)
+    yield _gauge(
+        "needs_review_ratio", "The share that the judge doubts. It is no rate of unsupported ones.", doubt.share
+    )
+    yield _gauge(
+        "unsupported_ratio", "From people's reviews of the newest period with enough; else absent.", rate.share
+    )
+    yield _gauges(
+        "unsupported_interval_ratio", "The ends of its 95% interval.", "end", {"low": rate.low, "high": rate.high}
+    )
+    yield _gauges("unsupported_day_timestamp_seconds", "The start of that period's days.", "day", starts)
 
 
 def _is_over(stands: KindStanding | None) -> bool:

@@ -15,9 +15,10 @@ from random import Random
 
 from citewatch.demo import stories
 from citewatch.demo.citations import MODELS, SITES, DemoCitation, make_citation
+from citewatch.demo.claims import DemoClaim, make_claims
 from citewatch.demo.web import NOT_FOUND, Handler, Resource, Web
 from citewatch.schemas.identities import citation_id
-from citewatch.schemas.log_rows import LogRow
+from citewatch.schemas.log_rows import Claim, LogRow
 from citewatch.schemas.progress import Progress, log
 from citewatch.schemas.replies import Purpose
 from citewatch.schemas.settings import Settings
@@ -28,6 +29,7 @@ from citewatch.tasks.event_loop import run_to_end
 from citewatch.tasks.examine import examine
 from citewatch.tasks.fetch.origins import UrlPlan
 from citewatch.tasks.followups.recheck import recheck_due
+from citewatch.tasks.followups.support import judge_claims
 from citewatch.tasks.followups.twins.search import find_twins
 from citewatch.tasks.ingest.freeze import freeze
 from citewatch.tasks.jobs import Cited, Job
@@ -39,6 +41,7 @@ NIGHTS = 21
 _BAD_NIGHTS_AGO = range(15, 19)  # a model that makes quotes up is released, and withdrawn
 _RECHECK_NIGHTS_AGO = (14, 7)  # the audit's own run makes the third round
 _NEXT_PAGE_NIGHTS_AGO = 3
+_CLAIMS_NIGHTS_AGO = 1
 _CITATIONS_A_NIGHT = 48
 _RUN_TIME = time(2, 30)
 _OBSTACLES = (*[http_outcome(403)] * 5, http_outcome(404), http_outcome(410), Outcome.PAYWALL, Outcome.TOO_LITTLE_TEXT)
@@ -47,6 +50,7 @@ _OBSTACLES = (*[http_outcome(403)] * 5, http_outcome(404), http_outcome(410), Ou
 @dataclass
 class _Past:
     citations: dict[date, list[DemoCitation]] = field(default_factory=dict)  # by the day of their run
+    claims: dict[date, list[DemoClaim]] = field(default_factory=dict)
     pages: defaultdict[date, dict[str, Resource | Handler]] = field(default_factory=lambda: defaultdict(dict))
 
 
@@ -58,7 +62,7 @@ def live_through_history(store: Store, settings: Settings, web: Web, today: date
             for url, page in past.pages[day].items():
                 web.serve(url, page)
             clock = clock_set_to(datetime.combine(day, _RUN_TIME, UTC))
-            _run_night(store, settings, day, citations, clock)
+            _run_night(store, settings, day, _log_rows(day, citations, past.claims.get(day, [])), clock)
             if (today - day).days in _RECHECK_NIGHTS_AGO:
                 recheck_due(store, settings, day, budget=None, clock=clock)
             progress.advance()
@@ -78,13 +82,13 @@ def _showing_only(progress: Progress) -> Iterator[None]:
         log.removeFilter(is_shown)
 
 
-def _run_night(store: Store, settings: Settings, day: date, citations: list[DemoCitation], clock: Clock) -> None:
+def _run_night(store: Store, settings: Settings, day: date, rows: list[LogRow], clock: Clock) -> None:
     """The nightly run's steps in this process, since starting readers would take longer than so few pages do."""
-    sample = freeze(store, [_log_row(each, day, line) for line, each in enumerate(citations, 1)], day).sample
+    sample = freeze(store, rows, day).sample
     assert sample is not None
     cited = {
-        each.url: [Cited(sample, citation_id(each.url, each.quote, each.cited_at.date()), each.quote)]
-        for each in citations
+        row.url: [Cited(sample, citation_id(row.url, row.quote, day - timedelta(1)), row.quote, row.kind)]
+        for row in rows
     }
 
     async def fetch() -> list[Job]:
@@ -95,7 +99,16 @@ def _run_night(store: Store, settings: Settings, day: date, citations: list[Demo
         for job, examined in zip(jobs, examine(jobs, settings), strict=True):
             recorder.add(job, examined)
     find_twins(store, settings, sample, clock=clock)
+    judge_claims(store, settings, day)
     validate_and_publish(store, settings, sample)
+
+
+def _log_rows(day: date, citations: list[DemoCitation], claims: list[DemoClaim]) -> list[LogRow]:
+    rows = [_log_row(each, day, line) for line, each in enumerate(citations, 1)]
+    for line, each in enumerate(claims, len(rows) + 1):
+        claim = Claim(sha256(each.citation.url.encode()).hexdigest(), each.claim)
+        rows.append(replace(_log_row(each.citation, day, line), quote=None, kind=Kind.LINK, claims=(claim,)))
+    return rows
 
 
 def _log_row(citation: DemoCitation, day: date, line: int) -> LogRow:
@@ -128,6 +141,11 @@ def _generate(today: date) -> _Past:
             past.pages[day][next_page] = citations[paged].page
             citations[paged] = _without_its_quote(citations[paged], chance, f'<link rel="next" href="{next_page}">')
         past.pages[day].update({each.url: _with_etag(each.page) for each in citations})
+
+    day = today - timedelta(_CLAIMS_NIGHTS_AGO)
+    past.claims[day] = list(make_claims(day - timedelta(1)))
+    past.pages[day].update({each.citation.url: each.citation.page for each in past.claims[day]})
+    past.pages[today].update({each.citation.url: each.later_page for each in past.claims[day] if each.later_page})
     return past
 
 

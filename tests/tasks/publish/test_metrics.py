@@ -5,6 +5,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from citewatch.schemas.results import GateResult
+from citewatch.schemas.summaries import ClaimFigures, Rate, UnsupportedRate
 from citewatch.tasks.publish import metrics
 from tests.support.monitoring import alerted, cited, published, result_of
 from tests.support.stores import settings_for
@@ -40,6 +41,21 @@ def test_night_with_no_readable_page_has_no_rate(store, tmp_path):
     for citations in (cited(verbatim=5), cited(http_403=5)):
         metrics.write_metrics(store, settings, result_of(store, settings, published(store, citations)))
     assert not [name for name in scraped(tmp_path / "textfile/watch.prom") if name.startswith("not_on_page")]
+
+
+def test_claims_that_need_review_are_no_unsupported_ratio(store):
+    settings = settings_for(store)
+    result = result_of(store, settings, published(store, cited(verbatim=5)))
+    doubts = {"claims": 12, "needs_review_share": Rate(4, 10, 0.4), "not_judged": {}, "stale": 0, "judges": []}
+    for reviewed, expected in [(UnsupportedRate(share=0.1), 0.1), (None, None)]:
+        night = replace(result.night, claims=ClaimFigures(**doubts, last_reviewed=reviewed))
+        metrics.write_metrics(store, settings, replace(result, night=night))
+        seen = scraped(store.folder.path("metrics/citewatch.prom"))
+        assert (seen["needs_review_ratio"], seen["claims not_judged"], seen.get("unsupported_ratio")) == (
+            0.4,
+            2,
+            expected,
+        )
 
 
 @pytest.mark.parametrize("earlier", [None, b"\xff", b"not { metrics"])
