@@ -114,7 +114,7 @@ def page_texts(store: Store, pages: Collection[Row]) -> _Texts:
     """The texts on which the pages were judged readable. Those that were pruned or erased are left out."""
     wanted = {(cited["fetch_id"], cited["judge_version"]) for cited in pages}
     oldest = min(cited["sample"] for cited in pages)
-    texts = {}
+    texts: _Texts = {}
     with reading(store.folder):
         for file in store.snapshot().files_of(PAGES.name):
             if wanted and file.ranges["sample"][1] >= oldest:

@@ -21,7 +21,7 @@ class InlineClaims:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._is_remote = JUDGES[settings.support.judge].is_remote
-        self._judge = {"support_judge": settings.support.judge, "support_version": support_version(settings.support)}
+        self._version = support_version(settings.support)
         self._threads = ThreadPoolExecutor(settings.support.connections if self._is_remote else 1, "citewatch-support")
         self._process: SupportProcess | None = None
 
@@ -59,7 +59,8 @@ class InlineClaims:
         return tuple(
             ClaimSupport(
                 **asdict(findings.get((claim, PageKey.of_row(row)), otherwise)),
-                **self._judge,
+                support_judge=self._settings.support.judge,
+                support_version=self._version,
                 url=row.url,
                 claim=claim.text,
                 claim_id=claim.claim_id,

@@ -5,8 +5,10 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 
 import citewatch
+from citewatch.cli import cli
 from citewatch.cli.comparison_text import comparison_lines
 from citewatch.demo.articles import article
 from citewatch.demo.web import Resource
@@ -14,6 +16,7 @@ from citewatch.schemas.log_rows import Claim
 from citewatch.tasks.followups.support import judge_claims
 from citewatch.tasks.ingest.freeze import freeze
 from tests.support.chat_api import chat_api
+from tests.support.commands import variables_for
 from tests.support.pages import INVENTED, TRUE, story
 from tests.support.stores import DAY, files_with, log_row, night_result, query, settings_for
 
@@ -118,6 +121,17 @@ def test_the_seed_alone_draws_the_claims_within_the_budget(tmp_path, web, judge_
 
     fetching = {"config": citewatch.Settings(fetch=web.fetch_settings())}
     assert drawn(claims, 0) == drawn(claims[::-1], 0) != drawn(claims, 1)
+
+
+def test_check_writes_each_claim_and_shows_those_that_need_review(tmp_path, web):
+    url, out = story(web, "http://a.test/ferry"), tmp_path / "claims.jsonl"
+    arguments = ["check", log_of(tmp_path, url, [TRUE, BOTH]), "--claims-out", str(out)]
+    done = CliRunner().invoke(cli, [*arguments, "--claims"], env=variables_for(web))
+    rows = [json.loads(line) for line in out.read_text().splitlines()]
+    assert [(row["url"], row["claim"], row["support"]) for row in rows] == [(url, BOTH, *REVIEW), (url, TRUE, *YES)]
+    assert "Nowhere on the page: the figure 415." in done.output
+    with pytest.raises(citewatch.BadInputError, match="needs --claims"):
+        citewatch.check(arguments[1], claims_out=out)
 
 
 @pytest.mark.slow
