@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from citewatch.schemas.summaries import LEAST_REVIEWS, ClaimFigures, UnsupportedRate
 from citewatch.schemas.wording import counted, percent, rate_in_words
 
+CLAIMS_QUESTION = "Does the page support the claim?"
+
 
 def claim_lines(claims: ClaimFigures, rate: UnsupportedRate) -> Iterator[str]:
     yield unsupported_in_words(rate)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from citewatch.schemas.claim_wording import CLAIMS_QUESTION, claim_lines
 from citewatch.schemas.comparisons import Difference
 from citewatch.schemas.outlines import Escape, OutlinePart
 from citewatch.schemas.periods import ComparedFigures, PeriodSummary, WorstPart
@@ -20,6 +21,8 @@ def period_outline(summary: PeriodSummary, escape: Escape) -> Iterator[OutlinePa
     else:
         newest = f" The newest are of {summary.newest_day}." if summary.newest_day else ""
         yield OutlinePart(heading, [f"No citations of these days are published, so there is no rate.{newest}"])
+    if summary.claims:
+        yield OutlinePart(CLAIMS_QUESTION, list(claim_lines(summary.claims, summary.unsupported_rate)))
     for value, figures in summary.by.items():
         name = escape(f"{summary.by_label}={value}")
         yield OutlinePart(f"{name}: {counted(figures.citations, 'citation')}", list(_figures(figures, summary.kind)))

@@ -1,11 +1,11 @@
 """What `summary` returns: the figures of a period, by the citations' days."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from citewatch.schemas.alerts import AlertState
 from citewatch.schemas.comparisons import Difference
-from citewatch.schemas.summaries import Rate
+from citewatch.schemas.summaries import ClaimFigures, Rate, UnsupportedRate
 from citewatch.schemas.verdicts import Kind
 
 
@@ -53,3 +53,5 @@ class PeriodSummary(ComparedFigures):
     worst_labels: list[WorstPart]
     alerts: list[PeriodAlert]
     newest_day: date | None  # of any published citation in the store
+    claims: ClaimFigures | None = None
+    unsupported_rate: UnsupportedRate = field(default_factory=UnsupportedRate)

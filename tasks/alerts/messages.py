@@ -175,7 +175,8 @@ def _causes(case: RuleInput, behind: dict[str, list[AlertSubject]]) -> Iterator[
         reasons = views.rows(
             "reports/alerts/reasons", night=night, kind=kind, measure=measure, site=site, most=_MOST_NAMED
         )
-        yield "Outcomes: " + ", ".join(f"{plain_text(row['outcome'])} {row['count']:,}" for row in reasons) + "."
+        if reasons:
+            yield "Outcomes: " + ", ".join(f"{plain_text(row['outcome'])} {row['count']:,}" for row in reasons) + "."
 
 
 def plain_text(text: str, most_chars: int = 80) -> str:

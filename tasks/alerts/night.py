@@ -9,7 +9,7 @@ from citewatch.schemas.alerts import Alert, AlertState
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.tables import ALL_ALERTS
+from citewatch.schemas.tables import ALL_ALERTS, ALL_SUPPORTS
 from citewatch.tasks.alerts import recovery, rules, weekly
 from citewatch.tasks.alerts.delivery import deliver_owed, details_of, send_unrecorded
 from citewatch.tasks.alerts.links import with_link
@@ -159,6 +159,8 @@ def _rate_news(
     """What the last of these nights changes. The changes of each list share the message of its first."""
     with recent_nights(store.published(), settings.alerts, nights) as recent:
         recent.views.execute("reports/alerts/count_labels", only=None)
+        if recent.views.snapshot.files_of(ALL_SUPPORTS.name):
+            recent.views.execute("reports/alerts/count_claims")
         weighed = weigh(recent, settings.alerts, rules.histories(ledger, recent))
         ceiling = recovery.ceiling_of_quotes if may_end else None
         for (case, change), *parts in _by_cause(list(rules.decide(recent, weighed, settings, ledger, ceiling=ceiling))):

@@ -40,6 +40,12 @@ UNREADABLE = Measure(
     lambda *_: 0.5,
     "This is about fetching, dead links aside. A page that we could not read neither confirms nor refutes a quote.",
 )
+NEEDS_REVIEW = Measure(
+    "needs_review",
+    "the share of claims that need review",
+    lambda *_: 1,
+    "This is the judge's doubt. To learn how many are unsupported, run: citewatch review --claims",
+)
 
 
 @dataclass(frozen=True)
@@ -173,6 +179,7 @@ RULES = (
     AlertRule("dead_links_site", DEAD_LINKS, "site", _site_went_bad, "min_site_jump"),
     AlertRule("unreadable", UNREADABLE, "all", _jumped, "min_unreadable_jump", has_limit=True),
     AlertRule("site_unreadable", UNREADABLE, "site", _site_became_unreadable, "min_site_jump"),
+    AlertRule("needs_review_jump", NEEDS_REVIEW, "all", _jumped, "min_jump"),
 )
 
 

@@ -8,6 +8,7 @@ from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.periods import ComparedFigures, PeriodAlert, PeriodFigures, PeriodSummary, WorstPart
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.verdicts import Kind
+from citewatch.tasks.analysis.claims import summarise_claims
 from citewatch.tasks.analysis.comparison import difference
 from citewatch.warehouse.store import Store
 
@@ -49,6 +50,7 @@ def summarise_period(store: Store, first: date, last: date, by: str | None = Non
         worst_labels=worst["label"],
         alerts=alerts,
         newest_day=newest_day,
+        **summarise_claims(store, (first, last)),
     )
 
 

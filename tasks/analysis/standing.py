@@ -31,8 +31,8 @@ _FEW_TRIALS = 100
 
 
 class Subject(NamedTuple):
-    measure: str  # what is counted: `not_on_page`, `unreadable` or `dead_links`
-    kind: str  # `quote` or `snippet`; for dead links, `link`
+    measure: str  # what is counted: `not_on_page`, `unreadable`, `dead_links` or `needs_review`
+    kind: str  # `quote` or `snippet`; for dead links, `link`; for claims, the judge
     scope: str  # `all`, `label` or `site`
     name: str  # empty, `model=small` or `example.com`
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.baselines import BaselineFigure, NewFailure
+from citewatch.schemas.claim_wording import claim_lines
 from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.outlines import Escape, OutlinePart
 from citewatch.schemas.period_wording import FAILURES_OF
@@ -85,6 +86,8 @@ def _figures(result: CheckResult) -> Iterator[str]:
         if rates.unreadable.count:
             yield f"Unreadable, so not judged, of the {kind}s: {rate_in_words(rates.unreadable)}"
     yield f"{FAILURES_OF[Kind.LINK]}: {rate_in_words(result.dead_link_rate)}"
+    if result.claims:
+        yield from claim_lines(result.claims, result.unsupported_rate)
     if result.rejected:
         yield f"Log rows that could not be read: {result.rejected:,}"
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from citewatch.cli.summary_text import limit_lines, standing_line, standing_lines, summary_lines
 from citewatch.cli.terminal import coloured, inert, one_line
 from citewatch.schemas.alerts import Standing
+from citewatch.schemas.claim_wording import CLAIMS_QUESTION, claim_lines
 from citewatch.schemas.results import RunResult
 from citewatch.schemas.summaries import NightSummary
 from citewatch.schemas.verdicts import Kind, Outcome, Verdict
@@ -62,6 +63,11 @@ def _answer(result: RunResult, night: NightSummary) -> Iterator[str]:
         yield from lines
     if not night.rates:
         yield "Not-on-page rate: no data. The log gives links and no quotes."
+    if night.claims:
+        yield coloured(CLAIMS_QUESTION, bold=True)
+        yield from (f"  {line}" for line in claim_lines(night.claims, night.unsupported_rate))
+    elif not night.rates:
+        yield "  --claims checks the sentences of the answers that links are meant to back."
     yield from _sources(night, (Standing.OVER_UNPROVEN, Standing.INCONCLUSIVE))
     rates = night.headline
     if rates.unreadable.count:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from citewatch.cli.terminal import coloured, inert
 from citewatch.schemas.alerts import Standing
+from citewatch.schemas.claim_wording import CLAIMS_QUESTION, claim_lines
 from citewatch.schemas.summaries import KindStanding, NightSummary, Totals
 from citewatch.schemas.verdicts import VERDICT_OF, Kind, Outcome, Verdict
 from citewatch.schemas.wording import counted, percent, rate_in_words, standing_in_words
@@ -19,6 +20,8 @@ def summary_lines(summary: Totals, source: str) -> Iterator[str]:
     yield f"{counted(summary.citations, 'citation')} ({read}), {source}"
     yield from _section("Was the quote on the page?", _attribution(summary))
     yield from _section("Does the link lead anywhere?", _links(summary))
+    if summary.claims:
+        yield from _section(CLAIMS_QUESTION, claim_lines(summary.claims, summary.unsupported_rate))
     yield from _section("Could we read the page?", _reading(summary))
     yield from _section("Not judged", _refusals(summary))
     yield from _section("On the page, by the citation's age", _ages(summary))
@@ -73,6 +76,7 @@ def _attribution(summary: Totals) -> Iterator[str]:
     yield from _classes(summary, Verdict.NOT_ON_PAGE)
     if not summary.rates:
         yield "Not-on-page rate: no data. The log gives links and no quotes."
+    if not (summary.rates or summary.claims):
         yield "--claims checks the sentences of the answers that links are meant to back."
     for kind, rates in summary.rates.items():
         name = "Not-on-page rate" if kind == Kind.QUOTE else "Not-on-page rate of provider snippets"

@@ -72,7 +72,7 @@ def test_there_is_a_rate_from_30_reviews_on_and_only_for_their_period(store):
     rate = answer(store, claims[30:])
     assert (rate.reviews, rate.unsure, rate.claims, rate.first_day, rate.last_day) == (30, 1, 60, DAY, DAY)
     assert rate.low < 0.25 < rate.high
-    assert summarise_claims(store, (DAY - timedelta(5), DAY + timedelta(1)))["unsupported_rate"] == rate
+    assert citewatch.summary(last_day=DAY + timedelta(1), store=store.folder.location).unsupported_rate == rate
     for other in ({2}, (DAY, LATER)):
         figures = summarise_claims(store, other)
         assert (figures["unsupported_rate"].share, figures["claims"].last_reviewed) == (None, rate)

@@ -5,7 +5,7 @@ WITH quotes AS (
     FROM judgements
     SEMI JOIN (SELECT sample FROM night_samples WHERE list_contains($nights::DATE[], night)) AS chosen USING (sample)
     WHERE kind = $kind
-        AND $measure <> 'dead_links'
+        AND $measure IN ('not_on_page', 'unreadable')
         AND verdict IN ('on_page', 'not_on_page', $measure)
         AND CASE $scope
             WHEN 'all' THEN true
@@ -29,6 +29,13 @@ urls AS (
 ),
 sites AS (
     SELECT count_if(is_hit)::BIGINT AS hits, count(*) AS trials FROM (FROM quotes UNION ALL FROM urls) AS tried GROUP BY site
+    UNION ALL
+    SELECT sum(hits)::BIGINT, sum(trials)::BIGINT
+    FROM night_counts
+    WHERE $measure = 'needs_review'
+        AND (measure, kind, scope, subject) = ($measure, $kind, $scope, $name)
+        AND list_contains($nights::DATE[], night)
+    GROUP BY site
 )
 SELECT wilson(estimate.share, estimate.of / estimate.design_effect, $z::DOUBLE) AS ceiling
 FROM (SELECT rate(hits, trials) AS estimate FROM sites) AS pooled;
