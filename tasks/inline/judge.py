@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, closing
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
 import duckdb
@@ -134,9 +134,12 @@ def _ruling(case: _Case, settings: Settings) -> _Ruling:
     cited = [_cited(row, day) for row, day in zip(case.rows, days, strict=True)]
     page = put_together(Job(case.first.reply, cited, Purpose.FIRST), case.first, case.further)
     run_checks([page], settings)
-    health = _link_health(case.first.reply.url, page.page.unreadable.outcome if page.page.unreadable else None)
     if case.first.reply.is_own_document:  # nobody asked its URL
         health = LinkHealth.NEITHER
+    elif unreadable := page.page.unreadable:
+        health = _link_health("/".join(case.first.reply.url.split("/")[:3]), unreadable.outcome)
+    else:
+        health = LinkHealth.ALIVE
     judgements = [
         InlineJudgement.of_row(
             judged
@@ -156,10 +159,11 @@ def _cited(row: LogRow, day: date) -> Cited:
     return Cited(0, an_id, row.quote, row.kind, document, row.alternatives, others, row.tied_by_guess)
 
 
-def _link_health(url: str, page_unreadable: str | None) -> LinkHealth:
+@lru_cache(maxsize=1024)  # a burst of late calls must not hold up the event loop
+def _link_health(origin: str, page_unreadable: str) -> LinkHealth:
     """Asks the macro that the night's dead-link rate uses, so that there is one definition."""
     with _macros().cursor() as cursor:
-        parameters = {"url": url, "page_unreadable": page_unreadable}
+        parameters = {"url": origin, "page_unreadable": page_unreadable}
         return LinkHealth(cursor.execute(statement("steps/link_health"), parameters).fetchall()[0][0])
 
 

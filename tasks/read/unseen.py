@@ -33,7 +33,8 @@ _BACKDROPS = "link[rel~=stylesheet],script[src],[bgcolor],[background],img,video
 
 _NO_NAME = frozenset({"style", "hidden"})
 _CODE_TYPE = re.compile(r"^$|script|module", re.IGNORECASE)
-_SHOWING_CODE = re.compile(r"hidden|display|style|class|toggle|show|slide|fade|removeAttr|\.src|import", re.IGNORECASE)
+# Plain words, because a regular expression takes longer over a large script than all the rest of the reading.
+_SHOWING_WORDS = "hidden display style class toggle show slide fade removeattr .src import"
 _FOLD_NAME = re.compile(
     r"(?<![a-z])tabs?(?![a-z])|pane|accordion|collaps|expand|toggle|fold|spoiler|more|faq|answer|slide|carousel|modal"
     r"|dialog|pop(?:up|over)|dropdown|menu|tooltip|transcript|until-found|sr-only|screen-?reader|visually-?hidden|a11y",
@@ -88,6 +89,11 @@ def _white_on_white(tree: LexborHTMLParser, styles: Styles) -> list[Styled]:
     return [styled for styled in white if styled.always and not any(styled.node.iter())]
 
 
+def _may_show_something(code: str) -> bool:
+    lowered = code.lower()
+    return any(word in lowered for word in _SHOWING_WORDS.split())
+
+
 class _Openers:
     """All that a page has for showing what it hides: scripts, controls, and rules for other states."""
 
@@ -107,7 +113,7 @@ class _Openers:
     @cached_property
     def is_scripted(self) -> bool:
         return self._tree.css_first("script[src],[onclick]") is not None or any(
-            _CODE_TYPE.search(script.attrs.get("type") or "") and _SHOWING_CODE.search(script.text())
+            _CODE_TYPE.search(script.attrs.get("type") or "") and _may_show_something(script.text())
             for script in self._tree.tags("script")
         )
 

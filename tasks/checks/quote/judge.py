@@ -57,8 +57,8 @@ def _prepare_searches(pages: Sequence[QuotedPage]) -> list[dict[str, QuoteSearch
 
 def match_quotes(pages: Sequence[PageIndex], quotes: Sequence[tuple[int, Piece]]) -> list[Positions]:
     """Finds whole quotes in one DuckDB query. Each comes with the number of its page in `pages`."""
-    if not quotes:
-        return []
+    if not quotes or not any(page.text for page in pages):
+        return [Positions([], []) for _ in quotes]
     parameters = {
         "loose_pages": [page.loose for page in pages],
         "strict_pages": [page.strict for page in pages],
