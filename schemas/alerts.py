@@ -39,6 +39,9 @@ class AlertSubject:
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", mask_secrets(self.name))
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", mask_secrets(self.name))
+
 
 @dataclass(frozen=True, slots=True)
 class Alert:
@@ -55,4 +58,7 @@ class Alert:
 
     def __post_init__(self) -> None:
         for name in ("key", "title", "body"):
-            object.__setattr__(self, name, mask_secrets(getattr(self, name)))
+            text = getattr(self, name)
+            # The dashboard's address is meant for the alert's readers, with any token that opens it.
+            parts = text.split(self.link) if self.link else [text]
+            object.__setattr__(self, name, (self.link or "").join(map(mask_secrets, parts)))

@@ -12,6 +12,7 @@ from pathlib import PurePath
 import aiohttp
 from aiohttp.http import HttpProcessingError
 
+from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.verdicts import Outcome
 from citewatch.tasks.fetch.connector import ConnectAttempt
 
@@ -55,7 +56,8 @@ def internal_error(error: Exception) -> Failure:
 
 def one_line(text: str) -> str:
     """A server's or a library's words, made safe to store and to print."""
-    printable = "".join(char if char.isprintable() else " " for char in text[: 2 * _LONGEST_DETAIL])
+    start = mask_secrets(text)[: 2 * _LONGEST_DETAIL]
+    printable = "".join(char if char.isprintable() else " " for char in start)
     return " ".join(printable.split())[:_LONGEST_DETAIL]
 
 

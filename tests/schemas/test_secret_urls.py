@@ -1,10 +1,11 @@
 import pytest
 
-from citewatch.schemas.alerts import Alert
+from citewatch.schemas.alerts import Alert, AlertSubject
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.progress import log
 from citewatch.schemas.secret_urls import holds_secret, mask_secrets
 from citewatch.tasks.alerts.messages import plain_text
+from citewatch.tasks.fetch.failures import one_line
 
 
 @pytest.mark.parametrize(
@@ -60,11 +61,18 @@ SIGNED = "https://a.example/f?p=2&sig=hush"
         repr(BadInputError(f"Cannot read {SIGNED}")),
         repr(Alert(f"label:quote:page={SIGNED}", SIGNED, SIGNED)),
         plain_text(SIGNED),
+        one_line(SIGNED),
+        repr(AlertSubject(SIGNED, 1, 2)),
     ],
 )
 def test_errors_and_alerts_show_no_secret(shown):
     assert "a.example/f?p=2" in shown
     assert "hush" not in shown
+
+
+def test_an_alert_keeps_the_token_that_opens_its_dashboard():
+    link = "https://reports.example/?sig=open"
+    assert Alert("test", "", f"{SIGNED} {link}", link=link).body == f"https://a.example/f?p=2&sig=*** {link}"
 
 
 def test_log_lines_and_their_tracebacks_show_no_secret(caplog, monkeypatch):
