@@ -39,9 +39,6 @@ class AlertSubject:
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", mask_secrets(self.name))
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "name", mask_secrets(self.name))
-
 
 @dataclass(frozen=True, slots=True)
 class Alert:

@@ -1,4 +1,5 @@
 import pytest
+from selectolax import lexbor
 from yarl import URL
 
 from citewatch.demo.articles import article
@@ -141,3 +142,13 @@ def test_a_refresh_counts_only_on_a_page_that_forwards(web, page, followed):
     new = web.serve("/new", "page")
     reply = fetch_one(web.fetch_settings(), web.serve("/old", page))
     assert (reply.redirects, reply.failure) == ((new,) if followed else (), None)
+
+
+def test_looking_for_a_refresh_copies_no_open_tag_into_later_paragraphs(web, monkeypatch):
+    """That search runs outside the reader processes, and such copies can fill any memory."""
+    trees, parse = [], lexbor.LexborHTMLParser
+    monkeypatch.setattr(lexbor, "LexborHTMLParser", lambda html: trees.append(parse(html)) or trees[-1])
+    names = "a b big code em font i nobr s small strike strong tt u"
+    page = meta("9") + "<p>" + "".join(f"<{name} id={name}>" for name in names.upper().split()) + "<p>x" * 20
+    fetch_one(web.fetch_settings(), web.serve("/", page))
+    assert [len(tree.css("[id]")) for tree in trees] == [14]
