@@ -102,6 +102,11 @@ class ReaderProcess:
     used from the daemon processes in which Dask runs tasks.
     """
 
+    _process: subprocess.Popen[bytes]
+    _connection: _Connection
+    _is_used: bool
+    _has_outgrown: bool
+
     def __init__(self, settings: Settings, *, limit_memory: bool = True) -> None:
         """Lift the limit only for work that parses no page, such as running a model."""
         self._settings = settings

@@ -56,7 +56,7 @@ class ReaderPool:
             try:
                 return await asyncio.shield(work)
             except asyncio.CancelledError:
-                loop.call_later(_PATIENCE_S, lambda: work.done() or reader.close())
+                loop.call_later(_PATIENCE_S, lambda: None if work.done() else reader.close())
                 raise
 
     async def _free_reader(self) -> ReaderProcess:
