@@ -201,6 +201,7 @@ def freeze_old_logs(
         citations=frozen.citations,
         duplicates=frozen.duplicates,
         rejected=frozen.rejected,
+        ignored=frozen.ignored,
         other_days=other_days,
     )
 

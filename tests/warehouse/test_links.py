@@ -1,6 +1,10 @@
+import shutil
+from pathlib import Path
+
 from citewatch.schemas.replies import Reply
 from citewatch.tasks.analysis.summary import summarise, totals_of
 from citewatch.tasks.ingest.freeze import freeze
+from citewatch.warehouse.store import Store
 from tests.support.monitoring import cited, judged, published
 from tests.support.pasts import QUOTE, WITH_QUOTE, job, noon, past_night, reply
 from tests.support.stores import DAY, close_sample, log_row, query, record, settings_for
@@ -70,3 +74,9 @@ def test_link_counts_only_once_it_has_passed_the_gate(store):
     assert query(store.published(), "SELECT health FROM links") == [("neither",)]
     close_sample(store, 1)
     assert query(store.published(), "SELECT health FROM links") == [("dead",)]
+
+
+def test_store_of_the_first_release_has_its_dead_links(tmp_path):
+    store = Store(shutil.copytree(Path(__file__).parent.parent / "fixtures/store-format-1", tmp_path / "store"))
+    rates = [summarise(store.published(), sample, ()).dead_link_rate for sample in (1, 2)]
+    assert [(rate.count, rate.of) for rate in rates] == [(0, 4), (1, 2)]

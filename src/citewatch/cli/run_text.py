@@ -129,7 +129,7 @@ def _open_ends(result: RunResult) -> Iterator[str]:
     if night.without_second_look:
         yield f"Failures with no second look, in a browser or on a next page: {night.without_second_look:,}."
     if redirects := night.links.neither.get(Outcome.PROVIDER_REDIRECT):
-        yield f"Not fetched: {counted(redirects, 'Gemini redirect')}. See fetch.follow_provider_redirects."
+        yield f"{counted(redirects, 'Gemini link')} not fetched: fetch.follow_provider_redirects would check them."
     if result.restated:
         changes = (
             f"{each.day} from {percent(each.before.share)} to {percent(each.after.share)}" for each in result.restated
