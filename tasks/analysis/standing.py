@@ -200,7 +200,7 @@ def _is_provably_over(evidence: Evidence, limit: float, settings: AlertSettings)
     is_whole = evidence.subject.scope == "all"
     risk = (1 - settings.confidence) * _PARTS_OF_THE_RISK["z_threshold" if is_whole else "z_label_threshold"]
 
-    is_alone = night.of == span.of == evidence.pool.of  # with nothing to pool, as in `check`, the bound decides
+    is_alone = night.of == span.of == evidence.pool.of  # with nothing to pool, as on a first night, the bound decides
 
     def proves(rate: Rate, floor: float | None) -> bool:
         needs_exact_test = rate.of < _FEW_TRIALS and not (is_whole and is_alone)

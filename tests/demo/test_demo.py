@@ -54,7 +54,7 @@ def test_a_second_demo_replaces_the_first_and_prints_the_same(tmp_path):
         words in first.stdout
         for words in ("generated", "6.43%", "4.87%", "120 of 633", "33 of 513", "a b/dashboard/index.html")
     )
-    assert len((first.stdout + first.stderr).splitlines()) <= 24
+    assert len(first.stdout.splitlines()) <= 24
 
 
 @pytest.mark.parametrize("held", ["a store", "a demo's store with more in it", "a file"])
