@@ -22,7 +22,7 @@ _SAME_TEXT = Finding(
 )
 
 
-class _Evidence(NamedTuple):
+class _PlacedFinding(NamedTuple):
     finding: Finding
     part: ReadReply  # on which the finding was made
     lacking: Sequence[Rest] = ()  # for a miss, the parts that could turn it into a hit
@@ -60,13 +60,13 @@ def _judge(cases: Sequence[tuple[str, Page, Sequence[Cited]]]) -> list[list[Find
     )
 
 
-def _with_second_looks(whole: Whole, citations: Sequence[Cited], findings: Sequence[Finding]) -> list[_Evidence]:
+def _with_second_looks(whole: Whole, citations: Sequence[Cited], findings: Sequence[Finding]) -> list[_PlacedFinding]:
     """Looks for the misses in the other parts, and then across the breaks between pages. Nothing else can change."""
     evidence = [_evidence(whole, whole.main, finding) for finding in findings]
     if whole.main.reply.origin == LOG:
         for at, cited in enumerate(citations):
             if findings[at].verdict is Verdict.ON_PAGE and _is_all_of(cited.quote, whole.main):
-                evidence[at] = _Evidence(_SAME_TEXT, whole.main)
+                evidence[at] = _PlacedFinding(_SAME_TEXT, whole.main)
     if len(whole.parts) == 1:
         return evidence
     # A shell's own words, such as an abstract, are the document's too, now that the document has been read.
@@ -86,15 +86,15 @@ def _with_second_looks(whole: Whole, citations: Sequence[Cited], findings: Seque
     return evidence
 
 
-def _evidence(whole: Whole, part: ReadReply, finding: Finding) -> _Evidence:
-    return _Evidence(finding, part, whole.lacking if finding.verdict is Verdict.NOT_ON_PAGE else ())
+def _evidence(whole: Whole, part: ReadReply, finding: Finding) -> _PlacedFinding:
+    return _PlacedFinding(finding, part, whole.lacking if finding.verdict is Verdict.NOT_ON_PAGE else ())
 
 
 def _is_all_of(quote: str | None, logged: ReadReply) -> bool:
     return digest(quote or "") == logged.body_sha256
 
 
-def _among_alternatives(page: ReadPage, cited: Cited, own: _Evidence) -> _Evidence:
+def _among_alternatives(page: ReadPage, cited: Cited, own: _PlacedFinding) -> _PlacedFinding:
     """A quote with several pages is on the page if any has it, and unreadable if any is, whatever the rest say.
 
     Otherwise hits would count where misses could not. What has yet to be fetched is added to the page's `wanted`.
@@ -102,12 +102,12 @@ def _among_alternatives(page: ReadPage, cited: Cited, own: _Evidence) -> _Eviden
     if page.page.unreadable or own.finding.outcome == Outcome.TOO_SHORT:
         return own
 
-    def unreadable(outcome: str, url: str | None, seen: str) -> _Evidence:
+    def unreadable(outcome: str, url: str | None, seen: str) -> _PlacedFinding:
         note = f"it is also ascribed to {url}: {seen}"
         finding = Finding(
             Verdict.UNREADABLE, outcome, "unreadable_alternative", note=note, artefact=own.finding.artefact
         )
-        return _Evidence(finding, page.whole.main)
+        return _PlacedFinding(finding, page.whole.main)
 
     if unfetched := [rest for rest in cited.other_pages if rest not in page.further]:
         page.wanted.extend(unfetched)
@@ -130,7 +130,7 @@ def _among_alternatives(page: ReadPage, cited: Cited, own: _Evidence) -> _Eviden
     return best._replace(lacking=[rest for each in found for rest in each.lacking])
 
 
-def _rows(judged: ReadPage, evidence: Sequence[_Evidence], version: str) -> Rows:
+def _rows(judged: ReadPage, evidence: Sequence[_PlacedFinding], version: str) -> Rows:
     job, page, is_passing_failure = judged.job, judged.page, judged.whole.main.reply.is_passing_failure
     of_page = {
         "fetch_id": job.fetch_id,

@@ -84,7 +84,7 @@ def _one_round(
             citations += collected.citations
             not_modified += len(collected.not_modified)
             unfetched += collected.unfetched
-        rounds = views.batches("steps/recheck/round", day=day, now=clock(), unfetched=unfetched)
+        rounds = views.batches("steps/recheck/round", day=day, now=clock(), unfetched=unfetched, due=due)
         store.commit("recheck", [store.write(RECHECK_ROUNDS, rounds)])
     if urls > not_modified:
         samples = min(drawn["samples"]), max(drawn["samples"])

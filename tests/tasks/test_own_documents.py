@@ -137,6 +137,25 @@ def test_rechecks_read_files_again_if_they_can_and_leave_logged_texts(store, fol
     assert histories == [("a.md", "held", False), ("a.md", "removed", False), ("doc-7", "held", False)]
 
 
+def test_a_sample_of_logged_texts_does_not_stay_due(store):
+    settings, later = settings_for(store), DAY + timedelta(1)
+    close_sample(store, judge(store, settings, [logged("doc-7", TEXT)]))
+    assert [recheck_due(store, settings, later, budget=budget).more_is_due for budget in (0, 5, 0)] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_repair_judges_each_text_again_for_its_own_citation(store):
+    settings = settings_for(store)
+    night(store, settings, [logged("doc-7", TEXT), logged("doc-7", OTHER_TEXT)])
+    for file in store.snapshot().files_of("all_judgements"):
+        store.folder.delete(file.path)
+    citewatch.verify(repair=True, config=settings)
+    assert query(store, "SELECT outcome FROM all_judgements ORDER BY outcome") == [("missing",), ("verbatim",)]
+
+
 def test_no_archive_or_public_form_names_a_private_host_whatever_the_settings_are_by_then(store, web):
     named = web.fetch_settings(allow_private=False, private_hosts=["wiki.test"])
     rows = [
