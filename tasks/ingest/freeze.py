@@ -149,8 +149,8 @@ def _spool_rows(items: Iterable[LogItem], day: date, folder: Path) -> _Spool:
             rows, details, rejects = [], [], []
             for item in chain(first, islice(remaining, _BATCH_ROWS - 1)):  # no list: a row may hold a whole document
                 match item:
-                    case LogRow() if item.is_ignored:
-                        keys.next(item)  # so that ignoring a site leaves the keys of the later rows as they were
+                    case LogRow() if item.is_ignored:  # keyed all the same, so that later rows keep their keys
+                        keys.next(item, item.document and digest(item.document))
                         spool.ignored += 1
                     case LogRow():
                         document = item.document and _spooled_document(item.document, spool)
