@@ -17,6 +17,18 @@ def test_a_public_report_stays_out_of_the_nightly_dashboards_folder(store, where
     assert printed == f"Dashboard: {store.folder.path('public-dashboard/index.html')}\n"
 
 
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--from 2026-09-01", "The store's nights go from 2026-08-01 to 2026-08-01"),
+        ("--from 2026-08-02 --to 2026-08-01", "is after the last"),
+        ("--to yesterday", "is not a day"),
+    ],
+)
+def test_a_report_on_days_without_a_night_is_refused(where, arguments, words):
+    assert words in str(CliRunner().invoke(report, [*where, *arguments.split()]).exception)
+
+
 @pytest.mark.parametrize("arguments", ["--warc pages.warc", "--warc --out pages.warc", "--out pages.warc --warc"])
 def test_the_warc_is_named_either_way(where, tmp_path, arguments):
     result = CliRunner().invoke(export, [*where, *arguments.split()])

@@ -122,5 +122,5 @@ def test_the_tick_goes_when_no_citations_come_and_is_back_with_them(run, cite):
     assert texts(run(1, []).dashboard, "#standing") == ["! Not up to date"]
     page = run(2, [*cite(2, true=30), log_row("http://news.test/gone", None, later(2))]).dashboard
     assert texts(page, "#standing") == ["✓ Not over the threshold"]
-    assert "1 link with no quote could not be read" in texts(page, "#reading")[0]
+    assert " dead 1 of " in texts(page, "#dead-link-rate")[0]
     assert "every page" not in Path(page).read_text()

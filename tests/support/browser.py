@@ -21,3 +21,10 @@ def chromium():
     assert program, "Chromium is not on PATH"
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=_FLAGS) as browser:
         yield browser
+
+
+def expect(*arguments):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=20_000)  # for a busy machine
+    return expect(*arguments)

@@ -20,6 +20,7 @@ INVENTED = "Zebras quietly juggle violet xylophones beneath enormous frozen wate
 MARKUP = '</script><script>window.ran = 1</script><img src=x onerror="window.ran = 1"> stays text wherever it is shown'
 FORMULA = '=HYPERLINK("x") is how this quote begins, and a spreadsheet must never run it at all'
 ARABIC = "قالت اللجنة إن الجسر الجنوبي سيغلق أمام الشاحنات الثقيلة حتى نهاية فصل الشتاء المقبل."
+_OTHER_ARABIC = "يذهب الأطفال كل صباح إلى المدرسة القريبة من النهر ثم يعودون مساء لتناول الطعام مع أسرهم."
 SCRIPT_URL = "javascript:window.ran=1"
 _TAGS = MARKUP.removesuffix("stays text wherever it is shown")
 PAGE = article(f"{escape(_TAGS)}is prose here", TRUE, f"{_TAGS}is markup here", "Words only the page has.")
@@ -49,16 +50,19 @@ SECOND_NIGHT = [
 
 
 def judge(store, sample, rows, at, page=PAGE, purpose=Purpose.FIRST):
-    """Every URL answers with the page, but blocked.test refuses."""
+    """Every URL answers with the page, but blocked.test refuses. With no page, and on gone*.test, there is a 404."""
 
     def reply(url):
         if not url.startswith("http"):
             return Reply(url, at, failure="bad_url")
+        if page is None or "//gone" in url:
+            return Reply(url, at, 404)
         if "blocked.test" in url and purpose != Purpose.BACKFILL:
             return Reply(url, at, 403)
-        return Reply(url, at, 200, (("content-type", "text/html; charset=utf-8"),), f"{page}<!--{url}-->".encode())
+        body = page.replace("Words only", f"{_OTHER_ARABIC}</p><p>Words only") if url.endswith("arabic") else page
+        return Reply(url, at, 200, (("content-type", "text/html; charset=utf-8"),), f"{body}<!--{url}-->".encode())
 
-    cited = {row.url: Cited(sample, id_of(row), row.quote) for row in rows}
+    cited = {row.url: Cited(sample, id_of(row), row.quote, row.kind) for row in rows}
     record(store, settings_for(store), [Job(reply(url), [one], purpose) for url, one in cited.items()])
 
 

@@ -3,22 +3,34 @@
 import os
 from typing import Any
 
-from citewatch.api.arguments import Config, StrPath
+from citewatch.api.arguments import Config, Day, StrPath, day_of
+from citewatch.schemas.days import days_between
 from citewatch.schemas.errors import BadInputError
 from citewatch.tasks.configuration import load_settings
 from citewatch.tasks.publish.json_lines import check_writable
 from citewatch.warehouse.store import Store
 
 
-def report(*, out: StrPath | None = None, public: bool = False, config: Config = None, **settings: Any) -> str:
+def report(
+    *,
+    out: StrPath | None = None,
+    public: bool = False,
+    first_day: Day = None,
+    last_day: Day = None,
+    config: Config = None,
+    **settings: Any,
+) -> str:
     """Publishes the dashboard in the folder `out`, and returns the path or URL of its `index.html`.
 
-    A `public` dashboard has no quotes, no full URLs and no response ids.
+    A `public` dashboard has no quotes, no full URLs and no response ids. With `first_day` or `last_day`, the nights
+    between them get all their evidence, however old they are, and the page opens at them.
     """
     from citewatch.tasks.publish.dashboard import publish_dashboard
 
     chosen = load_settings(config, **settings)
-    return publish_dashboard(Store.existing(chosen.store), chosen, os.fspath(out) if out else None, public=public)
+    days = days_between(day_of(first_day) if first_day else None, day_of(last_day) if last_day else None)
+    folder = os.fspath(out) if out else None
+    return publish_dashboard(Store.existing(chosen.store), chosen, folder, public=public, days=days)
 
 
 def export(

@@ -15,6 +15,8 @@ from citewatch.schemas.wording import counted
 @options.store
 @click.option("--out", type=click.Path(), metavar="DIR", help="The folder to write. [default: dashboard/ in the store]")
 @click.option("--public", is_flag=True, help="Leave out quotes, full URLs and response ids.")
+@click.option("--from", "first_day", metavar="YYYY-MM-DD", help="Publish all evidence of the nights from this one on.")
+@click.option("--to", "last_day", metavar="YYYY-MM-DD", help="And up to this one.")
 @click.option("--threshold", type=float, metavar="SHARE", help="The threshold to show. [default: 0.10]")
 @options.config
 def report(**given: Any) -> None:
@@ -25,6 +27,7 @@ def report(**given: Any) -> None:
     \b
     Examples:
       citewatch report --store citewatch-store --out dashboard
+      citewatch report --from 2026-08-01 --to 2026-08-07
       citewatch report --public --out public-record
     """
     say(f"Dashboard: {inert(citewatch.report(**given))}")

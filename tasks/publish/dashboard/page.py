@@ -1,24 +1,31 @@
-"""Makes `index.html`. Its figures are in the HTML itself; scripts add the charts and the list of failures."""
+"""Makes `index.html`. The latest night's headline is in the HTML itself; scripts add the rest, for any period."""
 
 import re
-from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
 import jinja2
+import orjson
 from markupsafe import Markup
 
 from citewatch.schemas import wording
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.errors import CitewatchError
+from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.settings import Settings
+from citewatch.schemas.summaries import LEAST_JUDGED
 from citewatch.tasks.publish.dashboard import words
 from citewatch.tasks.publish.dashboard.destination import FILES, GENERATOR, Destination
+from citewatch.tasks.publish.dashboard.items import LISTS, MEASURES
 from citewatch.warehouse.views import Row
 
-_SCRIPTS = ("base", "theme", "charts", "evidence", "failures")
+_SCRIPTS = (
+    *("base", "theme", "address", "counts", "tables", "lead", "charts", "panels", "breakdowns"),
+    *("evidence", "failures", "start"),
+)
+_DATA = re.compile(rb'<script id="data" type="application/json">(.*?)</script>')
 _PUBLIC_MARK = b"<body data-public>"
 _PUBLIC_NOTICE = "The latest run published no figures."
 _TICK = f'<span class="tag under" id="standing">{words.STANDINGS[Standing.UNDER]}</span>'
@@ -27,8 +34,8 @@ _NO_TICK = f'<span class="tag caution" id="standing">{words.NOT_UP_TO_DATE}</spa
 _MISSING_FIGURES = {"gate", "no_citations", "own_outage", "run_failed", "source_down", "store_damaged"}
 
 
-def render_page(destination: Destination, settings: Settings, **content: object) -> bytes:
-    """Returns the HTML of the page, and writes the scripts that it needs."""
+def render_page(destination: Destination, settings: Settings, data: Row, **content: object) -> bytes:
+    """Returns the HTML of the page, and writes the scripts that it needs. They read `data`."""
     scripts = [destination.add("dashboard", "\n".join(_static(f"{name}.js") for name in _SCRIPTS).encode())]
     if content.get("figures"):
         scripts.append(destination.add("plotly", _plotly_script()))
@@ -37,6 +44,7 @@ def render_page(destination: Destination, settings: Settings, **content: object)
         .get_template("index.html")
         .render(
             content,
+            data=data | _constants(settings),
             settings=settings,
             public=settings.dashboard.public,
             generator=Markup(GENERATOR.decode()),
@@ -47,12 +55,20 @@ def render_page(destination: Destination, settings: Settings, **content: object)
     )
 
 
+def data_of(index: bytes | None) -> Row:
+    """The data that a published page gives its scripts."""
+    found = _DATA.search(index or b"")
+    return orjson.loads(found[1]) if found else {}
+
+
 def with_notice(index: bytes, message: str) -> bytes:
     """The page with this notice in place of any other. A public page gives no cause, as that may name a file."""
     template = Markup(
         '<p class="notice missed" id="notice" role="alert"><strong>These figures are not up to date.</strong> {}</p>'
     )
-    index = _filled(index, b"notice", template.format(_PUBLIC_NOTICE if _PUBLIC_MARK in index else message))
+    index = _filled(
+        index, b"notice", template.format(_PUBLIC_NOTICE if _PUBLIC_MARK in index else mask_secrets(message))
+    )
     return _filled(index, b"tick", _NO_TICK)
 
 
@@ -70,8 +86,20 @@ def _filled(index: bytes, slot: bytes, html: str) -> bytes:
     return inside.sub(lambda _: html.encode(errors="backslashreplace"), index, count=1)
 
 
-def _series(history: list[Row], name: str) -> list[Row]:
-    return [{"day": row["day"].isoformat(), **asdict(row[name])} for row in history if row[name].of]
+def _constants(settings: Settings) -> Row:
+    return {
+        "files": FILES,
+        "public": settings.dashboard.public,
+        "lists": LISTS,
+        "measures": MEASURES,
+        "limits": {name: getattr(settings, share.limit) for name, share in MEASURES.items() if share.limit},
+        "least_judged": LEAST_JUDGED,
+        "baseline_nights": settings.dashboard.baseline_samples,
+        "max_table_rows": settings.dashboard.max_table_rows,
+        "meanings": words.MEANINGS,
+        "histories": words.HISTORIES,
+        "not_up_to_date": words.NOT_UP_TO_DATE,
+    }
 
 
 @cache
@@ -79,14 +107,13 @@ def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
+        finalize=lambda value: mask_secrets(value) if type(value) is str else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"default": asdict, "separators": (",", ":")}
-    environment.globals.update(
-        words=words, standing_in_words=wording.standing_in_words, series=_series, files=FILES, zip=zip
-    )
+    environment.policies["json.dumps_function"] = _as_json
+    environment.globals.update(words=words, standing_in_words=wording.standing_in_words, zip=zip)
     environment.filters.update(
         number="{:,}".format,
         percent=wording.percent,
@@ -97,6 +124,10 @@ def _templates() -> jinja2.Environment:
         ages=words.ages,
     )
     return environment
+
+
+def _as_json(data: object, **_: object) -> str:
+    return orjson.dumps(data, option=orjson.OPT_NON_STR_KEYS).decode()
 
 
 def _static(name: str) -> str:

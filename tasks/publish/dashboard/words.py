@@ -4,10 +4,12 @@ import re
 from datetime import date
 
 from citewatch.schemas.alerts import Standing
+from citewatch.schemas.dashboard_links import dashboard_fragment
 from citewatch.schemas.drift import QuoteHistory
+from citewatch.schemas.settings.logs import SOURCE_LABEL
 from citewatch.schemas.summaries import AgeBucket, NightSummary
 from citewatch.schemas.verdicts import Outcome
-from citewatch.schemas.wording import counted, percent
+from citewatch.schemas.wording import counted, percent, rate_in_words
 
 STANDINGS = {
     Standing.NO_DATA: "No data",
@@ -17,13 +19,14 @@ STANDINGS = {
     Standing.OVER: "▲ Over the threshold",
 }
 NOT_UP_TO_DATE = "! Not up to date"
-LISTS = {"not_on_page": "Not on the page", "unreadable": "Could not be read", "broken_link": "Unreadable bare link"}
 HISTORIES = {
     "held": "Held: every readable copy of the page has the quote.",
     "removed": "Removed: the page once had the quote, and no longer has.",
     "appeared": "Appeared: the page has the quote now, and once had not.",
     "never_there": "Never there: no copy has the quote, and one is from within 2 days of the citation.",
     "unknown": "Unknown: we have no readable copy from the time of the citation.",
+    "rotted": "Rotted: there once was a page at this address.",
+    "possibly_invented": "Possibly invented: no archive that was asked ever had a page at this address.",
 }
 MEANINGS: dict[str, str] = {
     Outcome.VERBATIM: "word for word",
@@ -36,6 +39,7 @@ MEANINGS: dict[str, str] = {
     Outcome.ROBOTS_UNREADABLE: "robots.txt could not be read",
     Outcome.NO_SUCH_HOST: "the host does not exist",
     Outcome.NOT_ASKED: "the site's time in the run was used up",
+    Outcome.NO_DOCUMENT: "no such file in the folders of documents",
     Outcome.NETWORK: "no connection",
     Outcome.INTERNAL_ERROR: "a fault in citewatch, not in the site",
     Outcome.SOFT_404: "says that the page is gone",
@@ -81,6 +85,27 @@ def lead_sentence(summary: NightSummary, threshold: float) -> str:
     were = "was not on its page" if rate.count == 1 else "were not on their pages"
     checked = f"{rate.count:,} of the {counted(rate.of, kind)} that we could check"
     return f"{checked} {were}: {percent(rate.share)}, {ending}."
+
+
+def others_over(summary: NightSummary) -> list[tuple[str, str]]:
+    """What else is over its limit, in dead links or in one source: a sentence, and the link to the failures."""
+    over = []
+    if summary.dead_link_standing and summary.dead_link_standing.standing == Standing.OVER:
+        sentence = f"Dead links are over their limit: {rate_in_words(summary.dead_link_rate)}."
+        over.append((sentence, dashboard_fragment(summary.day, failures="dead_link")))
+    for name, source in summary.sources.items():
+        labels = {SOURCE_LABEL: name}
+        for kind, stands in source.standings.items():
+            if stands.standing == Standing.OVER:
+                limit = threshold_words(source.threshold)
+                sentence = f"The {kind}s of {name} are over its {limit} threshold: {rate_in_words(stands.pooled_rate)}."
+                over.append(
+                    (sentence, dashboard_fragment(summary.day, failures="not_on_page", kind=kind, labels=labels))
+                )
+        if source.dead_link_standing and source.dead_link_standing.standing == Standing.OVER:
+            sentence = f"The dead links of {name} are over its limit: {rate_in_words(source.dead_link_rate)}."
+            over.append((sentence, dashboard_fragment(summary.day, failures="dead_link", labels=labels)))
+    return over
 
 
 def threshold_words(threshold: float) -> str:

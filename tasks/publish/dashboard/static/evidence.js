@@ -1,12 +1,23 @@
 // One failure's evidence, in a dialog.
-citewatch.showEvidence = (() => {
-  const { byId, data, load, make, matching, number, spoken } = citewatch;
+(() => {
+  const { address, byId, command, data, dayWords, faint, fill, load, make, matching, number, spoken, warning } = citewatch;
+  if (!data.nights || data.public) return;
   const PURPOSES = { first: "first check", recheck: "re-check", backfill: "archive capture" };
+  const NO_PASSAGE = {
+    not_on_page: "Nothing on the page comes close.",
+    unreadable: "The page could not be read.",
+    refused: "It was not looked for.",
+  };
+  const OF_GONE_PAGES = ["dead_link", "link_rot"];
+  const dialog = byId("evidence");
+  const begin = citewatch.latestOnly();
+  let opened = null;
 
   const section = (title, ...content) => make("div", { class: "stack tight" }, make("h3", {}, title), ...content);
   const quoted = (content) => make("blockquote", { dir: "auto" }, content);
-  const faint = (text) => make("p", { class: "faint" }, text);
-  const isWebAddress = (url) => /^https?:\/\//i.test(url ?? "");
+  const side = (title, content) => make("div", { class: "stack tight side" }, make("h3", {}, title), quoted(content));
+  // With its secret masked, an address leads nowhere.
+  const isWebAddress = (url) => /^https?:\/\//i.test(url ?? "") && !/[=:]\*\*\*/.test(url);
 
   function link(url, text = url) {
     if (!isWebAddress(url)) return make("code", {}, url);
@@ -16,27 +27,33 @@ citewatch.showEvidence = (() => {
   function table(headings, rows) {
     const head = make("tr", {}, headings.map((heading) => make("th", { scope: "col" }, heading)));
     const body = rows.map((cells) => make("tr", {}, cells.map((cell) => make("td", {}, make("bdi", {}, cell)))));
-    return make("div", { class: "scroll" }, make("table", {}, make("thead", {}, head), make("tbody", {}, body)));
+    return make("div", { class: "scroll", tabindex: 0 }, make("table", {}, make("thead", {}, head), make("tbody", {}, body)));
   }
 
   function comparison(entry, evidence) {
-    const side = (title, content) => make("div", { class: "stack tight side" }, make("h3", {}, title), quoted(content));
-    const none = entry.list === "not_on_page" ? "Nothing on the page comes close." : "The page could not be read.";
+    const none = NO_PASSAGE[entry.list] ?? "There is none.";
     const passage = evidence.passage ?? faint(evidence.match_fraction ? "The passage is no longer kept." : none);
     const where = evidence.pdf_page ? `, on page ${evidence.pdf_page} of the PDF` : "";
-    const sides = [side(`The ${entry.kind}, as shown`, entry.quote), side(`The closest passage${where}`, passage)];
+    const sides = [side(`The ${entry.kind ?? "text"}, as shown`, entry.quote), side(`The closest passage${where}`, passage)];
     return entry.quote && make("div", { class: "columns pair" }, sides);
   }
 
+  function removal(entry, details) {
+    const before = side(`Before, last seen ${dayWords(details.last_seen_on)}`, details.passage_before ?? entry.quote);
+    const after = side(`After, from ${dayWords(details.first_missing_on)}`, details.passage_after ?? faint("Nothing like it is left."));
+    const what = details.article_changed ? "The article itself changed." : "Only the article's surroundings changed.";
+    return [make("div", { class: "columns pair" }, before, after), details.article_changed !== null && faint(what)];
+  }
+
   function difference(diff) {
-    const marked = JSON.parse(diff).flatMap(([page, quote]) =>
+    const marked = diff.flatMap(([page, quote]) =>
       page === quote ? [page, " "] : [page && make("del", {}, page), page && quote && " ", quote && make("ins", {}, quote), " "],
     );
     const key = [make("del", {}, "only on the page"), " ", make("ins", {}, "only in the quote")];
     return section("What differs", quoted(marked), make("p", { class: "faint" }, key));
   }
 
-  function facts(entry, evidence) {
+  function facts(entry, evidence, ...more) {
     const jump = isWebAddress(evidence.passage_link) && [" · ", link(evidence.passage_link, "open at the passage")];
     const review = evidence.review && [evidence.review.is_right ? "Right" : "Wrong", evidence.review.why];
     const rows = {
@@ -46,12 +63,12 @@ citewatch.showEvidence = (() => {
       Artefact: entry.artefact && "The quote looks like a search provider's rendering, not like page prose.",
       History: entry.quote && data.histories[evidence.history],
       Review: review && review.filter(Boolean).join(": "),
-      "Decided by": [make("code", {}, evidence.rule), `, judge version ${evidence.judge_version}`],
+      "Decided by": evidence.rule && [make("code", {}, evidence.rule), `, judge version ${evidence.judge_version}`],
       "Page sha256": evidence.page_sha256 && make("code", {}, evidence.page_sha256),
       Citation: make("code", {}, entry.citation_id),
     };
-    const known = Object.entries(rows).filter(([, value]) => value);
-    return make("dl", { class: "facts" }, known.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]));
+    const [page, ...rest] = Object.entries(rows);
+    return citewatch.tables.facts([page, ...more, ...rest]);
   }
 
   function checks(evidence) {
@@ -63,7 +80,8 @@ citewatch.showEvidence = (() => {
     const rows = evidence.responses.map((shown) => [shown.at, shown.ref ?? "no id", `${shown.source}:${shown.line}`]);
     const heading = entry.shown === 1 ? "Shown once" : `Shown ${number(entry.shown)} times`;
     const cut = entry.shown > rows.length && faint(`These are the first ${rows.length} (dashboard.max_responses).`);
-    return make("div", { class: "stack tight" }, table([heading, "Response", "Log line"], rows), cut);
+    const ids = make("details", {}, make("summary", {}, `All ${number(entry.refs.length)} response ids`), make("code", {}, entry.refs.join(" ")));
+    return make("div", { class: "stack tight" }, table([heading, "Response", "Log line"], rows), cut, cut && entry.refs.length > 0 && ids);
   }
 
   // A passage has single spaces where the page may have line breaks.
@@ -75,9 +93,15 @@ citewatch.showEvidence = (() => {
     return [text.slice(0, start), make("mark", {}, text.slice(start, end)), text.slice(end)];
   }
 
-  async function showArchivedText(place, sample, evidence) {
-    const part = (await load(sample.pages))[evidence.fetch_id];
-    const page = part !== undefined && (await load(`${sample.pages}-text-${part}`))[evidence.fetch_id];
+  const nightOf = (entry) => ({ from: entry.night ?? data.day, to: entry.night ?? data.day });
+
+  async function showArchivedText(place, entry, family, evidence) {
+    if (!family) return place.append(faint("No text of pages is published (dashboard.max_page_chars)."));
+    const part = (await load(family)).part_of[evidence.fetch_id];
+    if (part === null) {
+      return place.append(faint("A run publishes the text of a night's first pages only. For all of them, run ", command(nightOf(entry))));
+    }
+    const page = part !== undefined && (await load(`${family}-text-${part}`))[evidence.fetch_id];
     if (!page?.text) return place.append(faint("The store holds no text of this page."));
     const size = page.is_cut
       ? `The start of ${number(evidence.page_chars)} characters (dashboard.max_page_chars).`
@@ -96,26 +120,75 @@ citewatch.showEvidence = (() => {
     text.scrollTop = (text.querySelector("mark")?.offsetTop ?? 0) - 60;
   }
 
-  return async (entry) => {
-    const body = make("div", { class: "stack" });
-    const match = entry.match_fraction === null ? "" : `, ${matching(entry.match_fraction)}`;
-    byId("evidence-title").textContent = `${data.lists[entry.list]}: ${spoken(entry.outcome)}${match}`;
-    byId("evidence-body").replaceChildren(body);
-    byId("evidence").showModal();
-    try {
-      const evidence = (await load(`${entry.sample.failures}-evidence-${entry.part}`))[entry.citation_id];
-      const archived = section("The archived text");
-      const parts = [
-        comparison(entry, { ...entry, ...evidence }),
-        evidence.diff && difference(evidence.diff),
-        facts(entry, evidence),
-        make("div", { class: "columns uneven" }, checks(evidence), responses(entry, evidence)),
-        archived,
-      ];
-      body.append(...parts.filter(Boolean));
-      await showArchivedText(archived, entry.sample, evidence);
-    } catch (error) {
-      body.append(make("p", { class: "notice caution", role: "alert" }, error.message));
+  async function lastGoodFetch(entry) {
+    const fetches = data.last_good ? (await load(data.last_good)).fetches : [];
+    return fetches.find((fetch) => fetch.citations.includes(entry.citation_id));
+  }
+
+  function pastOfLink(entry, evidence, good) {
+    const none = data.searched_all ? "None: we have never read this page." : ["None in recent nights. To search them all, run ", command(nightOf(entry))];
+    const history = good ? "rotted" : evidence.link_history;
+    return [
+      ["Last good fetch", good ? `${good.at} UTC${good.origin === "live" ? "" : ", an archive's capture"}` : none],
+      ["Was it ever a page?", history && history !== "unknown" ? data.histories[history] : "Not known. A backfill asks the archives."],
+    ];
+  }
+
+  async function showEvidence(body, entry) {
+    const evidence = (await load(`${entry.files.failures}-evidence-${entry.part}`))[entry.place];
+    const timeline = make("div", { class: "columns uneven" }, checks(evidence), responses(entry, evidence));
+    if (entry.list === "removed") return fill(body, removal(entry, evidence.details), facts(entry, { history: evidence.history }), timeline);
+    if (OF_GONE_PAGES.includes(entry.list)) {
+      const good = await lastGoodFetch(entry);
+      const archived = good && section("The archived text of the last good fetch");
+      const ofFailure = entry.list === "dead_link" ? evidence : {};
+      fill(body, facts(entry, ofFailure, ...pastOfLink(entry, evidence, good)), timeline, archived);
+      return good && showArchivedText(archived, entry, data.last_good, good);
     }
-  };
+    const archived = section("The archived text");
+    fill(body, comparison(entry, { ...entry, ...evidence }), evidence.diff && difference(evidence.diff), facts(entry, evidence), timeline, archived);
+    await showArchivedText(archived, entry, entry.files.pages, evidence);
+  }
+
+  function unpublished(list, [night, id, outcome, site]) {
+    const isKnown = [...data.nights.map(({ day }) => day), ...data.older_nights].includes(night);
+    const isOld = isKnown && data.lists[list].of === "nights" && !data.evidence[night];
+    const what = [["What it was", `${data.lists[list].title}${outcome ? `: ${spoken(outcome)}` : ""}`], ["Site", site], ["Night", isKnown && dayWords(night)]];
+    return [
+      citewatch.tables.facts([...what, ["Citation", make("code", {}, id)]]),
+      isOld
+        ? warning("The evidence of this night is no longer published. To publish it, run ", command({ from: night, to: night }), " and reload this page.")
+        : warning("It is not in the published lists. It may have been judged anew, or erased. The view judgements of citewatch sql has it by its citation id."),
+    ];
+  }
+
+  async function open(list, link) {
+    const [body, isLatest, named] = [make("div", { class: "stack" }), begin(), link.split("/")];
+    const title = (words) => isLatest() && (byId("evidence-title").textContent = words);
+    title("Loading…");
+    fill(byId("evidence-body"), body);
+    if (!dialog.open) dialog.showModal();
+    try {
+      const candidates = (await citewatch.entriesOf(list, [named[0]])).filter((each) => each.item_id === named[1]);
+      const entry = candidates.find((each) => each.list === list) ?? candidates[0];
+      if (!entry) {
+        title("This evidence is not published");
+        return fill(body, unpublished(list, named));
+      }
+      const match = entry.match_fraction === null ? "" : `, ${matching(entry.match_fraction)}`;
+      title(`${data.lists[entry.list].title}${entry.list === "removed" ? "" : `: ${spoken(entry.outcome)}`}${match}`);
+      await showEvidence(body, entry);
+    } catch (error) {
+      if (!body.children.length) title("Not loaded");
+      body.append(warning(error.message));
+    }
+  }
+
+  citewatch.parts.push(async ({ state, list }) => {
+    if ((state.evidence ?? null) === opened) return;
+    opened = state.evidence ?? null;
+    await (opened ? open(list, opened) : dialog.close());
+  });
+  byId("close").onclick = () => dialog.close();
+  dialog.onclose = () => !dialog.open && opened && address.change({});
 })();

@@ -8,23 +8,11 @@ import citewatch
 from citewatch.demo.articles import article
 from citewatch.demo.web import Resource
 from citewatch.tasks.publish.dashboard import post_notice, publish_dashboard
-from tests.support.browser import chromium
-from tests.support.published import ALTERED, ARABIC, FIRST_NIGHT, FORMULA, MARKUP, SCRIPT_URL, TRUE, add_night
-from tests.support.stores import log_row, query, settings_for
+from tests.support.browser import expect
+from tests.support.published import ALTERED, ARABIC, FIRST_NIGHT, FORMULA, MARKUP, NEXT_DAY, SCRIPT_URL, TRUE, add_night
+from tests.support.stores import log_row, settings_for
 
 pytestmark = pytest.mark.slow
-
-
-def expect(*arguments):
-    from playwright.sync_api import expect
-
-    return expect(*arguments)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")
@@ -33,85 +21,88 @@ def index(two_nights_to_read, tmp_path_factory):
     return Path(publish_dashboard(two_nights_to_read, settings_for(two_nights_to_read), out))
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a dashboard. The test fails on any console error, any request for another place, or any script run."""
-    faults, pages = [], []
-
-    def opened(index, *, errors_expected=False, **options):
-        url = index if str(index).startswith(("http", "file")) else Path(index).as_uri()
-        own = (url.partition("index.html")[0], "data:", "blob:")
-        page = browser.new_page(**options)
-        pages.append(page)
-        if not errors_expected:
-            page.on("console", lambda line: line.type in ("error", "warning") and faults.append(line.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        page.goto(url)
-        return page
-
-    yield opened
-    for page in pages:
-        assert page.evaluate("window.ran") is None
-        page.close()
-    assert faults == []
-
-
 def open_evidence(page, words):
     page.fill("#search", words)
+    expect(page.locator(".failure")).to_have_count(1)
     page.click(".failure")
     expect(page.locator("#evidence .facts")).to_be_visible()
     return page.locator("#evidence")
 
 
-def test_the_figures_and_the_charts_equal_the_sql(visit, index, two_nights_to_read):
-    days = query(
-        two_nights_to_read,
-        """SELECT day::VARCHAR, count_if(verdict = 'not_on_page'), count_if(verdict LIKE '%on_page'),
-                  count_if(verdict = 'unreadable')
-           FROM judgements GROUP BY day ORDER BY day""",
-    )
+def test_the_latest_nights_figures(visit, index):
     page = visit(index)
-    _, failed, judged, _ = days[-1]
-    expect(page.locator("#not-on-page-rate")).to_contain_text(f"{failed / judged:.2%}")
-    expect(page.locator(".failure")).to_have_count(failed)
-    charts = page.locator(".chart").evaluate_all("charts => charts.map(chart => chart.data.at(-1))")
-    assert charts[0]["x"] == [day for day, *_ in days]
-    assert charts[0]["y"] == [failed / judged for _, failed, judged, _ in days]
-    assert charts[1]["y"] == [unread / (judged + unread) for _, _, judged, unread in days]
+    for selector, words in [
+        ("#not-on-page-rate", "50.00% not on the page 5 of 10 quotes"),
+        ("#open-range", "between 41.7% and 58.3%"),
+        ("#without-artefacts", "50.00% (5 of 10"),
+        ("#blocking-sites", "blocked.test HTTP 403 1 of 1"),
+        ("#attribution", "Too short to judge 1"),
+        ("#unread-links", "1 link with no quote could not be read"),
+        ("#movement", "Up 30.00 points from 20.00% (1 of 5"),
+        ("#movement", "bad.test 0.0 → 4 +40.00"),
+        ("#movement", "site0.test 2.0 → 0 −20.00"),
+        ("#movement", "large 0.0 → 4 +40.00"),
+        ("#breakdowns", "large 4 of 4"),
+        ("#breakdowns", "small 1 of 6"),
+        ("#breakdowns", "<b>bold</b> 1 of 1"),
+        ("#breakdowns", "never opened 1 of 1"),
+        ("#breakdowns", "finder 1 of 1"),
+        ("#breakdowns", "private-customer 5 of 10"),
+        ("#breakdowns", "en 5 of 10"),
+        ("#breakdowns", "bad.test 4 of 4"),
+        ("#link-health", "HTTP 403"),
+    ]:
+        expect(page.locator(selector)).to_contain_text(words, use_inner_text=True)
+
+
+def test_the_sites_behind_a_change_add_up_to_it(visit, store):
+    add_night(store, [log_row("http://good.test/", TRUE)])
+    add_night(store, [log_row(f"http://bad{n}.test/", ALTERED, NEXT_DAY) for n in range(8)])
+    movement = visit(publish_dashboard(store, settings_for(store))).locator("#movement")
+    expect(movement).to_contain_text("Up 100.00 points")
+    expect(movement.get_by_text("+12.50")).to_have_count(5)
+    expect(movement).to_contain_text("All other sites+37.50")
+    expect(movement).not_to_contain_text("All other outcomes")
+
+
+def test_the_charts_have_each_night_and_the_threshold(visit, index):
+    page = visit(index)
+    expect(page.locator(".failure")).to_have_count(5)
+    charts = page.locator(".chart").evaluate_all("charts => charts.map(chart => chart.data[2])")
+    assert charts[0]["x"] == ["2026-08-01", "2026-08-02"]
+    assert [chart["y"] for chart in charts[:2]] == [[1 / 5, 5 / 10], [0, 2 / 12]]
     assert page.locator(".chart").first.evaluate("chart => chart.layout.shapes[0].y0") == 0.10
     expect(page.get_by_text("10% threshold", exact=True)).to_be_visible()
 
 
-@pytest.mark.parametrize(
-    ("choices", "search", "count"),
-    [
+def test_filters(visit, index):
+    page = visit(index)
+    for choices, search, count in [
         ({}, "ZEBRAS violet", 1),
         ({}, "private-ref-6", 1),
         ({}, "no such words", 0),
         ({"site": "bad.test"}, "", 4),
-        ({"site": "bad.test", "model": "large"}, "", 3),
-        ({"model": "small"}, "", 1),
+        ({"site": "bad.test", "label.model": "large"}, "", 3),
+        ({"label.model": "small"}, "", 1),
         ({"outcome": "altered"}, "lorries", 1),
-        ({"provider": "finder"}, "", 1),
+        ({"label.provider": "finder"}, "", 1),
         ({"list": "unreadable"}, "", 2),
         ({"list": "broken_link"}, "", 1),
-        ({"sample": "1"}, "", 1),
-        ({"sample": "all"}, "zebras", 2),
-    ],
-)
-def test_filters(visit, index, choices, search, count):
-    page = visit(index)
-    expect(page.locator(".failure")).to_have_count(5)
-    for name, value in choices.items():
-        page.select_option(f"select[name={name}]", value)
-    page.fill("#search", search)
-    expect(page.locator(".failure")).to_have_count(count)
+        ({"night": "2026-08-01"}, "", 1),
+    ]:
+        page.evaluate("location.hash = ''")
+        expect(page.locator(".failure")).to_have_count(5)
+        for name, value in choices.items():
+            page.select_option(f"select[name='{name}']", value)
+        page.fill("#search", search)
+        expect(page.locator("#failure-count")).to_have_text(f"{count} listed")
+        expect(page.locator(".failure")).to_have_count(count)
 
 
 def test_evidence_opens_by_keyboard_and_by_its_link(visit, index):
     page = visit(index)
     page.fill("#search", "lorries")
+    expect(page.locator(".failure")).to_have_count(1)
     page.focus(".failure")
     page.keyboard.press("Enter")
     evidence = page.locator("#evidence")
@@ -134,6 +125,7 @@ def test_text_from_logs_and_pages_stays_text(visit, index):
     expect(evidence.locator(".archived")).to_contain_text(["<script>window.ran = 1</script>"] * 2)
     assert page.locator("main img, main script").count() == 0
     page.click("#close")
+    page.click("button[name=clear]")
     page.select_option("select[name=list]", "unreadable")
     expect(open_evidence(page, "javascript")).to_contain_text(SCRIPT_URL)
     assert evidence.locator("a").count() == 0
@@ -146,6 +138,7 @@ def test_the_download_has_the_filtered_rows_and_no_formula(visit, index):
         page.click("#download")
     with Path(download.value.path()).open(encoding="utf-8-sig", newline="") as file:
         quotes = [row["quote"] for row in csv.DictReader(file)]
+    assert download.value.suggested_filename == "citewatch-not_on_page-quotes-2026-08-02-site-bad.test.csv"
     assert len(quotes) == 4
     assert {MARKUP, f"'{FORMULA}"} <= set(quotes)
 
@@ -161,11 +154,14 @@ def test_it_fits_a_phone_and_turns_quotes_right_to_left(visit, index):
 
 def test_the_theme_follows_the_system_until_it_is_switched(visit, index):
     page = visit(index, color_scheme="dark")
+    expect(page.locator(".failure")).to_have_count(5)
     colours = "[getComputedStyle(document.body).color, document.querySelector('.chart').data.at(-1).line.color]"
     dark = page.evaluate(colours)
     page.click("#theme")
     light = page.evaluate(colours)
-    assert light == page.evaluate(colours) == visit(index, color_scheme="light").evaluate(colours)
+    by_itself = visit(index, color_scheme="light")
+    expect(by_itself.locator(".failure")).to_have_count(5)
+    assert light == by_itself.evaluate(colours)
     assert all(one != other for one, other in zip(dark, light, strict=True))
 
 
@@ -193,7 +189,7 @@ def test_the_public_list_and_the_first_pages_have_no_errors(visit, store):
     add_night(store, FIRST_NIGHT)
     page = visit(publish_dashboard(store, settings_for(store), public=True))
     expect(page.locator(".failure .words")).to_have_text("site0.test")
-    expect(page.locator(".chart .errorbar")).to_have_count(2)
+    expect(page.locator(".chart .errorbar")).to_have_count(3)
 
 
 def test_a_page_that_was_published_anew_asks_for_a_reload(visit, two_nights):

@@ -8,7 +8,6 @@ from citewatch.demo.articles import article
 from citewatch.schemas.alerts import Standing
 from citewatch.schemas.judgements import Review
 from citewatch.schemas.replies import Purpose
-from citewatch.schemas.wording import rate_in_words
 from citewatch.tasks.alerts.night import alert_failure, send_alerts
 from citewatch.tasks.analysis.audit import record
 from citewatch.tasks.analysis.headline import summarise_night
@@ -49,33 +48,17 @@ def index(two_nights_to_read, tmp_path_factory):
         ("#lead", "5 of the 10 quotes that we could check were not on their pages: 50.00%"),
         ("#not-on-page-rate", "50.00% not on the page 5 of 10 quotes"),
         ("#unreadable-share", "16.67% could not be read 2 of 12 quotes"),
-        ("#open-range", "between 41.7% and 58.3%"),
-        ("#blocking-sites", "blocked.test HTTP 403 1 of 1"),
-        ("#attribution", "Too short to judge 1"),
-        ("#movement", "Up 30.00 points from 20.00% (1 of 5"),
-        ("#movement", "bad.test 0.0 → 4 +40.00"),
-        ("#movement", "site0.test 2.0 → 0 −20.00"),
-        ("#movement", "large 0.0 → 4 +40.00"),
-        ("[data-breakdown=model]", "large 4 of 4"),
-        ("[data-breakdown=model]", "small 1 of 6"),
-        ("[data-breakdown=model]", "<b>bold</b> 1 of 1"),
-        ("[data-breakdown=opened]", "never opened 1 of 1"),
-        ("[data-breakdown=provider]", "finder 1 of 1"),
-        ("[data-breakdown=customer]", "private-customer 5 of 10"),
-        ("[data-breakdown=language]", "en 5 of 10"),
-        ("[data-breakdown=site]", "bad.test 4 of 4"),
-        ("#link-health", "HTTP 403"),
+        ("#dead-link-rate", "0.00% dead 0 of 11 URLs"),
         ("#by-age", "0 to 7 days 9 of 15"),
     ],
 )
-def test_figures_are_in_the_html_itself(index, selector, words):
+def test_the_headline_is_in_the_html_itself(index, selector, words):
     assert words in texts(index, selector)[0]
 
 
 def test_the_page_names_its_sample(index, two_nights_to_read):
     summary = summarise(two_nights_to_read, 2, ())
     assert texts(index, "#sample-sha256") == [summary.sample_sha256]
-    assert rate_in_words(summary.headline.without_artefacts) in texts(index, "#without-artefacts")[0]
 
 
 @pytest.mark.parametrize(
@@ -140,14 +123,13 @@ def test_a_failed_run_is_shown_over_the_last_figures(two_nights):
     assert "5 of 10 quotes" in texts(index, "#not-on-page-rate")[0]
 
 
-def test_the_sites_behind_a_change_add_up_to_it(store):
-    add_night(store, [log_row("http://good.test/", TRUE)])
-    add_night(store, [log_row(f"http://bad{n}.test/", INVENTED, NEXT_DAY) for n in range(8)])
-    (movement,) = texts(publish_dashboard(store, settings_for(store)), "#movement")
-    assert "Up 100.00 points" in movement
-    assert movement.count("+12.50") == 5
-    assert "All other sites +37.50" in movement
-    assert "All other outcomes" not in movement
+def test_dead_links_over_their_limit_take_the_tick_away(store):
+    good = [log_row(f"http://site{n}.test/", TRUE) for n in range(20)]
+    dead = [log_row(f"http://gone{n}.test/", None) for n in range(30)]
+    add_night(store, good + dead)
+    index = publish_dashboard(store, settings_for(store))
+    assert texts(index, "#standing") == ["▲ Over a limit"]
+    assert "Dead links are over their limit: 60.00% (30 of 50" in texts(index, "#headline")[0]
 
 
 def test_reviews_stand_beside_the_headline(two_nights):
@@ -163,11 +145,11 @@ def test_a_removed_quote_is_shown_until_its_url_is_erased(two_nights):
     removed = FIRST_NIGHT[3]
     judge(two_nights, 1, [removed], evening(LATER), article(TRUE.replace("4.2", "9.9")), Purpose.RECHECK)
     index = publish_dashboard(two_nights, settings_for(two_nights))
-    (shown,) = texts(index, ".removal")
-    assert f"{removed.url} · last seen 1 August 2026, first missing 9 August 2026 Before The committee" in shown
-    assert "9.9 million" in shown.partition("After")[2]
+    assert "List the 1 quote that was removed" in texts(index, "#removed")[0]
     assert "then lost 1 of 1" in texts(index, "#paired")[0]
-    assert texts(publish_dashboard(two_nights, settings_for(two_nights), public=True), ".removal") == []
+    assert files_with("9.9 million", two_nights.folder.path("dashboard"))
+    publish_dashboard(two_nights, settings_for(two_nights), public=True)
+    assert files_with("9.9 million", two_nights.folder.path("public-dashboard")) == []
 
     erase(two_nights, url=removed.url, dry_run=False)
     publish_dashboard(two_nights, settings_for(two_nights))
@@ -195,7 +177,7 @@ def test_a_twin_still_counts_as_a_failure(store):
     publish_dashboard(store, settings_for(store))
     find_twins(store, settings_for(store), sample)
     index = publish_dashboard(store, settings_for(store))
-    assert "1 of the failures was found on another page" in texts(index, "#twins")[0]
+    assert "1 of the 2 quotes" in texts(index, "#lead")[0]
     assert files_with('"found_at":"http://copy.test/"', store.folder.path("dashboard"))
 
 

@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -86,6 +87,13 @@ def test_a_public_report_leaves_nothing_private_and_keeps_the_files_of_others(tw
     assert len(record.read_text().splitlines()) == 1 + 14
 
 
+def test_a_public_report_hides_the_host_of_a_signed_url_also_on_earlier_nights(store):
+    add_night(store, [log_row("http://tenant.test/open", INVENTED)])
+    assert files_with("tenant.test", publish(store, public=True).parent)
+    add_night(store, [log_row("http://tenant.test/file?token=abc", INVENTED, NEXT_DAY)])
+    assert files_with("tenant.test", publish(store, public=True).parent) == []
+
+
 def test_the_public_setting_holds_for_notices_too(two_nights):
     index = publish(two_nights, public=True)
     post_notice(two_nights, settings_for(two_nights, dashboard={"public": True}), "Cannot read private-path.")
@@ -146,8 +154,21 @@ def test_failures_have_a_reader_view_without_the_menu_until_they_are_erased(stor
 
 
 def test_reader_views_are_limited_for_each_sample(two_nights, monkeypatch):
-    monkeypatch.setattr(evidence, "_READER_VIEWS", 2)
+    monkeypatch.setattr(evidence, "NIGHTLY", replace(evidence.NIGHTLY, reader_views=2))
     assert len(reader_views(publish(two_nights, evidence_samples=1))) == 2
+
+
+def test_a_run_publishes_the_first_pages_text_and_a_report_on_its_night_all(two_nights, monkeypatch):
+    monkeypatch.setattr(evidence, "NIGHTLY", replace(evidence.NIGHTLY, text_chars=1))
+    assert files_with(PAGE_WORDS, publish(two_nights).parent) == []
+    index = publish_dashboard(two_nights, settings_for(two_nights), days=(NEXT_DAY, NEXT_DAY))
+    assert len(reader_views(Path(index))) == 5
+
+
+def test_a_sample_that_lost_its_judgements_keeps_its_published_counts(store):
+    add_night(store, SECOND_NIGHT)
+    store.commit("test", remove=[file.path for file in store.snapshot().files_of("all_judgements")])
+    assert "5 of 10 quotes" in texts(publish(store), "#not-on-page-rate")[0]
 
 
 def test_it_publishes_to_s3(two_nights):

@@ -1,16 +1,15 @@
--- The listed citations as JSON: an entry for the list, and the evidence that it opens.
+-- The listed items as JSON: an entry for the list, and the evidence that it opens.
 WITH shown AS (
     SELECT
-        citation_id,
+        position,
         count(*) AS shown,
-        list_sort(list_distinct(list(labels['model']))) AS models,
-        list_sort(list_distinct(list(labels['provider']))) AS providers,
+        list_sort(list_distinct(list(ref))) AS refs,
         list_sort(list(struct_pack(
             "at" := if(time_logged, strftime(cited_at::TIMESTAMP, '%Y-%m-%d %H:%M'), day::VARCHAR),
             ref, source := parse_filename(source), line
         )))[:$most_responses] AS responses
-    FROM occurrences SEMI JOIN listed USING (citation_id)
-    GROUP BY citation_id
+    FROM occurrences JOIN (SELECT position, unnest(members) AS citation_id FROM listed) USING (citation_id)
+    GROUP BY position
 ),
 checked AS (
     SELECT
@@ -30,17 +29,20 @@ reviewed AS (
 )
 SELECT
     to_json(struct_pack(
-        citation_id, list, day, kind, site, host, outcome, match_fraction, artefact, url, quote, found_at, shown,
-        models, providers, refs := list_sort(list_distinct(list_transform(responses, lambda response: response.ref)))
+        item_id, citation_id, list, day, kind, site, host, language, outcome, artefact, found_elsewhere, labels, url,
+        match_fraction := if(list = 'not_on_page', match_fraction, NULL),
+        quote := coalesce(words, if(kind IS NULL, NULL, quote)),
+        found_at, shown := coalesce(shown, 0), refs := coalesce(refs, [])
     )) AS entry,
-    to_json(citation_id) || ':' || to_json(struct_pack(
-        passage, passage_link, pdf_page, diff, note, rule, judge_version, fetch_id, page_sha256, page_chars,
-        history, checks := timeline, responses, review
+    to_json(struct_pack(
+        passage, passage_link, pdf_page, diff := diff::JSON, note, rule, judge_version, fetch_id, page_sha256, page_chars,
+        history, checks := coalesce(timeline, []), responses := coalesce(responses, []), review, details,
+        link_history
     )) AS evidence
 FROM listed
-JOIN shown USING (citation_id)
+LEFT JOIN shown USING (position)
 LEFT JOIN checked USING (citation_id)
 LEFT JOIN reviewed USING (citation_id, judge_version)
 LEFT JOIN (SELECT citation_id, history FROM drift) AS histories USING (citation_id)
-WHERE position < $most
+LEFT JOIN (SELECT DISTINCT ON (url) url, history AS link_history FROM dead_link_histories) AS dead USING (url)
 ORDER BY position;

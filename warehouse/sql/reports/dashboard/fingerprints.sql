@@ -17,6 +17,8 @@ parts AS (
     SELECT sample, false, hash(citation_id, reviewed_at) FROM reviews
     UNION ALL
     SELECT sample, false, hash(citation_id, found_at) FROM twins
+    UNION ALL
+    SELECT sample, false, hash((SELECT count(*) FROM archive_searches)) FROM samples
 )
 SELECT sample, sum(part) AS failures, sum(part) FILTER (of_pages) AS pages
 FROM parts

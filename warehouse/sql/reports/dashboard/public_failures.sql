@@ -1,17 +1,8 @@
--- The listed citations as JSON, with nothing that the public record lacks but the model and the provider.
-WITH labelled AS (
-    SELECT
-        citation_id,
-        list_sort(list_distinct(list(labels['model']))) AS models,
-        list_sort(list_distinct(list(labels['provider']))) AS providers
-    FROM occurrences SEMI JOIN listed USING (citation_id)
-    GROUP BY citation_id
-)
+-- The listed items as JSON, with nothing that the public record lacks but the language and the public labels.
 SELECT
     to_json(struct_pack(
-        citation_id, list, day, kind, site, host, outcome, match_fraction, artefact,
-        models := coalesce(models, []), providers := coalesce(providers, [])
+        citation_id, list, day, kind, site, host, language, outcome, artefact, found_elsewhere, labels,
+        match_fraction := if(list = 'not_on_page', match_fraction, NULL)
     )) AS entry
-FROM listed LEFT JOIN labelled USING (citation_id)
-WHERE position < $most
+FROM listed
 ORDER BY position;

@@ -9,13 +9,14 @@ tallied AS (
     SELECT
         sample,
         max(tallied_at)::DATE AS tallied_on,
+        epoch_us(max(tallied_at)) AS tallied_us,
         min(judge_version) < max(judge_version) AND min(tallied_at) < max(tallied_at) AS rejudged,
         min(tallied_at) < max(tallied_at) AND (rejudged OR min(unreadable) < max(unreadable)) AS restated,
         arg_max(judge_version, tallied_at) AS judge_version
     FROM versions
     GROUP BY sample
 )
-SELECT sample, run_day, tallied_on, restated, rejudged, judge_version
+SELECT sample, sample_sha256, run_day, citations, tallied_on, tallied_us, restated, rejudged, judge_version
 FROM samples LEFT JOIN tallied USING (sample)
 WHERE NOT archive_only
 ORDER BY sample DESC;

@@ -1,1 +1,0 @@
-SELECT sample, sample_sha256 FROM samples ORDER BY sample;

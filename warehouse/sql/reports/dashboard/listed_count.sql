@@ -1,1 +1,0 @@
-SELECT count(*) AS listed FROM listed;

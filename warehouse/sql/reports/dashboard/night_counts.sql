@@ -1,0 +1,1 @@
+SELECT * EXCLUDE (night) FROM counted WHERE night = $night ORDER BY ALL;
