@@ -70,6 +70,11 @@ def test_private_hosts_have_stand_ins_that_keep_sites_apart_and_that_only_the_st
     add_night(store, [log_row("s3://another/a.pdf", TRUE, NEXT_DAY)])
     assert exported(store) == shown
 
+    citewatch.report(out=tmp_path / "public", public=True, store=store.folder.location)
+    assert files_with(shown[4][1], tmp_path / "public")
+    for name in ("secret-", "secret.news", "secret.other"):
+        assert files_with(name, tmp_path / "public") == []
+
 
 def test_one_sample_in_a_named_format(location, tmp_path):
     assert citewatch.export(tmp_path / "record.txt", file_format="csv", sample=2, store=location) == 14
