@@ -62,7 +62,7 @@ class _ReaderHere:
 
 
 @pytest.fixture(autouse=True)
-def reader_in_this_process(request, monkeypatch):
+def reader_in_this_process(request):
     """The same reader and judge, without half a second to start a process for each of a test's nights.
 
     The pipeline's own tests, the slow tests and all that run the command use the real process.
@@ -73,5 +73,10 @@ def reader_in_this_process(request, monkeypatch):
         "test_readers.py",
         "test_first_fetch.py",
     ) and not request.node.get_closest_marker("slow"):
-        monkeypatch.setattr(stream, "ReaderProcess", _ReaderHere)
-        monkeypatch.setattr(readers, "ReaderProcess", _ReaderHere)
+        request.getfixturevalue("reader_here")
+
+
+@pytest.fixture
+def reader_here(monkeypatch):
+    monkeypatch.setattr(stream, "ReaderProcess", _ReaderHere)
+    monkeypatch.setattr(readers, "ReaderProcess", _ReaderHere)
