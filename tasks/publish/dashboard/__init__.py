@@ -10,6 +10,7 @@ from citewatch.schemas.days import Days
 from citewatch.schemas.errors import BadInputError
 from citewatch.schemas.settings import Settings
 from citewatch.tasks.analysis.archives import archive_only_samples
+from citewatch.tasks.publish.dashboard.claims import publish_claims
 from citewatch.tasks.publish.dashboard.counts import Nights, publish_counts, samples_of
 from citewatch.tasks.publish.dashboard.destination import Destination, publishing_in
 from citewatch.tasks.publish.dashboard.evidence import publish_changes, publish_evidence
@@ -126,6 +127,7 @@ def _publish_nights(
         "older_nights": sorted(nights.keys() - counted.keys()),
         "evidence": publish_evidence(store, destination, listed, asked, settings),
         "changes": publish_changes(store, destination, rechecked, limits),
+        "claims": publish_claims(store, destination, counted, listed, limits),
         "last_good": last_good,
         "searched_all": len(searched) == len(nights),
     }

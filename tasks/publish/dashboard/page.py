@@ -23,7 +23,7 @@ from citewatch.warehouse.views import Row
 
 _SCRIPTS = (
     *("base", "theme", "address", "counts", "tables", "lead", "charts", "panels", "breakdowns"),
-    *("evidence", "failures", "start"),
+    *("evidence", "failures", "claims", "start"),
 )
 _DATA = re.compile(rb'<script id="data" type="application/json">(.*?)</script>')
 _PUBLIC_MARK = b"<body data-public>"

@@ -23,6 +23,7 @@
     if (!isWebAddress(url)) return make("code", {}, url);
     return make("a", { href: url, target: "_blank", rel: "noopener noreferrer", dir: "ltr" }, text);
   }
+  citewatch.pageLink = link;
 
   function table(headings, rows) {
     const head = make("tr", {}, headings.map((heading) => make("th", { scope: "col" }, heading)));
