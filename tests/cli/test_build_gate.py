@@ -54,8 +54,11 @@ def test_a_baseline_excuses_known_failures_and_may_be_the_out_file_too(invoke, w
 
 def test_markdown_keeps_text_from_logs_as_text(invoke, web):
     quote = f"`` <img src=x> @team [a](http://b.test) **\n# {INVENTED} `"
-    status, output = invoke("check", write_log("log.jsonl", [(story(web, "http://news.test/"), quote)]), "--markdown")
+    status, output = invoke(
+        "check", write_log("log.jsonl", [(story(web, "http://news.test/?token=s3cret"), quote)]), "--markdown"
+    )
     assert (status, output.splitlines()[0]) == (1, "## Citation check failed")
+    assert "s3cret" not in output
     inline = [child for token in MarkdownIt().parse(output) for child in token.children or ()]
     assert {child.type for child in inline} == {"text", "code_inline"}
     assert [child.type for child in inline if "@team" in child.content] == ["code_inline"]

@@ -47,9 +47,9 @@ def say(*lines: str, file: TextIO | None = None) -> None:
 def say_outline(
     outline: Callable[[Escape], Iterable[OutlinePart]], *, markdown: bool, file: TextIO | None = None
 ) -> None:
-    """`outline` is given the function that makes text from logs and pages safe."""
+    """`outline` is given the function that makes text from logs and pages safe. Markdown is made to be shared."""
     if markdown:
-        say(*as_markdown(outline(lambda text: code_span(one_line(text)))), file=file)
+        say(*as_markdown(outline(lambda text: code_span(one_line(mask_secrets(text))))), file=file)
     else:
         say(*as_text(outline(one_line), lambda heading: coloured(heading, bold=True)), file=file)
 
