@@ -137,15 +137,15 @@ class DashboardSettings(Section):
     title: str = Field(default="citewatch", min_length=1)
     """The name at the top of the page."""
     history_days: PositiveInt = 365
-    """How many days the charts reach back."""
+    """How many days the charts and periods reach back."""
     evidence_samples: PositiveInt = 7
     """How many of the newest nights have their failures listed."""
     baseline_samples: PositiveInt = 7
-    """How many earlier nights the newest is held against, to tell why the rate moved."""
+    """How many earlier nights a night is held against, to tell why the rate moved."""
     max_table_rows: PositiveInt = 50
     """The most rows in a breakdown, and in the list of sites that could not be read."""
     max_failures: PositiveInt = 100_000
-    """The most citations listed for one sample. Those that are not on their page go before the unreadable."""
+    """The most citations listed for one night. Those that are not on their page go before the unreadable."""
     max_responses: PositiveInt = 20
     """The most responses named for one citation."""
     max_page_chars: NonNegativeInt = 100_000
@@ -171,7 +171,7 @@ class DriftSettings(Section):
     window_citations: PositiveInt = 100_000
     """The paired result covers the most recently re-checked samples, up to about this many citations."""
     removed_quotes: NonNegativeInt = 20
-    """How many of the latest removed quotes are shown."""
+    """How many of the latest removed quotes `recheck` gives. The dashboard lists all."""
 
 
 class BackfillSettings(Section):

@@ -91,7 +91,7 @@
     controls.list.value = list;
     if (controls.search.value !== (state.q ?? "")) controls.search.value = state.q ?? "";
     controls.clear.hidden = !facets.length && !state.q;
-    byId("failure-scope").textContent = data.lists[list].of === "changes" ? "" : citewatch.periodWords(period);
+    byId("failure-scope").textContent = data.lists[list].of === "changes" ? "" : `· ${citewatch.periodWords(period)}`;
     shown.matches = [];
     byId("download").disabled = true;
     // Loaded data comes at once, and then the old rows give way to the new with no gap between.

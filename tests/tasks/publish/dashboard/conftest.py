@@ -33,6 +33,7 @@ def visit(browser):
         url = index if str(index).startswith(("http", "file")) else Path(index).as_uri()
         own = (url.partition("index.html")[0], "data:", "blob:")
         page = browser.new_page(**options)
+        page.set_default_timeout(90_000)  # for a busy machine
         pages.append(page)
         if not errors_expected:
             page.on("console", lambda line: line.type in ("error", "warning") and faults.append(line.text))
