@@ -172,13 +172,13 @@ def _notes_after_numbers(body: LexborNode, styles: Styles) -> list[LexborNode]:
         for node in body.css("a,span,small")
         if node.text()[:1].isdigit() and node.prev is not None and node.prev.text()[-1:].isdigit()
     ]
-    styled = styles.anywhere(_RAISED_STYLE) if clinging else ()
+    styled = () if all(map(_is_named_a_note, clinging)) else styles.anywhere(_RAISED_STYLE)
     raised = {each.node.mem_id for each in styled}
-    return [
-        node
-        for node in clinging
-        if node.mem_id in raised or node.css_matches("a,small") or _RAISED_NAME.search(node.attrs.get("class") or "")
-    ]
+    return [node for node in clinging if node.mem_id in raised or _is_named_a_note(node)]
+
+
+def _is_named_a_note(node: LexborNode) -> bool:
+    return node.css_matches("a,small") or bool(_RAISED_NAME.search(node.attrs.get("class") or ""))
 
 
 def _without_indentation(marked: str) -> str:

@@ -82,12 +82,12 @@ def strict_forms(texts: Sequence[str]) -> list[str]:
 
 
 def loose_form(text: str) -> str:
-    return _loosen(text.replace("\0", ""))
+    return loosen(text.replace("\0", ""))
 
 
 def loose_forms(texts: Sequence[str]) -> list[str]:
     """The loose form of each text, at the cost of one call."""
-    return list(map(str.strip, _loosen(_joined(texts)).split("\0"))) if texts else []
+    return list(map(str.strip, loosen(_joined(texts)).split("\0"))) if texts else []
 
 
 def squeezed(loose: str) -> str:
@@ -103,7 +103,7 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", _replace(text, _unusual_chars(text), _strict_char))
 
 
-def _loosen(text: str) -> str:
+def loosen(text: str) -> str:
     """The loose form, with NULs kept as separators."""
     chars = _unusual_chars(text)
     if (replaced := _replace(text, chars, _strict_char)) is not text:

@@ -7,7 +7,7 @@ from typing import Any
 # A single $ must cling to its formula, so that "$5 or $10" is none.
 FORMULA = re.compile(
     r"\\\((?P<a>.{1,500}?)\\\)|\\\[(?P<b>.{1,500}?)\\\]|\$\$(?P<c>[^$]{1,500})\$\$"
-    r"|(?<![\w\\])\$(?P<d>[^\s$](?:[^$\n]{0,300}[^\s$\\])?)\$(?!\d)"
+    r"|\$(?<![\w\\]\$)(?P<d>[^\s$](?:[^$\n]{0,300}[^\s$\\])?)\$(?!\d)"
     r"|\{\\displaystyle (?P<e>(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}){1,500})\}",
     re.DOTALL,
 )

@@ -2,16 +2,24 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice, pairwise
 
 from citewatch.schemas.pages import Page, Span, VisibleText
-from citewatch.tasks.checks.quote.forms import loose_form, loose_forms, squeezed
+from citewatch.tasks.checks.quote.forms import loose_form, loose_forms, loosen, squeezed
 from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.quotes import Piece
 from citewatch.tasks.checks.quote.words import has_negation, word_count
-from citewatch.tasks.read.marked_text import CLOCK, CURRENCY_SIGNS, counting_up
+from citewatch.tasks.read.marked_text import (
+    CLOCK,
+    CURRENCY_SIGNS,
+    INSERT_END,
+    INSERT_START,
+    LINE_BREAK,
+    NOTHING,
+    counting_up,
+)
 
 _NOTE_NUMBERS = r"\^?\d{1,3}(?:\s?[-–,;]\s?\d{1,3})*"
 _NOTE_LABELS = (
@@ -42,7 +50,8 @@ _BRIEF_WORDS = 3
 _BRIEF_CHARS = 40
 _PRICE_CHARS = 20
 _TWO_FIGURES = re.compile(r"\d[^\w.,]{1,8}\d")
-_MARKER_SIGN = re.compile(rf"\[|\d:\d|{_RAISED}")
+_WRITTEN_EDGE = re.compile(rf"([\[\]():：{INSERT_START}{INSERT_END}⁰¹²³⁴-⁹](?:(?<=:)\d[\d.,]*)?)")
+_NOT_A_LETTER = re.compile(r"[^\w\0]+")
 _WORD_CHAR = re.compile(r"\w")
 _CONTEXT_CHARS = 24
 
@@ -56,7 +65,7 @@ _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
 
 
 def may_be_interrupted(pieces: Sequence[Piece], index: PageIndex) -> bool:
-    """A quick test before inserts are sought: the page has the quote's words in order, and markup where they part."""
+    """A quick test before inserts are sought: the page has the quote's words in order."""
     at = 0
     for piece in pieces:
         if index.is_pdf or "@" in piece.text:  # only a second reading may have these words, or their order
@@ -67,24 +76,49 @@ def may_be_interrupted(pieces: Sequence[Piece], index: PageIndex) -> bool:
                 if (at := index.squeezed.find(word, at)) < 0:
                     return False
                 at += len(word)
-    return not any(_parts_inside_a_run(piece.loose.split(), index) for piece in pieces if not _has_price(piece.text))
+    return True
 
 
-def _parts_inside_a_run(words: Sequence[str], index: PageIndex) -> bool:
-    """Whether the quote's long opening and closing both leave the page where no element or marker begins or ends."""
+def stretches_of(visible: VisibleText) -> list[str]:
+    """The letters of an HTML page, parted wherever an insert could begin or end."""
+    nodes = filter(None, map(str.strip, visible.runs.replace(LINE_BREAK, NOTHING).split(NOTHING)))
+    return list(filter(None, _letters(_WRITTEN_EDGE.split(NOTHING.join(nodes)))))
 
-    def longest(part: Callable[[int], Sequence[str]]) -> Span | None:
-        count = bisect_left(range(1, len(words) + 1), True, key=lambda n: f" {' '.join(part(n))} " not in index.loose)
-        loose = " ".join(part(count))
-        is_long = len(loose) >= _CONTEXT_CHARS and count < len(words)
-        return index.span_of(next(index.find_all(loose))) if is_long else None
 
-    if not (runs := index.page.visible.runs):
-        return False
-    opening, closing = longest(lambda n: words[:n]), longest(lambda n: words[len(words) - n :])
-    partings = [*(opening[1:] if opening else ()), *(closing[:1] if closing else ())]
-    around = [index.text[max(at - _CONTEXT_CHARS, 0) : at + _CONTEXT_CHARS] for at in partings]
-    return bool(around) and all(text in runs and not _MARKER_SIGN.search(text) for text in around)
+def may_skip_stretches(pieces: Sequence[Piece], stretches: Sequence[str], index: PageIndex) -> bool:
+    """Whether leaving out whole stretches could give the quote. If not, the costly second reading cannot either."""
+    if not stretches or any("@" in piece.text for piece in pieces):
+        return True
+    for piece, letters in zip(pieces, _letters([piece.loose for piece in pieces]), strict=True):
+        if not letters or any(letters in stretch[1:] for stretch in stretches):
+            if len(pieces) == 1 and f"{piece.loose} " in index.loose:  # no insert touches it, so the fault is its own
+                return False
+        elif not _is_made_of(letters, stretches):
+            return False
+    return True
+
+
+def _letters(texts: Sequence[str]) -> list[str]:
+    """The letters and digits of each text, parted further at each `NOTHING`."""
+    return _NOT_A_LETTER.sub("", squeezed(loosen(NOTHING.join(texts)))).split(NOTHING)
+
+
+def _is_made_of(letters: str, stretches: Sequence[str]) -> bool:
+    """Whether the letters are the end of one stretch, some whole ones, and the start of another, in this order."""
+    reached = {0}
+    for stretch in stretches:
+        for at in list(reached):
+            if letters.startswith(stretch, at):
+                reached.add(at + len(stretch))
+            elif stretch.startswith(letters[at:]):
+                return True
+        tail, start = stretch[-len(letters) :], -1
+        while (start := tail.find(letters[0], start + 1)) >= 0:
+            if letters.startswith(tail[start:]):
+                reached.add(len(tail) - start)
+        if len(letters) in reached or len(reached) > _MOST_BREAKS_TRIED:
+            return True
+    return False
 
 
 def _has_price(text: str) -> bool:

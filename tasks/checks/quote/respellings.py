@@ -39,6 +39,7 @@ _NUMBER = re.compile(
     r"(?<![\d.,])(?P<whole>[1-9]\d{0,2}(?:(?:,\d\d)+,\d{3}|(?P<mark>[.,'’ \xa0\u2009\u202f])\d{3}(?:(?P=mark)\d{3})*)"
     r"|[1-9]\d{3,20})(?P<fraction>[.,]\d+)?(?![.,]?\d)"
 )
+_LONG_NUMBERS = re.compile(r"[1-9][\d.,'’ \xa0\u2009\u202f]{3,}")  # far quicker to find than `_NUMBER`
 # One mark before three digits may be a decimal mark. The page's language tells.
 _LANGUAGES_BY_MARK = {",": "en zh ja ko he hi th ms tl bn ta ur", ".": "de es it pt nl da tr id ro el hr sl sr vi ca"}
 _GROUPING_MARK = {language: mark for mark, languages in _LANGUAGES_BY_MARK.items() for language in languages.split()}
@@ -107,7 +108,9 @@ def _grouped_as_on_page(text: str, index: PageIndex) -> list[str]:
     if not (wanted := {_value(number, language) for number in _NUMBER.finditer(text)}):
         return []
     on_page: dict[str, dict[str, None]] = {}
-    for number in _NUMBER.finditer(index.text):
+    for number in (
+        it for run in _LONG_NUMBERS.finditer(index.text) for it in _NUMBER.finditer(index.text, *run.span())
+    ):
         if (value := _value(number, language)) in wanted:
             on_page.setdefault(value, {})[number[0]] = None
 

@@ -20,7 +20,9 @@ from citewatch.tasks.checks.quote.inserts import (
     interruptions,
     left_out,
     may_be_interrupted,
+    may_skip_stretches,
     place_in_first_reading,
+    stretches_of,
 )
 from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.places import MOST_HITS_TRIED, keeps_meaning, places, spaced_as_on_page
@@ -42,6 +44,10 @@ class SearchedPage(PageIndex):
         return inserts_in_context(self.page.visible, self.page.language)
 
     @cached_property
+    def stretches(self) -> list[str]:
+        return stretches_of(self.page.visible)
+
+    @cached_property
     def second_readings(self) -> list["SearchedPage"]:
         return [SearchedPage(replace(self.page, visible=visible)) for visible in self.page.visible.second_readings()]
 
@@ -52,7 +58,9 @@ class SearchedPage(PageIndex):
     @cached_property
     def typeset(self) -> list[tuple[Typeset, "SearchedPage"]]:
         """The page with its formulas set, if it has any: with spaces between their letters, and without."""
-        pages = {each.page.visible.text: each for each in (Typeset(self.page, spaced=it) for it in (True, False))}
+        if (spaced := Typeset(self.page, spaced=True)).page is self.page:
+            return []
+        pages = {each.page.visible.text: each for each in (spaced, Typeset(self.page, spaced=False))}
         return [(each, SearchedPage(each.page)) for text, each in pages.items() if text != self.text]
 
     @cached_property
@@ -160,7 +168,8 @@ def _spacing_differs(search: QuoteSearch) -> PieceSpans:
 
 
 def _insert_passed_over(search: QuoteSearch) -> PieceSpans:
-    if not any(may_be_interrupted(variant.pieces or [variant.whole], search.index) for variant in search.variants):
+    index, pieces = search.index, (variant.pieces or [variant.whole] for variant in search.variants)
+    if not any(may_be_interrupted(it, index) and may_skip_stretches(it, index.stretches, index) for it in pieces):
         return ()
     spans = _without(_inserts_left_out(search), search)
     return spans if spans or search.index.is_pdf else _in_second_readings(search)
