@@ -14,6 +14,7 @@ from citewatch.tasks.ingest.values import (
     Object,
     first,
     listed,
+    mapping,
     mappings,
     plain_name,
     steps_of,
@@ -236,6 +237,8 @@ def _url_in(row: Object, layout: FieldKeys) -> object:
 
 
 def _quote_in(row: Object, layout: FieldKeys) -> tuple[object, Kind]:
+    if "extras" in row and "google_ai_metadata" in mapping(row["extras"]):  # LangChain's, with Gemini's own words
+        return None, Kind.LINK
     for key, kind in layout.quotes:
         if (quote := row[key]) is not None and quote != "":
             return quote, Kind.SNIPPET if row.get("kind") == "snippet" else kind

@@ -8,13 +8,14 @@ from citewatch.tasks.ingest.values import Object, first, mapping, mappings, numb
 
 def read(annotations: object, response: Response) -> None:
     """The indices point into the answer. Only OpenRouter adds text from the page."""
-    for annotation in mappings(annotations):
+    for place, annotation in enumerate(mappings(annotations)):
         citation = mapping(first(annotation, "url_citation", "urlCitation")) or annotation
         url = text(citation.get("url") or (citation.get("source") if is_web_address(citation.get("source")) else None))
         source = CitedSource(url, snippet=text(citation.get("content")), title=text(citation.get("title")))
         start, end = number(citation, "start_index", "startIndex"), number(citation, "end_index", "endIndex")
-        if url and end == 0:  # That is a search result, which the answer may cite by its number or with a link.
-            response.list_next(source)
+        # That is a search result, which the answer may cite by its number or with a link. Some SDKs drop a 0.
+        if url and (end == 0 or (end is None and citation is not annotation)):
+            response.list_next(source._replace(name=str(place)))  # A page that is listed twice takes up two numbers.
         elif url or "citation" in text(annotation.get("type")):  # Without a URL, it cites an uploaded file.
             response.cite(source, None if end is None else Anchor(end if start is None else start, end))
 

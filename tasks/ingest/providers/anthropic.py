@@ -79,7 +79,7 @@ def read_tool_result(kind: object, content: object, response: Response) -> None:
 def read_citation(citation: Object, response: Response, anchor: Anchor | None = WHOLE_BLOCK) -> None:
     url = text(first(citation, "url", "source")) or _document_url(citation, response)
     response.facts.note(provider="anthropic")
-    response.cite(CitedSource(url, quote=text(citation.get("cited_text"))), anchor)
+    response.cite(CitedSource(url, quote=text(first(citation, "cited_text", "citedText"))), anchor)
 
 
 def _document_url(citation: Object, response: Response) -> str:

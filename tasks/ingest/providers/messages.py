@@ -76,8 +76,8 @@ def read(value: Object, response: Response) -> None:
     for holder in (value, extras):
         annotations.read(holder.get("annotations"), response)
         azure.read_context(holder, response)
+        cohere.read_citations(holder.get("citations"), response)
     litellm.read_citations(value, response)
-    cohere.read_citations(value.get("citations"), response)
     perplexity.read_sources(value | extras, response)
     gemini.read_metadata(extras, response)
 

@@ -1,15 +1,14 @@
 """What Perplexity adds to OpenAI's shapes: numbered sources with snippets, not all of which the answer cites."""
 
 from citewatch.tasks.ingest.responses import CitedSource, Response
-from citewatch.tasks.ingest.values import Object, listed, mappings, text
+from citewatch.tasks.ingest.values import Object, first, listed, mappings, text
 
 
 def read_sources(value: Object, response: Response) -> None:
-    snippets = {
-        text(result.get("url")): text(result.get("snippet")) for result in mappings(value.get("search_results"))
-    }
+    results = mappings(first(value, "search_results", "searchResults"))
+    snippets = {text(result.get("url")): text(result.get("snippet")) for result in results}
     urls = [url for url in listed(value.get("citations")) if isinstance(url, str)]
-    for number, url in enumerate(urls or [text(each.get("url")) for each in mappings(value.get("search_results"))], 1):
+    for number, url in enumerate(urls or [text(each.get("url")) for each in results], 1):
         earlier = response.listed.get(str(number))
         if snippets.get(url) or not earlier or earlier.url != url:
             response.listed[str(number)] = CitedSource(url, snippet=snippets.get(url, ""))

@@ -60,6 +60,8 @@ def read_part(part: Object, response: Response) -> None:
         response.facts.note(provider="gemini" if name in ("google", "vertex") else text(name))
         annotations.read(mapping(metadata).get("annotations"), response)
         gemini.read_metadata(mapping(metadata), response)
+    for citation in mappings(mapping(by_provider.get("anthropic")).get("citations")):
+        anthropic.read_citation(citation, response)
 
 
 def _source_in(part: Object) -> Object:
@@ -75,7 +77,8 @@ def _read_source(source: Object, response: Response) -> None:
         response.listed[url] = CitedSource(url, only_if_marked=True)
     elif url:
         snippet = text(mapping(by_provider.get("openrouter")).get("content"))
-        response.list_next(CitedSource(url, snippet=snippet, title=text(source.get("title"))))
+        name = text(first(source, "id", "sourceId"))  # A page that is listed twice takes up two numbers.
+        response.list_next(CitedSource(url, snippet=snippet, title=text(source.get("title")), name=name))
     else:
         response.cite(CitedSource(""))
 

@@ -322,3 +322,49 @@ def damaged(value, data):
 def test_response_with_a_value_of_the_wrong_type_is_read_or_rejected(value, data):
     items = RowReader("log", LogSettings(quotes_in_answers=True, claims=True)).read([(1, damaged(value, data))])
     assert all(row.url and row.quote != CLAIM for row in rows(items))
+
+
+def unplaced(*urls, **indices):
+    return {"annotations": [{"type": "url_citation", "url_citation": {"url": url, **indices}} for url in urls]}
+
+
+CLAUDES_METADATA = {"anthropic": {"citations": [{"url": A, "cited_text": QUOTE}]}}
+THIRD = f"{CLAIM}[3]"
+RESPELT = {
+    "Claude's citations on Vercel's text part": (
+        [*logs.VERCEL_SEARCH, {"type": "text", "text": CLAIM, "providerMetadata": CLAUDES_METADATA}],
+        [(A, QUOTE)],
+    ),
+    "Gemini's LangChain annotations in the application's list": (
+        {"answer": CLAIM, "citations": logs.LANGCHAIN_GEMINI[0]["annotations"]},
+        [(A, None)],
+    ),
+    "Cohere behind LangChain": (
+        {"type": "ai", "content": CLAIM, "additional_kwargs": {"citations": [logs.COHERE_CITATION]}},
+        [(A, None), (B, None)],
+    ),
+    "OpenRouter lists a page twice": (logs.chat(THIRD, message=unplaced(A, A, B, C, end_index=0)), [(B, None)]),
+    "OpenRouter without its zeros": (logs.chat(THIRD, message=unplaced(A, C, B)), [(B, None)]),
+    "Vercel lists a page twice": (
+        [
+            {"type": "text", "text": THIRD},
+            *(logs.vercel_source(u) | {"id": f"s{n}"} for n, u in enumerate((A, A, B, C))),
+        ],
+        [(B, None)],
+    ),
+    "Claude in camel case": (
+        {
+            "role": "assistant",
+            "content": [{"type": "text", "text": CLAIM, "citations": [{"url": A, "citedText": QUOTE}]}],
+        },
+        [(A, QUOTE)],
+    ),
+    "Perplexity in camel case": (logs.chat(f"{CLAIM}[1]", searchResults=[{"url": A, "snippet": QUOTE}]), [(A, QUOTE)]),
+}
+
+
+@pytest.mark.parametrize("name", RESPELT)
+def test_response_as_another_sdk_saves_it_cites_the_same(tmp_path, name):
+    value, expected = RESPELT[name]
+    items = read(tmp_path, json_lines(value))
+    assert ([(row.url, row.quote) for row in rows(items)], rejects(items)) == (expected, [])
