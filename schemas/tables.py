@@ -62,7 +62,7 @@ BODY_SHA256 = column("body_sha256", TEXT, "The sha256 of the reply's body; null 
 JUDGE_VERSION = column("judge_version", TEXT, "The version of the reader and the rules.")
 VERDICT = column("verdict", TEXT, "`on_page`, `not_on_page`, `unreadable` or `refused`.")
 OUTCOME = column("outcome", TEXT, "The verdict's finer class.")
-ARTEFACT = column("artefact", FLAG, "The quote shows a search provider's rendering, not page prose.")
+ARTEFACT = column("artefact", FLAG, "The quote shows a search provider's rendering, or its source is a guess.")
 LANGUAGE = column("language", TEXT, "The page's language.")
 
 # What was logged and what was fetched. These rows never change.

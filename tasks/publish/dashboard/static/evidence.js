@@ -61,7 +61,7 @@
       "Live page": [link(entry.url), jump].flat(),
       "Found instead at": entry.found_at && [link(entry.found_at), " · the source is wrong, and the quote is not invented"],
       "Judge's note": evidence.note && make("bdi", {}, evidence.note),
-      Artefact: entry.artefact && "The quote looks like a search provider's rendering, not like page prose.",
+      Artefact: entry.artefact && "The quote looks like a search provider's rendering, or was tied to its source by a guess.",
       History: entry.quote && data.histories[evidence.history],
       Review: review && review.filter(Boolean).join(": "),
       "Decided by": evidence.rule && [make("code", {}, evidence.rule), `, judge version ${evidence.judge_version}`],
