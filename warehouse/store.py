@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -50,13 +50,16 @@ class Store:
         published._database, published._published = self._database, True
         return published
 
-    def public(self) -> "Store":
-        """The published store as public forms show it: each column `host` or `site` has stand-ins for private names."""
+    def public(self, is_private: Callable[[str], bool] | None = None) -> "Store":
+        """The published store as public forms show it: each column `host` or `site` has stand-ins for private names.
+
+        `is_private` tells the hosts to hide besides those that the store knows for private.
+        """
         if self._public:
             return self
         public = self.published()
         with public.views() as views:
-            public.stand_ins = stand_ins_for(views, self.folder)
+            public.stand_ins = stand_ins_for(views, self.folder, is_private)
         public._public = True
         return public
 

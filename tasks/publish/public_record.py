@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -11,14 +12,22 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citewatch.schemas.errors import BadInputError
+from citewatch.schemas.settings import Settings
 from citewatch.tasks.publish.json_lines import output_file, to_json
 from citewatch.tasks.samples import closed_samples
+from citewatch.tasks.sites import is_among
 from citewatch.warehouse.store import Store
 
 _SAMPLES_AT_ONCE = 20  # bounds the sort
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 Batches = Iterator[pa.RecordBatch]
+
+
+def public_store(store: Store, settings: Settings) -> Store:
+    """The store as public forms show it. A host may have been cited before the settings named it as private."""
+    named = settings.fetch.private_hosts
+    return store.public(partial(is_among, names=named) if named else None)
 
 
 def export_record(store: Store, out: str, file_format: str | None = None, sample: int | None = None) -> int:

@@ -173,3 +173,14 @@ def test_no_archive_or_public_form_names_a_private_host_whatever_the_settings_ar
     backfill_from_archive(store, settings_for(store, fetch=today), archive_base(wayback.base))
     asked = " ".join(visit.path for visit in web.visits)
     assert [name for name in ("news", "wiki", "kb.", "named") if name in asked] == ["news"]
+
+
+def test_public_forms_hide_a_host_that_was_cited_before_it_was_named(store, web, tmp_path):
+    rows = [log_row(story(web, url), TRUE) for url in (WIKI, "http://news.test/")]
+    close_sample(store, judge(store, settings_for(store, web), rows))
+    named = settings_for(store, fetch=web.fetch_settings(private_hosts=["wiki.test"]))
+    citewatch.export(tmp_path / "record.csv", config=named)
+    citewatch.report(out=tmp_path / "dashboard", public=True, config=named)
+    for form in ([tmp_path / "record.csv"], (tmp_path / "dashboard").rglob("*.*")):
+        shown = b"".join(file.read_bytes() for file in form)
+        assert (b"news.test" in shown, b"wiki.test" in shown) == (True, False)

@@ -47,12 +47,13 @@ def export(
     `file_format` is `json`, `jsonl`, `csv` or `parquet`; by default the suffix of `out` tells. With `warc`, it writes
     the archived pages instead, and returns their number.
     """
-    store = Store.existing(load_settings(config, **settings).store)
+    loaded = load_settings(config, **settings)
+    store = Store.existing(loaded.store)
     check_writable(out)
     if not warc:
-        from citewatch.tasks.publish.public_record import export_record
+        from citewatch.tasks.publish.public_record import export_record, public_store
 
-        return export_record(store, os.fspath(out), file_format, sample)
+        return export_record(public_store(store, loaded), os.fspath(out), file_format, sample)
     if file_format or sample is not None:
         raise BadInputError("--warc writes every archived page, and takes neither --format nor --sample.")
     from citewatch.tasks.publish.warc_export import export_warc

@@ -17,7 +17,7 @@ from citewatch.tasks.publish.dashboard.evidence import publish_changes, publish_
 from citewatch.tasks.publish.dashboard.figures import gather_figures
 from citewatch.tasks.publish.dashboard.page import data_of, render_page, with_alerts, with_notice
 from citewatch.tasks.publish.dashboard.page_texts import NIGHTLY, WHOLE, publish_last_good
-from citewatch.tasks.publish.public_record import record_batches, write_csv
+from citewatch.tasks.publish.public_record import public_store, record_batches, write_csv
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row
 
@@ -36,7 +36,7 @@ def publish_dashboard(
         out = out or store.folder.url("public-dashboard")
         settings = settings.model_copy(update={"dashboard": settings.dashboard.model_copy(update={"public": True})})
     with publishing_in(out or _usual_place(store, settings)) as destination:
-        shown = store.public() if settings.dashboard.public else store.published()
+        shown = public_store(store, settings) if settings.dashboard.public else store.published()
         index = _write_all_but_index(shown, settings, destination, days, shlex.join(options))
         destination.replace_index(index)
         destination.delete_leftovers()

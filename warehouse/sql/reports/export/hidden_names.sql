@@ -1,10 +1,11 @@
--- The hosts that public forms do not name, and the sites that have no other host. `$signed` are those of signed URLs.
+-- The hosts that public forms do not name, and the sites that have no other host.
+-- `$others` are those of signed URLs, and those that the settings name today.
 WITH hosts AS (
     SELECT host FROM citations WHERE NOT regexp_matches(url, '^\s*https?:', 'i')
     UNION
     SELECT host FROM private_hosts
     UNION
-    SELECT unnest($signed::TEXT[])
+    SELECT unnest($others::TEXT[])
 )
 SELECT 'host' AS role, host AS name FROM hosts WHERE host <> ''
 UNION ALL

@@ -1,0 +1,1 @@
+SELECT DISTINCT host FROM citations WHERE host <> '';
