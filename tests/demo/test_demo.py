@@ -42,6 +42,8 @@ def test_the_demo_gives_the_audits_table_after_weeks_of_history(tmp_path, closed
     assert query(store, "SELECT DISTINCT how FROM twins ORDER BY how") == [("link",), ("sample",)]
     bad_nights = "SELECT sample FROM judgements GROUP BY sample HAVING avg((verdict = 'not_on_page')::INT) > 0.18"
     assert sorted(query(store, bad_nights)) == [(4,), (5,), (6,), (7,)]
+    claims = "SELECT count(*), count(support), count_if(support = 'needs_review'), count_if(stale) FROM claims"
+    assert (query(store, claims), result["claims"]) == ([(11, 10, 3, 1)], None)
     assert verify(store).problems == []
     assert not (tmp_path / "mine").exists()
 

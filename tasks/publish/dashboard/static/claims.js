@@ -76,7 +76,7 @@
     ];
     const page = ({ url, passage, stale }) => [
       passage && make("blockquote", { dir: "auto" }, passage),
-      make("small", {}, stale ? "This has since left " : passage ? "The closest words of " : "No passage of ", citewatch.pageLink(url)),
+      make("small", {}, stale ? "This has since left " : passage ? "The closest words of " : "There is no passage to show from ", citewatch.pageLink(url)),
     ];
     const opened = counts.valuesOf(entry, "label.opened").map((value) => valueWords("label.opened", value));
     const about = [entry.day, ...counts.valuesOf(entry, "label.model"), ...opened, entry.ref].filter(Boolean);
