@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterable, Iterator
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -143,14 +143,28 @@ class CapturePlan:
 
     async def _give_jobs(self, reply: Reply, rows: list[Row]) -> None:
         """Queues the reply once for each sample, so that a sample's views hold the fetches of all its citations."""
+        news = [(Cited(**row["cited"]), row["cited_at"]) for row in rows if _is_news(reply, row)]
+        ascribed = [await self._with_alternatives(reply, cited, at) for cited, at in news if cited.alternatives]
         self.search.failed -= len(rows)
-        news = sorted(Cited(**row["cited"]) for row in rows if _is_news(reply, row))
         if reply.status is None:
             self.search.no_capture += len(news)
         else:
             self.search.captures += len(news)
-        for _, citations in groupby(news, lambda cited: cited.sample):
+        plain = sorted(cited for cited, _ in news if not cited.alternatives)
+        for _, citations in groupby(plain, lambda cited: cited.sample):
             await self._found.put(Job(reply, list(citations), Purpose.BACKFILL))
+        for job in ascribed:
+            await self._found.put(job)
+
+    async def _with_alternatives(self, reply: Reply, cited: Cited, at: datetime) -> Job:
+        """The job of a quote that is ascribed to several pages, with the capture of each from the citation's time."""
+        job = Job(reply, [cited], Purpose.BACKFILL)
+        for rest in cited.other_pages if reply.status else ():
+            if rest.url and not rest.document:  # No archive is asked about the user's own documents.
+                finder = CaptureFinder(self._archive, self._settings, rest.url, [at], self._read)
+                with suppress(DamagedCaptureError):
+                    job = job.with_further(rest, await finder.reply_at(at))
+        return job
 
 
 def _is_news(reply: Reply, row: Row) -> bool:

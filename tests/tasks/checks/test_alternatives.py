@@ -9,8 +9,11 @@ import pytest
 import citewatch
 from citewatch.demo.articles import article
 from citewatch.demo.web import Resource
+from citewatch.tasks.followups.backfill import backfill_from_warcs
 from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.followups.rejudge import judge_again
+from citewatch.tasks.ingest.freeze import freeze
+from tests.support.archives import http, warc_record, write_warc
 from tests.support.fetching import redirect
 from tests.support.pages import INVENTED, TRUE
 from tests.support.provider_logs import chat
@@ -65,6 +68,17 @@ def test_a_recheck_looks_at_every_page(store, web, later, history):
     web.serve(URLS[1], later)
     recheck_due(store, settings, DAY + timedelta(1), budget=None, everything=True)
     assert query(store, "SELECT history, link_rot FROM drift WHERE kind = 'quote'") == [(history, False)]
+
+
+@pytest.mark.parametrize(
+    ("captured", "verdict"), [((LACKS, HAS), "on_page"), ((LACKS, LACKS), "not_on_page"), ((HAS,), "unreadable")]
+)
+def test_a_backfill_looks_up_every_page(store, web, tmp_path, captured, verdict):
+    freeze(store, cite(web, GONE, GONE), DAY, archive_only=True)
+    records = [warc_record(url, http(page)) for url, page in zip(URLS, captured, strict=False)]
+    search = backfill_from_warcs(store, settings_for(store, web), [write_warc(tmp_path / "a.warc", *records)])
+    assert query(store, "SELECT verdict FROM archived_judgements WHERE kind = 'quote'") == [(verdict,)]
+    assert (search.failed, web.visits) == (0, [])
 
 
 def test_a_guessed_tie_is_an_artefact(store, web):
