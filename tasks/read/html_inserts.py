@@ -15,19 +15,20 @@ from citewatch.tasks.read.unseen import HIDDEN
 _DECLARED = (
     "[hidden],[aria-hidden=true],div[data-nosnippet],dialog,[popover],table[align=left],table[align=right],"
     "[role=note],[role=tooltip],[role=complementary],[role=navigation],[role=figure],"
-    "[role=doc-noteref],[role=doc-pullquote],[role=doc-pagebreak],[role=doc-footnote]"
+    "[role=doc-noteref],[role=doc-pullquote],[role=doc-pagebreak],[role=doc-footnote],p svg"
 )
 _INSERT_NAME = re.compile(
     r"sr-only|screen-?reader|visually-?hidden|(?<![\w-])(?:hidden|hide|d-none)(?![\w-])|tooltip-?(?:text|content)"
     r"|(?:foot|side|margin|end)[-_]?note|marginal|noteref|material-(?:icons|symbols)|edit-?section|header-?link"
-    r"|line-?n(?:o|um)|(?:page|para|verse)[-_]?n(?:o|um)|time-?code",
+    r"|line-?n(?:o|um)|(?:page|para|verse)[-_]?n(?:o|um)|time-?code"
+    r"|hidden-?visually|off-?screen|assistive|(?:glossary|term)[-_]*(?:pop|tip|def)|rand-?n(?:ummer|r|otiz)|fu(?:ss|ß)note",
     re.IGNORECASE,
 )
 # On a link or a span, these may name words of the sentence itself.
 _BOX_NAME = re.compile(
     r"pull-?(?:quote|out|left|right)|advert|sponsor|newsletter|related|read-?(?:also|more|next)|(?:call|break)-?out"
     r"|(?:info|fact)-?box|sidebar|caption|gutter(?![\w-])|time-?stamp|(?:align|float)-?(?:left|right)"
-    r"|(?<![a-z])(?:ads?|promo|share|teaser|toc|cta)(?![a-z])",
+    r"|bildunterschrift|l[ée]gende|didascalia|kasten|encadr[ée]|(?<![a-z])(?:ads?|promo|share|teaser|toc|cta)(?![a-z])",
     re.IGNORECASE,
 )
 _INLINE_TAGS = frozenset({"a", "span", "b", "strong", "i", "em", "u", "mark", "time", "cite", "small", "code", "abbr"})
@@ -101,8 +102,15 @@ def _boxes(body: LexborNode) -> Iterator[LexborNode]:
                 # Kinds that take turns, like questions and answers, are all prose.
                 is_rare = counts[kinds[n]] * (2 if prose == ("p", "") else 3) <= len(places)
                 box = children[n]
-                if is_rare and box.tag in _BOX_TAGS and box.attributes and len(_words(box)) <= _MOST_BOX_CHARS:
+                if is_rare and _is_set_apart(box) and len(_words(box)) <= _MOST_BOX_CHARS:
                     yield box
+
+
+def _is_set_apart(block: LexborNode) -> bool:
+    """Whether it is a fold, a site's own element, or a container with a name or a picture."""
+    if block.tag == "details" or "-" in (block.tag or ""):
+        return True
+    return block.tag in _BOX_TAGS and (bool(block.attributes) or block.css_first("img") is not None)
 
 
 def _pull_quotes(body: LexborNode) -> Iterator[LexborNode]:

@@ -14,7 +14,7 @@ from citewatch.tasks.checks.quote.words import has_negation, is_long_enough, wor
 _BRACKET = re.compile(r"[A-Za-zÀ-ž]{0,30}\[[^\[\]\n]{0,80}\](?:['’]s\b|[A-Za-zÀ-ž]*)")
 _MOST_BRACKETS = 8
 _MOST_WORDS = 8
-_MOST_REPLACED_WORDS = 4
+_MOST_REPLACED_WORDS = 5
 _CONTEXT_WORDS = 4
 _MOST_PLACES = 16
 _CLAUSE_END = re.compile(r"[\n.,;:!?\"“”«»。，]")
@@ -39,6 +39,18 @@ _POINTERS = _DETERMINERS | _words(
     "io noi lei loro esso essa eu nós ele ela eles elas isso isto ik wij we hij zij ze",
     "я мы он она оно они его её их ему ей им это там здесь 他她它们我这那其此 彼女それこ",
 )
+# Words that say nothing after a determiner, as in "this kind of thing".
+_VAGUE = _words(
+    "kind kinds sort sorts type of thing things stuff whole same very particular guy guys people folks place"
+)
+# Nouns by which a text refers to what it has named, as in "the Danish shipping company".
+_REFERENTS = _words(
+    "company firm group giant maker retailer bank agency organisation organization charity club team party government",
+    "department council court university city town country minister president leader senator governor chief executive",
+    "director spokesman spokeswoman spokesperson author actor singer star player coach man woman old",
+    "unternehmen konzern hersteller behörde verein entreprise société groupe empresa compañía azienda società bedrijf",
+)
+_NOT_A_MODIFIER = _words("s of for against with by to and or in on at from von de di") | _POINTERS
 _ENDINGS = _words("s es e d ed ing y ies ied n en t te ten st") | {""}
 _FIGURES = _words(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen",
@@ -103,9 +115,21 @@ def _explains(added: Sequence[str], replaced: Sequence[str], is_name: bool, inde
     """Whether the bracket adds words, names what a pronoun or "the company" means, or changes a word's ending."""
     if _asserts(replaced, index):
         return False
-    if is_name and len(replaced) == 2 and replaced[0] in _DETERMINERS:
+    has_determiner = len(replaced) > 1 and replaced[0] in _DETERMINERS
+    if has_determiner and ((is_name and _is_description(replaced[1:], index)) or _VAGUE.issuperset(replaced[1:])):
         return True
+    if len(replaced) == 3 and replaced[1] in ("and", "of") and {replaced[0], replaced[2]} <= _POINTERS | {"both"}:
+        return True  # "he and I"
     return all(word in _POINTERS or any(_same_stem(word, other) for other in added) for word in replaced)
+
+
+def _is_description(words: Sequence[str], index: PageIndex) -> bool:
+    """Whether the words are a common noun and its modifiers. A name in place of another name is a changed word."""
+    if len(words) > 1:
+        return words[-1] in _REFERENTS and _NOT_A_MODIFIER.isdisjoint(words)
+    return (
+        index.page.language == "de" or words[0] in _REFERENTS or not re.search(rf"\w {words[0].title()}\b", index.text)
+    )
 
 
 def _same_stem(word: str, other: str) -> bool:

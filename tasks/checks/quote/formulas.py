@@ -23,6 +23,7 @@ _SOURCE_FIXES = (
     (re.compile(r"\^\{?\\circ\}?"), "°"),
     (re.compile(r"\\[dt]?frac(?![\s{\d])|\\[dt]?frac\s*$"), r"\\unknown"),
 )
+_SIMPLE_ROOT = re.compile(r"√\((\w+)\)")
 _INDEX_MARK = re.compile(r"_|(?<!\d)\^")  # but 10^2 is not 102
 _SPACE_BY_A_LETTER = re.compile(r"(?<=[^\W\d])\s+(?=\w)|(?<=\w)\s+(?=[^\W\d])")
 
@@ -42,7 +43,7 @@ def typeset(formula: str, *, spaced: bool) -> str:
     if not all(map(converter.latex_context.get_macro_spec, _MACRO.findall(source))):
         return formula
     try:
-        text = converter.latex_to_text(source).replace("\n", " ")
+        text = _SIMPLE_ROOT.sub(r"√\1", converter.latex_to_text(source).replace("\n", " "))
     except (AttributeError, IndexError, KeyError, RecursionError, TypeError, ValueError):  # on broken TeX
         return formula
     return _INDEX_MARK.sub(" ", text) if spaced else _SPACE_BY_A_LETTER.sub("", _INDEX_MARK.sub("", text))

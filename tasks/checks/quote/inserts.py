@@ -24,22 +24,43 @@ from citewatch.tasks.read.marked_text import (
 _NOTE_NUMBERS = r"\^?\d{1,3}(?:\s?[-–,;]\s?\d{1,3})*"
 _NOTE_LABELS = (
     r"[a-z]|(?:note|nb|n|fn|anm\.?|nota|注|注釈) ?\d{1,3}|\w+ needed|(?:who|when|which|why|by whom|according to whom)\?"
-    r"|edit|update|sic|réf\. nécessaire|cita requerida|要出典"
+    r"|edit|update|sic|réf\. nécessaire|cita requerida|要出典|Beleg fehlt|senza fonte|carece de fontes|источник\?"
+    rf"|(?:[Pp](?:age|g|ág)?|S|Seite)\.? ?\d{{1,4}}|{CLOCK}"
+)
+_SOUNDS = (
+    "applause|laughter|laughs|music|crosstalk|cheers|beifall|applaus|heiterkeit|musik"
+    "|applaudissements|rires|musique|aplausos|risas|música"
+)
+_AUTHOR = r"[A-ZÀ-ÞА-Я][^\W\d]+(?:[-'’][^\W\d]+)?"
+_NO_AUTHOR = (
+    "(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)|January|February|March|April|May|June|July|August|September"
+    "|October|November|December|Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember|Spring|Summer|Autumn|Fall|Winter"
+    "|In|By|Since|Until|From|Before|After|Early|Late|Mid|FY|Stand|Seit|Bis|Ab|Im|En"
+)
+_YEAR = r",? (?:1[5-9]|20)\d\d[a-h]?(?:[,:] ?(?:pp?\. ?|S\. ?)?\d{1,4}(?:[-–]\d{1,4})?)?"
+_COAUTHORS = rf"(?: et al\.?|(?:, {_AUTHOR}){{0,3}},? (?:and|&|und|et|y) {_AUTHOR})"
+_WORK = rf"(?!(?:{_NO_AUTHOR})\b){_AUTHOR}{_COAUTHORS}?{_YEAR}"
+# In round brackets one name and a year could be a place and a date.
+AUTHOR_YEAR = (
+    rf"\[{_WORK}(?:[;,] ?{_WORK}){{0,9}}\]|\((?:{_WORK}; ){{0,9}}{_AUTHOR} et al\.?{_YEAR}(?:; {_WORK}){{0,9}}\)"
 )
 _RAISED = "[⁰¹²³⁴-⁹]"
 _ADVERT_LABELS = (
     "Advertisement|ADVERTISEMENT|Anzeige|ANZEIGE|Werbung|Publicité|Publicidad|Publicidade|Pubblicità|Реклама"
-    "|(?:Story|Article) continues below(?: advertisement)?|Continue variant(?: below| the main story)"
+    "|(?:Story|Article) continues below(?: advertisement)?|Continue reading(?: below| the main story)"
 )
 
 
 # Inserts that the text itself shows, in any format. A row is tried only if one of its hints is on the page.
 _WRITTEN_INSERTS = (
     ("[", re.compile(rf"\[\s?(?:{_NOTE_NUMBERS}|{_NOTE_LABELS})\s?\]")),
+    ("[(", re.compile(AUTHOR_YEAR)),
+    ("[(", re.compile(rf"\[(?i:{_SOUNDS})\.?\]|\((?=[A-Z])(?i:{_SOUNDS})\.?\)")),
     # Raised digits are a note after a word, a year or punctuation, and a power after a number or a unit.
     ("¹²³⁴⁵⁶⁷⁸⁹", re.compile(rf"{_RAISED}(?:(?<=[^\W\d]{{3}}.)|(?<=[.,;:!?\"”’»].)|(?<=\b[12]\d{{3}}.)){_RAISED}*")),
-    ("\n", re.compile(rf"\n(?:{_ADVERT_LABELS})(?=\n)")),
+    ("\n", re.compile(rf"\n(?:[-–—] ?)?(?:{_ADVERT_LABELS})(?: ?[-–—:])?(?=\n)")),
 )
+_ROUND_MARKER = re.compile(r"\((?<=[^\W\d] \()(\d{1,3})\)(?=[.,;])")
 _TIME_STAMP = re.compile(rf"(?:^|(?<=[\[(]))({CLOCK})(?: ?[-–] ?{CLOCK})?(?![\w:])", re.MULTILINE)
 _STAMP = rf"[\[(]?{CLOCK}[\])]?"
 _SPEAKER = re.compile(
@@ -133,6 +154,8 @@ def inserts_in_context(visible: VisibleText, language: str | None) -> list[Inser
         if any(hint in text for hint in hints):
             inserts.update(found.span() for found in pattern.finditer(text))
     inserts.update(_transcript_labels(text))
+    markers = list(_ROUND_MARKER.finditer(text))  # one alone could be an accountant's negative figure
+    inserts.update(markers[n].span() for n in counting_up([marker[1] for marker in markers]))
     inserts = {span for span in inserts if not _negates_its_sentence(span, text, language)}
     spans = sorted(inserts.union(_runs(sorted(inserts), text)))
     if not spans:

@@ -12,7 +12,8 @@ from typing import Literal
 
 from citewatch.schemas.pages import Span
 from citewatch.tasks.checks.quote.forms import loose_forms, strict_form
-from citewatch.tasks.checks.quote.quotes import CLAUSE_EDGE, LINE_EDGE, Piece
+from citewatch.tasks.checks.quote.quotes import CLAUSE_EDGE, LINE_EDGE, SENTENCE_EDGE, Piece
+from citewatch.tasks.read.marked_text import CURRENCY_SIGNS
 
 TICKS = "✓✔☑✅🗸🗹"
 CROSSES = "✗✘✕☐❌❎☒✖🗴🗶🗷🗵🚫⛔"
@@ -22,7 +23,7 @@ _LINE_CHARS = 400
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 # Only spellings that are in use: "MG" is careless for "mg", and "Mg" is another unit.
-_SCALED_UNITS = "W Wh Wp V VA A Ah Hz J Pa Ω Ω g m s l N H F Sv Gy Bq eV bar t Вт В А Гц Дж Па Ом"
+_SCALED_UNITS = "W Wh Wp V VA A Ah Hz J Pa Ω Ω g m s l N H F Sv Gy Bq eV bar t mol cd rad Ci Вт В А Гц Дж Па Ом"
 _UNITS = {
     **{prefix + unit: prefix + unit for unit in _SCALED_UNITS.split() if unit < "А" for prefix in "mM"},
     **{prefix + unit: prefix + unit for unit in _SCALED_UNITS.split() if "А" <= unit <= "я" for prefix in "мМ"},
@@ -42,12 +43,19 @@ _UNITS = {
 }
 # These tell a unit only in a line that has both cases.
 _CARELESS_UNITS = {"mw": "mW", "mwh": "mWh", "mb": "Mb", "gb": "Gb", "tb": "Tb", "ML": "Ml", "MT": "MT"}
+_CARELESS_UNITS |= {"mbit": "mbit", "Mbit": "Mbit", "MBit": "Mbit", "mbps": "mbps"}
+# These are everyday words or letters too, so they are units only after a number and a space.
+_WORDLIKE_UNIT = re.compile(r"(?<=\d\s)(?:[sStThHgGmM]|[cC]al|[mMgG]o|k[nN]|ps|PS)(?![\w'’])")
 _AMOUNT = re.compile(
     r"[(（] ?(?:[A-Z]{0,3} ?[$€£¥₹] ?|[A-Z]{3} )?(?!(?<![$€£¥₹])(?<![$€£¥₹].)(?:19|20)\d\d[)）])"
     r"\d[\d.,' \u202f\u2009]*+"
     r"(?:[%$€£¥₹]|[kKmMbB]n?|(?:thousand|[mbMB]illi[a-z]{2,6}|Mio\.?|Mrd\.?|bps|pp))? ?[)）]"
 )
 _ITEM_NUMBER = re.compile(r"(?m)^[(（]\d{1,2}[)）] ?[^\W\d]")
+_OPEN_RANGE = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d-|(?:^|\n)\d{1,2}-")
+_SUSPENDED = re.compile(
+    r"\w|-|[,/]? ?\d|\n[a-zà-ÿ]|\s(?:and|or|to|und|oder|bis|en|of|tot|och|og|eller|ja|[aàeiouyи])\b"
+)
 _FEET = "'’′‘"
 _CLOSED_QUOTATION = re.compile(r"""(?<!\w)(?:["“„][^"“”„]*["”“]|['‘‚](?:[^'‘’]|['’](?=[^\W\d]))*['’‘](?!\w))""")
 _OPENING_QUOTE = {"feet": re.compile(r"(?<![\w.,])['‘‚](?=\S)"), "inches": re.compile(r"""(?<![\w.,])["“„](?=\S)""")}
@@ -73,6 +81,31 @@ def _unit(found: Found) -> str | None:
     if not (line.isupper() or line.islower()):
         return _UNITS.get(found[0]) or _CARELESS_UNITS.get(found[0])
     return _UNITS.get(found[0]) if after_number else None
+
+
+def _wordlike_unit(found: Found) -> str | None:
+    line = found.string[max(found.start() - _LINE_CHARS, 0) : found.end() + _LINE_CHARS]
+    is_sum = any(sign in found.string[max(found.start() - 8, 0) : found.start()] for sign in CURRENCY_SIGNS)
+    return None if is_sum or line.isupper() or line.islower() or line.istitle() else found[0]
+
+
+def _opens_a_name(found: Found) -> bool:
+    """Whether the dot is that of ".NET" or ".env", and not a misplaced full stop or the end of an ellipsis."""
+    before, after = found.string[max(found.start() - 4, 0) : found.start()], found.string[found.end() :][:2]
+    return not before[-1:].strip(" \n(“`*") and before != ". . " and (after[0].islower() or after.isupper())
+
+
+def _is_trailing_minus(found: Found) -> bool:
+    """Whether it is a ledger's "1,200-", and not the hyphen of "5- and 6-day" or "1990-"."""
+    text, (start, end) = found.string, found.span()
+    is_range = any(it.end() == end for it in _OPEN_RANGE.finditer(text, max(start - 5, 0), end))
+    return found[0] in "-−" and text[start - 1] != " " and not is_range and not _SUSPENDED.match(text, end)
+
+
+def _sentence_type(found: Found) -> str | None:
+    if ".." in found[0] or not found.string[max(found.start() - 2, 0) : found.start()].strip():
+        return None
+    return "statement" if set(found[0]).isdisjoint("?？؟") else "question"
 
 
 def _is_amount(found: Found) -> bool:
@@ -105,10 +138,19 @@ def _never(found: Found) -> bool:
 
 MARKS = (
     Mark("the case of a unit", re.compile(r"(?<![^\W\d])[mMpPnNkKGTмМКГТ][^\W\d]{1,4}(?![^\W\d])"), _unit, _never),
+    Mark("the case of a unit", _WORDLIKE_UNIT, _wordlike_unit, _never),
+    Mark(
+        "a minus after a figure",
+        re.compile(r"[-‐‑‒–—−](?:(?<=[\d%€].)|(?<=\d .))"),
+        binds=_is_trailing_minus,
+        belongs_to="last word",
+    ),
+    Mark("the dot of a name", re.compile(r"\.(?=[^\W\d])"), binds=_opens_a_name, belongs_to="next word"),
+    Mark("a question mark", re.compile(r"[.!?。！？؟][.!?。！？؟\"'”’»)\s]*(?<![.?]\b)"), _sentence_type, _never),
     Mark("the brackets of a negative figure", re.compile(r"[(（]"), binds=_is_amount, belongs_to="next word"),
     Mark(
         "a sign in a name",
-        re.compile(r"[#♯♭♮](?<=\b[A-Za-z].)(?![#a-z]{2}|#)"),
+        re.compile(r"[#＃♯♭♮](?<=\b[A-Za-zＡ-Ｚ].)(?![#a-z]{2}|#)"),
         lambda it: strict_form(it[0]),
         belongs_to="last word",
     ),
@@ -139,6 +181,7 @@ MARKS = (
 _EDGES = (
     (LINE_EDGE, "the start of a line", re.compile(r"(?:\n|\A)(?![<>≤≥])|\Z")),
     (CLAUSE_EDGE, "the end of a clause", re.compile(r"[.,](?!\d)|[\n;:!?()\[\]\"“”«»–—。，、；：！？؟،।]|\A|\Z")),
+    (SENTENCE_EDGE, "the end of a sentence", re.compile(r"\.(?!\d)|[!?。！？]")),
 )
 
 
@@ -150,7 +193,8 @@ def differing_mark(piece: Piece, text: str, span: Span) -> str | None:
             asked = passage.in_quote(list(re.finditer(edge, piece.text)))
             if not asked.keys() <= passage.on_page(passage.find(pattern)).keys():
                 return name
-    if piece.text.strip().removesuffix(".") == text[span[0] : span[1]].removesuffix("."):
+    is_same = piece.text.strip().removesuffix(".") == text[span[0] : span[1]].removesuffix(".")
+    if is_same and not text.startswith(" ?", span[1]):
         return None
     return next((mark.name for mark in MARKS if not _agrees(mark, passage)), None)
 
@@ -190,12 +234,19 @@ def _by_place(marks: Sequence[Found], start: int, first: int) -> dict[int, list[
     return places
 
 
+def _may_differ(mark: Mark, marks: Sequence[Found]) -> bool:
+    """Rows of pictographs differ in their length too."""
+    return mark.meaning is _pictograph or len(set(map(mark.meaning, marks))) > 1
+
+
 def _agrees(mark: Mark, passage: _Passage) -> bool:
     in_quote = list(filter(mark.meaning, mark.pattern.finditer(passage.piece.text)))
     if not in_quote and (mark.may_be_left_out or mark.binds is _never):
         return True
     on_page = list(filter(mark.meaning, passage.find(mark.pattern)))
-    if not any(map(mark.binds, in_quote + on_page)) and not (mark.binds is _never and on_page):
+    if not (mark.binds is _never and on_page and _may_differ(mark, in_quote + on_page)) and not any(
+        map(mark.binds, in_quote + on_page)
+    ):
         return True
     quoted, written, last = passage.in_quote(in_quote), passage.on_page(on_page), passage.letters
     first_kept = 0 if mark.belongs_to == "next word" else 1

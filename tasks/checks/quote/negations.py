@@ -26,11 +26,55 @@ _IDIOMS = re.compile(
     r"|nicht (?:nur|zuletzt|umsonst)|kein wunder|ohne|non (?:seulement|solo)|sans|sin|senza|sem|zonder|não só"
     r"|niet alleen|nie tylko|не только|без|bez)\b"
 )
+_SENTENCE_CHARS = 200
+_SENTENCE_END = re.compile(r"[\n!?:;。！？：；]|\.\s")
+# These deny all that follows in the sentence, past any comma.
+_SWEEPING = re.compile(
+    r"(?:(?:under|in|on|at|by) no (?:circumstances?|case|account|event|time|point|means|way)|never(?: before| again)?"
+    r"|auf keinen fall|unter keinen umständen|zu keinem zeitpunkt|keinesfalls|niemals|en aucun cas|à aucun moment"
+    r"|en ningún (?:caso|momento)|bajo ninguna circunstancia|in nessun caso|em nenhum (?:caso|momento)|in geen geval"
+    r"|ни в коем случае|ни при каких обстоятельствах|w żadnym (?:wypadku|razie))(?! (?:mind|the less)\b)\b"
+)
+# "No evidence that", "nicht wahr, dass": with a negation before them, these words deny the clause that they open.
+_BELIEF = re.compile(
+    r"\b(?:true|case|evidence|proof|signs?|indications?|believes?|thinks?|means?|proves?|shows?|suggests?|claims?"
+    r"|wahr|beleg\w*|beweis\w*|hinweis\w*|anzeichen|vrai|preuves?|signifie|cierto|verdad|pruebas?|significa|vero"
+    r"|prov[ae]s?|verdade|waar|bewijs|prawdą|dowod\w+|oznacza|значит|означает|доказательств|верно)"
+    r"(?: \w+){0,5} (?:that|dass|que|che|dat|że|что)$"
+    r"|(?<=stimmt nicht )dass$|(?<=heisst nicht )dass$|(?<=bedeutet nicht )dass$|(?<=glaube nicht )dass$"
+)
+_THAT = re.compile(r"(?:that|dass|daß|que|che|dat|że|что)\b")
+_ASIDE = re.compile(r"(?:,[^,]{1,60},|\([^()]{1,60}\)|[–—][^–—]{1,60}[–—])\s*")
+_CONDITION = re.compile(r"\b(?:if|when|although|though)\b")
+_TURN = re.compile(r"\b(?:but|and|doubt|surprising|aber|sondern|mais|pero|sino|ma|mas|maar|ale|но)\b")
+_NEEDS_A_VERB = re.compile(r"(?:\b(?:do|does|did|must|should|may|will|is|are) not|n t|cannot|^no one|^nobody|^not)$")
 
 
 def negation_cut_off(piece: Piece, index: PageIndex, span: Span) -> str | None:
     """The words of the page's sentence, just before or after the piece, that reverse it."""
-    return _before(piece, index, span[0]) or (None if piece.cut else _after(piece, index, span[1]))
+    before = _before(piece, index, span[0]) or _further_back(piece, index, span[0])
+    return before or (None if piece.cut else _after(piece, index, span[1]))
+
+
+def _further_back(piece: Piece, index: PageIndex, start: int) -> str | None:
+    """A negation that reaches past a comma or over many words, where its wording shows that it does."""
+    words = _SENTENCE_END.split(index.text[max(start - _SENTENCE_CHARS, 0) : start])[-1].strip()
+    if not words:
+        return None
+    loose = loose_form(words)
+    if (sweeping := _SWEEPING.match(loose)) and not _ASIDE.sub("", words).rstrip(",").count(","):
+        rest = loose_form(_ASIDE.sub(" ", words))[sweeping.end() :]
+        return words if len(rest.split()) <= _MOST_OPENING_WORDS else None
+    if that := _THAT.match(piece.loose):
+        loose = f"{loose} {that[0]}"
+    if belief := _BELIEF.search(loose):
+        near = " ".join(loose[: belief.start()].split()[-3:])
+        is_denied = negates(_IDIOMS.sub("", near), index.page.language) and not _TURN.search(f"{near} {belief[0]}")
+        return words if is_denied else None
+    opening, *rest_of_it = _ASIDE.split(words)
+    is_broken_off = len(rest_of_it) == 1 and not rest_of_it[0] and _NEEDS_A_VERB.search(loose_form(opening))
+    is_short = len(opening.split()) <= _MOST_OPENING_WORDS
+    return words if is_broken_off and is_short and not _CONDITION.search(loose_form(opening)) else None
 
 
 def _before(piece: Piece, index: PageIndex, start: int) -> str | None:

@@ -12,8 +12,8 @@ from citewatch.tasks.checks.quote.words import word_count
 MIN_PIECE_WORDS = 3
 PROVIDER_CUT_CHARS = 150
 
-# Whitespace that stands for what was taken out of a quote. A line, or a clause, of the page must begin or end there.
-LINE_EDGE, CLAUSE_EDGE = "\x1e", "\x1f"
+# Whitespace in place of what was taken out of a quote. The page's line, clause or sentence must have an edge there.
+LINE_EDGE, CLAUSE_EDGE, SENTENCE_EDGE = "\x1e", "\x1f", "\x1d"
 
 OMISSION = re.compile(r"[\[(（] ?(?:\.{3,}|…+|\. \. \.) ?[\])）]|\.{3,}|…+|⋯+|。{3,}|・{3,}|\.(?:\s\.){2,}|\s·\s")
 
@@ -58,7 +58,11 @@ _SOURCE_TOKENS = (
         ),
         " ",
     ),
-    ("(", re.compile(r"\((?:sic!?|(?:my )?emphasis(?: added| mine)?|Source(?: \d{1,2}|: [\w.-]+\.[a-z]{2,6}))\)"), " "),
+    (
+        "(",
+        re.compile(r"\((?:sic!?|(?:my )?emphasis(?: added| mine)?|[Ss]ource(?: \d{1,2}|: [\w.-]+\.[a-z]{2,6}))\)"),
+        " ",
+    ),
 )
 _MARKDOWN_MARKUP = (
     ("```", re.compile(rf"```+(?:[a-z][\w+#.-]{{0,20}}(?=[ \t\r]*\n)|(?:{_CODE_LANGUAGES})(?= ))"), " "),

@@ -12,10 +12,12 @@ from itertools import islice
 from citewatch.schemas.pages import Page, Span, VisibleText
 from citewatch.tasks.checks.quote.editors import with_the_pages_words
 from citewatch.tasks.checks.quote.formulas import FORMULA, typeset
+from citewatch.tasks.checks.quote.inserts import AUTHOR_YEAR
 from citewatch.tasks.checks.quote.page_index import PageIndex
 from citewatch.tasks.checks.quote.quotes import (
     CLAUSE_EDGE,
     PROVIDER_CUT_CHARS,
+    SENTENCE_EDGE,
     QuoteVariant,
     spellings_of,
     variant_of,
@@ -30,7 +32,11 @@ _NUMBERS = r"\d{1,3}(?: ?[-–,;] ?\d{1,3})*"
 _MARKERS = re.compile(
     rf"(?: ?(?:\[\[{_NUMBERS}\]\]|\[\^?{_NUMBERS}\]|[【［]{_NUMBERS}[】］]))+"
     rf"|(?<=[.,;:!?”\"。])[⁰¹²³⁴-⁹]+|(?<=[^\W\d][.!?]) ?\({_NUMBERS}\)(?=$| [A-Z])"
+    rf"|(?P<round>(?<=[^\W\d]) ?\({_NUMBERS}\)(?=\.?\s*$|\. [A-Z]))| ?(?P<work>{AUTHOR_YEAR})"
 )
+_LINKED_MARKER = re.compile(r"(\[\d{1,3}\])\(https?://[^\s()]*\)")
+_MARKER_HINT = re.compile(r"[\[(【［⁰¹²³⁴-⁹]")
+_ANY_YEAR = r"[\[(][^\[\]()\n]{0,80}\d{4}"
 _PUNCTUATION = tuple('.,;:!?"”’»)。，、；：！？')
 _CONJUNCTION = re.compile(r" (?:and|but|or|while|whereas|which|because|und|aber|et|mais|y|pero|e|ma|mas|en|и|но)\b")
 _LAST_WORD = re.compile(r"\w{1,40}$")
@@ -50,7 +56,7 @@ def respellings(variants: Sequence[QuoteVariant], index: PageIndex) -> list[Quot
     """The spellings of a quote that are not among its variants."""
     quote, *_ = known = [variant.whole.text for variant in variants]
     text = _decoded(quote)
-    texts = [text]
+    texts = [text, _LINKED_MARKER.sub(r"\1", text)]
     if FORMULA.search(text):
         texts += _with_formulas_set(text, spaced=True), _with_formulas_set(text, spaced=False)
     found: list[str] = []
@@ -77,10 +83,16 @@ def _decoded(text: str) -> str:
 
 def _without_markers(text: str, index: PageIndex) -> str:
     """Drops the answer's own [1] and [2]. One that could be a figure must stand where a clause of the page ends."""
+    if _MARKER_HINT.search(text) is None:
+        return text
     several = len(_MARKERS.findall(text)) > 1
 
     def dropped(marker: re.Match[str]) -> str:
         before, after = text[: marker.start()], text[marker.end() :]
+        if marker["round"]:  # it could be an accountant's negative figure
+            return SENTENCE_EDGE
+        if marker["work"] and _cites_a_work(before, index):  # the quote may have changed the page's own reference
+            return marker[0]
         if before.endswith(_PUNCTUATION):
             return " "
         if (word := _LAST_WORD.search(before[-40:])) and _is_indexed_on_page(word[0], index):
@@ -91,6 +103,12 @@ def _without_markers(text: str, index: PageIndex) -> str:
 
     unmarked = _MARKERS.sub(dropped, text)
     return unmarked if is_long_enough(unmarked) else text
+
+
+def _cites_a_work(before: str, index: PageIndex) -> bool:
+    """Whether the page has a bracket with a year after the last of these words."""
+    word = _LAST_WORD.search(before.rstrip("".join(_PUNCTUATION))[-40:])
+    return bool(word and re.search(rf"{re.escape(word[0])}\W{{0,3}}{_ANY_YEAR}", index.text))
 
 
 def _is_indexed_on_page(word: str, index: PageIndex) -> bool:

@@ -24,6 +24,12 @@ CHANGED = [
     ("Oars ❌ Sails ✅", "Oars ✅ Sails ✅"), ("Oars ✘ Sails", "Oars Sails"), ("Oars Sails", "Oars ✓ Sails"),
     ("<table><tr><td>Oars<td>✓<td>✗<tr><td>Sails", "Oars ✗ ✓ Sails"), ("rated ★★☆☆☆ by all", "rated ★★★★★ by all"),
     ("and gave it 👎 then", "and gave it 👍 then"),
+    ("on 90 Cal a day", "on 90 cal a day"), ("with 5 Mo free", "with 5 mo free"), ("at 9 Mbit/s", "at 9 mbit/s"),
+    ("with 2 mmol", "with 2 Mmol"), ("with 3 T on board", "with 3 t on board"), ("in 2 M brine", "in 2 m brine"),
+    ("to learn .NET there", "to learn NET there"), ("to read env there", "to read .env there"),
+    ("for 1,200- net", "for 1,200 net"), ("for 4.5%−", "for 4.5%"), ("for 75 net", "for 75- net"),
+    ("and was safe?", "and was safe."), ("and was safe ? Then", "and was safe."), ("alone? Then", "alone! Then"),
+    ("and was safe.", "and was safe?"),
 ]  # fmt: skip
 
 SAME = [
@@ -36,6 +42,11 @@ SAME = [
     ("at dawn 🌅 alone", "at dawn alone"),
     ("in plan B<h2>Oars</h2>", "in plan B\n## Oars"),
     ("on 9“ wheels", 'on 9" wheels'), ("at dawn! Then", "at dawn. Then"), ("for 6 − 3 h", "for 6 - 3 h"),
+    ("for £5 m net", "for £5 M net"), ("with Sun<b>.NET</b> on", "with Sun .NET on"),
+    ("at dawn .Then", "at dawn. Then"),
+    ("on 5- and 6-day trips", "on 5 and 6-day trips"), ("from 1990- on", "from 1990 on"),
+    ("at 5- the best time", "at 5 – the best time"), ("and was safe?", "and was safe"),
+    ("and was safe? Yes", "and was safe..."), ("and asked “safe?” Then", 'and asked "safe?".'),
 ]  # fmt: skip
 
 REST = "boats may leave the harbour while the red flag is flying"
@@ -48,6 +59,12 @@ NEGATED = [
     ("en", f"The board, which met today, does not think {REST}.", REST.capitalize()),
     ("en", f"No {REST}.", f"[B]{REST[1:]}"),
     ("en", f"{REST} ✗", REST),
+    *(("en", f"{opening} {REST}.", REST) for opening in (
+        "At no time,", "Never, she said,", "Do not, whatever you are told,", "It is not true, she said, that",
+        "The board has after a long search found no firm evidence in the logs that",
+    )),
+    ("de", "Es stimmt nicht, dass Boote bei roter Flagge den Hafen verlassen dürfen.",
+     "Boote bei roter Flagge den Hafen verlassen dürfen"),
     ("de", "Keine Boote dürfen bei roter Flagge den Hafen verlassen.",
      "Boote dürfen bei roter Flagge den Hafen verlassen."),
     ("de", "Die Fähre verlässt den Hafen bei roter Flagge nicht.", "Die Fähre verlässt den Hafen bei roter Flagge."),
@@ -59,6 +76,10 @@ NEGATED = [
 NOT_NEGATED = [
     *(("en", f"{opening} {REST}.", REST) for opening in ("No,", "Not only", "No doubt", "It is not calm.", "<p>No<p>")),
     ("en", f"No {REST}.", f"No {REST}"),
+    *(("en", f"{opening} {REST}.", REST) for opening in (
+        "No, she said,", "If not, she said,", "If it is not, she said,", "Never mind,",
+        "It did not rain, she said, and", "The board was not there but thinks that",
+    )),
     ("pt", "No porto os barcos podem sair com a bandeira vermelha.",
      "porto os barcos podem sair com a bandeira vermelha"),
 ]  # fmt: skip

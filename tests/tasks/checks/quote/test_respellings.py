@@ -32,6 +32,18 @@ ADDED = [
     ("with 1&nbsp;250&nbsp;000 eggs", "with 1,250,000 eggs"), ("with 12’500.5 kg", "with 12500.5 kg"),
     ("with 1,00,000 eggs", "with 100,000 eggs"),
     ("to the café’s door", "to the cafÃ©â€™s door"), ("to the cafÃ©â€™s door", "to the café’s door"),
+    ("[Holm 2020] and slept", "and slept"), ("(Holm et al., 2020; Berg, 2019a). Then", ". Then"),
+    (". Then", "[Holm and Berg, 2020]. Then"), (". Then", "(1)."), (". Then", "(2, 3). Then"),
+    ("(1). She slept (2), and woke (3).", ". She slept, and woke"),
+    ("as the old lighthouse agency asked", "as [Trinity House] asked"), ("as he and I asked", "as [we] asked"),
+    ("for this kind of thing then", "for [repairs] then"),
+    ("and slept", "[1](https://x.test/a) and slept"), ("and slept", "(source: x.test) and slept"),
+    ("for √2 hours", r"for $\sqrt{2}$ hours"),
+    *((f"{insert} and slept", "and slept") for insert in (
+        "[Pg 12]", "[00:12]", "[Music]", "(Applause.)", "<p>– Anzeige –<p>", "<p>Continue reading below<p>",
+        "<svg><text>Arrow</text></svg>", "<span class=offscreen>in a new tab</span>",
+        "</p><sign-up>Get our letter</sign-up><p>", "</p><div><img src=a>Photo: Holm</div><p>",
+    )),
     ("и спала", "Ð¸ Ñ\x81Ð¿Ð°Ð»Ð°"),
 ]  # fmt: skip
 
@@ -45,6 +57,9 @@ CHANGED = [
     ("with 12 eggs", "with [her] eggs"), ("and prices rose then", "and prices [fell] then"),
     ("and prices rose", "and prices [fell]"), ("and she slept well", "and [the keeper] slept badly"),
     ("[in spring] alone", "[in autumn] alone"), ("with few eggs", "with [many] eggs"),
+    ("[Holm 2020] and slept", "[Berg 2019] and slept"), ("[March 2020] and slept", "and slept"),
+    (". Then", "[June 2020]. Then"), ("for (7).", "for (5)."), ("for<p>7", "for (7)"), ("for (7). Then", "for. Then"),
+    ("as the Senate asked", "as [Congress] asked"), ("as the critics of the firm said", "as [Trinity House] said"),
     ("as the buyer said", "as [the seller] said"),
     ("if β ≥ 0 holds", r"if $\beta \le 0$ holds"), (r"if \(\beta \ne 0\) holds", "if β = 0 holds"),
     ("if x holds", r"if $\unheardof x$ holds"), ("for 102 days", "for $10^2$ days"), ("for 5 or 9", "for $5 or $9"),
