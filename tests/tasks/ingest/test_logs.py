@@ -83,7 +83,7 @@ def test_missing_file_is_refused_before_any_is_read(tmp_path):
         ('[\n{"url": "x"},\n{"url" "y"},\n{"url": "z"}]', "line 3: not JSON"),
         ("url,quote\n" + 'a","b\n' * 100, "too many quotation marks"),
         ("[" * 100_000, "nested more than"),
-        (gzip.compress(GOOD.encode() * 100)[:-20], "damaged or cut off"),
+        (gzip.compress(GOOD.encode() * 100, mtime=0)[:-20], "damaged or cut off"),
         (b"PAR1 and no more", "not a Parquet file"),
         (b"PK\x03\x04 and no more", "not a workbook"),
         (b"SQLite format 3\0", "SQLite database"),
