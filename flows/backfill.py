@@ -8,7 +8,7 @@ from pydantic import SecretStr
 
 from citewatch.flows.runs import Run, as_code_block, leave_summary, log_names_in, stage, start_run
 from citewatch.schemas.backfills import BackfillResult, OldLogs, Search, backfill_lines
-from citewatch.schemas.days import Days, days_between
+from citewatch.schemas.days import Days, days_between, refuse_future_day
 from citewatch.schemas.errors import UnfinishedError
 from citewatch.schemas.wording import counted
 from citewatch.tasks.analysis import archives as findings
@@ -16,6 +16,7 @@ from citewatch.tasks.fetch.archives.archive_client import archive_base
 from citewatch.tasks.followups import backfill as backfills
 from citewatch.tasks.followups.backfill import backfill_from_archive, backfill_from_warcs, checked_warcs
 from citewatch.tasks.publish import dashboard
+from citewatch.warehouse.damage import require_erasures
 from citewatch.warehouse.locks import only_run
 
 
@@ -52,8 +53,10 @@ def backfill(
     """
     days, names = days_between(first_day, last_day), log_names_in(logs)
     with start_run(config, settings_json, day, store=store, max_gap_days=max_gap_days) as run:
+        refuse_future_day(run.day)
         paths = checked_warcs(run.settings, names, warcs or [], archive)
         with only_run(run.store.folder, "backfill"):
+            require_erasures(run.store, "a backfill")
             read = freeze_old_logs(run, names, days) if names else None
             unfetched_urls = fetch_live(run, days) if live else 0  # first, as it shows which links are dead
             search = ask_archive(run, archive, days, again) if archive else read_warcs(run, paths, days)

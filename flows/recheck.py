@@ -6,6 +6,7 @@ from prefect import flow
 from pydantic import SecretStr
 
 from citewatch.flows.runs import Run, leave_summary, stage, start_run
+from citewatch.schemas.days import refuse_future_day
 from citewatch.schemas.drift import DriftReport, Rechecked, RecheckResult
 from citewatch.tasks.analysis.archives import remember_figures
 from citewatch.tasks.analysis.drift import drift_lines, drift_report, round_lines
@@ -36,6 +37,7 @@ def recheck(
     """
     limit = {} if budget is None else {"budget_urls": budget}
     with start_run(config, settings_json, day, store=store, recheck=limit) as run:
+        refuse_future_day(run.day)
         rechecked = fetch_again(run, budget, everything)
         result = RecheckResult(rechecked=rechecked, drift=work_out_drift(run), dashboard=republish(run))
     leave_summary("recheck", "\n\n".join([*round_lines(rechecked), *drift_lines(result.drift)]))

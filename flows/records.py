@@ -64,6 +64,7 @@ def show_alerts(run: Run, alerts: list[Alert]) -> None:
 def problems_of(result: RunResult) -> Iterator[str]:
     yield from (f"The quality gate stopped publication: {check.message}" for check in result.stopped_by)
     yield from (f"The source {down.source} is down: {down.cause}" for down in result.sources_down)
+    yield from map(str, result.logs_gone)
     if result.damaged_files:
         yield f"The store has {counted(len(result.damaged_files), 'lost or damaged file')}."
     if result.unfetched_urls:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from citewatch.flows.records import cause_of, show_alerts
 from citewatch.flows.runs import Run, stage
 from citewatch.schemas.alerts import Standing
+from citewatch.schemas.log_rows import LogGone
 from citewatch.schemas.progress import log
 from citewatch.schemas.results import GateResult, RunResult
 from citewatch.schemas.summaries import NightSummary
@@ -17,6 +18,7 @@ from citewatch.tasks.followups.recheck import recheck_due
 from citewatch.tasks.followups.twins import search
 from citewatch.tasks.ingest.freeze import Frozen, freeze
 from citewatch.tasks.ingest.logs import read_logs
+from citewatch.tasks.ingest.pending import LOGS_GONE
 from citewatch.tasks.publish import dashboard
 from citewatch.tasks.quality.gate import validate_and_publish
 
@@ -72,6 +74,7 @@ def sum_up(run: Run, frozen: Frozen, gates: dict[int, list[GateResult]]) -> RunR
         dashboard=None,
         alerts=[],
         sources_down=list(frozen.sources_down),
+        logs_gone=[LogGone(*each) for each in LOGS_GONE.read(store.snapshot().cursors)],
         unfetched_urls=sum(unfetched_urls(store, each) for each in samples.open_samples(store)),
         earlier_gate_failures=[
             replace(each, message=f"Sample {older}, an earlier one: {each.message}")

@@ -80,4 +80,15 @@ class SourceDown:
     cause: str
 
 
-LogItem = LogRow | Reject | Hint | Recognised | Cursor | SourceDown
+@dataclass(slots=True)
+class LogGone:
+    """A source's file that was replaced or removed, perhaps before its last rows were read."""
+
+    source: str
+    file: str
+
+    def __str__(self) -> str:
+        return f"Rows of the source {self.source} may be missing: {self.file} was replaced or removed."
+
+
+LogItem = LogRow | Reject | Hint | Recognised | Cursor | SourceDown | LogGone

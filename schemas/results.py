@@ -6,7 +6,7 @@ from datetime import date
 from citewatch.schemas.alerts import Alert, Standing
 from citewatch.schemas.baselines import BaselineComparison
 from citewatch.schemas.judgements import Judgement
-from citewatch.schemas.log_rows import SourceDown
+from citewatch.schemas.log_rows import LogGone, SourceDown
 from citewatch.schemas.summaries import KindStanding, NightSummary, Rate, SourceStanding, Summary
 from citewatch.schemas.verdicts import Kind, Verdict
 
@@ -53,7 +53,8 @@ class RunResult(Summary):
     scores_failed: str | None = None  # why not all scores reached Langfuse
     support_failed: str | None = None  # why the judge of claims gave no answer for some
     rechecks_failed: str | None = None  # why the re-checks after the night did not finish
-    restated: list[Restatement] = field(default_factory=list)  # earlier samples that second tries changed
+    restated: list[Restatement] = field(default_factory=list)  # earlier samples that second tries or late rows changed
+    logs_gone: list[LogGone] = field(default_factory=list)  # files whose last rows may never have been read
     urls_to_try_again: int = 0  # of the night, whose failure may pass
     damaged_files: list[str] = field(default_factory=list)  # of the store; their rows are left out until a repair
 

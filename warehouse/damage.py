@@ -12,7 +12,7 @@ import orjson
 
 from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
-from citewatch.schemas.tables import TABLES
+from citewatch.schemas.tables import ERASURES, TABLES
 from citewatch.warehouse.commit_log import DAMAGED_CURSOR, DataFile, Snapshot
 from citewatch.warehouse.data_files import DataFileError, is_as_committed
 from citewatch.warehouse.locks import reading
@@ -61,6 +61,20 @@ def set_aside_damaged(store: Store, *, thorough: bool = False) -> bool:
     if damaged != known:
         store.commit("set aside", cursors={DAMAGED_CURSOR: orjson.dumps(sorted(damaged)).decode()})
     return bool(damaged - known)
+
+
+def lacks_erasures(store: Store) -> bool:
+    return any(file.table == ERASURES.name for file in store.snapshot().damaged)
+
+
+def require_erasures(store: Store, work: str) -> None:
+    """Raises unless the record of erasures is whole, for work that must leave erased pages alone."""
+    files = store.snapshot().files_of(ERASURES.name)
+    if lacks_erasures(store) or any(damage_of(store.folder, file) for file in files):
+        raise CitewatchError(
+            f"The record of erasures is damaged, so {work} could bring erased pages back. "
+            "Restore it, or run: citewatch verify --repair"
+        )
 
 
 def despite_damage(store: Store, work: Callable[[], R]) -> R:

@@ -20,6 +20,7 @@ from citewatch.tasks.alerts.targets import targets_of
 from citewatch.tasks.analysis.alert_ledger import Ledger, StateChange
 from citewatch.tasks.analysis.nights import Night, read_nights, recent_nights
 from citewatch.tasks.analysis.standing import weigh
+from citewatch.tasks.ingest.pending import LOGS_GONE
 from citewatch.warehouse.commit_log import DataFile
 from citewatch.warehouse.store import Store
 
@@ -48,6 +49,7 @@ def send_alerts(store: Store, settings: Settings, day: date, result: RunResult) 
             news += _numbered(message, last_number + len(news) + 1, is_restated=_is_restated(night, cursors))
     told = [alert for change, alert in news if change.part_of is None]
     moved = _cursors_after(nights) if due and result.is_published else {}
+    moved |= LOGS_GONE.removing(cursors, ((gone.source, gone.file) for gone in result.logs_gone))
     for summary_day in weekly.due_days(settings, day, result, cursors, days.values()) if targets_of(settings) else ():
         summary = weekly.weekly_summary(store, summary_day)
         news.append((StateChange(summary.key, summary.state, newest, day), summary))

@@ -17,10 +17,11 @@ OPERATIONAL_KEYS = (
     "own_outage",
     "no_citations",
     "scores_failed",
+    "support_failed",
     "rechecks_failed",
     "run_failed",
 )
-SOURCE_RULES = ("source_down", "source_silent")  # a source's name follows these in the key
+SOURCE_RULES = ("source_down", "source_silent", "rows_missing")  # a source's name follows these in the key
 _CAUSE_CHARS = 400
 
 
@@ -40,7 +41,8 @@ def operational_news(
     news = [alert for key, alert in now.items() if not ledger.raised(key)]
     for key in ledger.open_keys():
         rule, _, source = key.partition(":")
-        ending = f"the source {plain_text(source)} answers again" if rule == "source_down" else endings.get(key)
+        of_source = {"source_down": "answers again", "rows_missing": "has lost no further file"}.get(rule)
+        ending = f"the source {plain_text(source)} {of_source}" if of_source else endings.get(key)
         if ending and key not in now:
             news.append(_recovered(key, ending))
     return news
@@ -98,6 +100,13 @@ def _current_alerts(settings: Settings, day: date, result: RunResult, last_arriv
     for down in result.sources_down:
         body = f"{_cause(settings, down.cause)}\nThe next run reads on from where this one stopped."
         yield Alert(f"source_down:{down.source}", f"The source {plain_text(down.source)} is down", body)
+    for source in sorted({gone.source for gone in result.logs_gone}):
+        files = _cause(settings, ", ".join(gone.file for gone in result.logs_gone if gone.source == source))
+        body = (
+            f"Replaced or removed, with no rotated copy beside it: {files}\n"
+            "Rows written there after the run before were not read. Keep rotated files until the next run."
+        )
+        yield Alert(f"rows_missing:{source}", f"Rows of the source {plain_text(source)} may be missing", body)
     if result.unfetched_urls:
         body = f"{counted(result.unfetched_urls, 'page')} could not be fetched. The next run finishes the sample."
         yield Alert("own_outage", "Our own network is down", body)

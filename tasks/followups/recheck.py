@@ -8,11 +8,10 @@ from datetime import date, timedelta
 import pyarrow as pa
 
 from citewatch.schemas.drift import Rechecked
-from citewatch.schemas.errors import CitewatchError
 from citewatch.schemas.progress import log
 from citewatch.schemas.replies import Purpose
 from citewatch.schemas.settings import Settings
-from citewatch.schemas.tables import ALL_JUDGEMENTS, ERASURES, FETCHES, RECHECK_ROUNDS
+from citewatch.schemas.tables import ALL_JUDGEMENTS, FETCHES, RECHECK_ROUNDS
 from citewatch.tasks.checks.version import judge_version
 from citewatch.tasks.clock import Clock, wall_clock
 from citewatch.tasks.collect import Collected, collect
@@ -22,6 +21,7 @@ from citewatch.tasks.followups.articles import compare_articles
 from citewatch.tasks.followups.stale_passages import recheck_passages
 from citewatch.tasks.jobs import citations_in
 from citewatch.tasks.recorder import fetch_row
+from citewatch.warehouse.damage import require_erasures
 from citewatch.warehouse.locks import BusyError, only_run
 from citewatch.warehouse.store import Store
 from citewatch.warehouse.views import Row, Views
@@ -43,8 +43,7 @@ def recheck_due(
     `budget` is the most URLs for all of that day's rounds together, unless `recheck.budget_urls` sets another.
     None is no limit.
     """
-    if any(file.table == ERASURES.name for file in store.snapshot().damaged):
-        raise CitewatchError("The record of erasures is damaged, so re-checks could bring erased pages back.")
+    require_erasures(store, "re-checks")
     if budget is not None and settings.recheck.budget_urls is not None:
         budget = settings.recheck.budget_urls
     with ExitStack() as stack:

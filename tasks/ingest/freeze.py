@@ -15,10 +15,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from citewatch.schemas.identities import citation_id, digest, sample_sha256
-from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Recognised, Reject, SourceDown
+from citewatch.schemas.log_rows import Cursor, Hint, LogGone, LogItem, LogRow, Recognised, Reject, SourceDown
 from citewatch.schemas.progress import Progress, log
 from citewatch.schemas.settings.logs import SOURCE_LABEL
 from citewatch.schemas.tables import BODIES, CITATION_CLAIMS, CITATIONS, COUNT, OCCURRENCES, REJECTS, SAMPLES, TEXT
+from citewatch.tasks.ingest.pending import LOGS_GONE, SNIPPETS_QUOTED
 from citewatch.tasks.sites import host_of, site_of_host
 from citewatch.warehouse.bodies import ArchivedBodies
 from citewatch.warehouse.data_files import regrouped
@@ -78,6 +79,7 @@ class _Spool:
     recognised: list[Recognised] = field(default_factory=list)
     cursors: dict[str, str] = field(default_factory=dict)
     sources_down: list[SourceDown] = field(default_factory=list)
+    logs_gone: list[tuple[str, str]] = field(default_factory=list)
 
 
 def freeze(store: Store, items: Iterable[LogItem], day: date, *, archive_only: bool = False) -> Frozen:
@@ -122,7 +124,11 @@ def _commit_new_rows(store: Store, views: Views, spool: _Spool, day: date, archi
         files.append(store.write(CITATION_CLAIMS, views.batches("steps/freeze/new_claims", sample=sample, now=now)))
     if spool.has_documents:
         files.append(store.write(BODIES, regrouped(_new_documents(store, views, spool))))
-    store.commit("freeze", files, cursors=spool.cursors, unless_changed=(SAMPLES, views.snapshot))
+    cursors = spool.cursors | LOGS_GONE.adding(views.snapshot.cursors, spool.logs_gone)
+    if frozen.duplicates:
+        quoted = [(str(row["sample"]), row["citation_id"]) for row in views.rows("steps/freeze/snippets_quoted")]
+        cursors |= SNIPPETS_QUOTED.adding(views.snapshot.cursors, quoted)
+    store.commit("freeze", files, cursors=cursors, unless_changed=(SAMPLES, views.snapshot))
     return frozen
 
 
@@ -166,6 +172,8 @@ def _spool_rows(items: Iterable[LogItem], day: date, folder: Path) -> _Spool:
                     case SourceDown():
                         spool.sources_down.append(item)
                         log.warning("The source %s could not be read: %s", item.source, item.cause)
+                    case LogGone():
+                        spool.logs_gone.append((item.source, item.file))
                     case Hint() if item.message not in hints:
                         hints.add(item.message)
                         log.warning("%s", item.message)

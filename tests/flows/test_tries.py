@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import citewatch
+from citewatch.cli.run_text import result_lines
 from citewatch.cli.summary_text import summary_lines
 from citewatch.demo.articles import article
 from citewatch.demo.web import Resource
@@ -68,7 +69,8 @@ def test_sites_that_are_back_tomorrow_restate_tonight_and_raise_its_alert(store,
     assert (result.is_new, rate(result), result.exit_status) == (False, (30, 70), 1)
     assert [(each.sample, each.before.of, each.after.of) for each in result.restated] == [(1, 40, 70)]
     assert "threshold:quote" in [alert.key for alert in result.alerts]
-    assert 'id="retried"' in Path(result.dashboard).read_text()
+    assert "The figures of 1 August 2026 were restated" in Path(result.dashboard).read_text()
+    assert "changed earlier rates: 2026-08-01 from 0.00% to 42.86%." in "".join(result_lines(result))
     assert query(store, "SELECT status, count(*) FROM fetches GROUP BY ALL ORDER BY ALL") == [(200, 70), (503, 60)]
     assert citewatch.verify(store=store.folder.location).problems == []
     again = citewatch.rejudge(config=settings_for(store, read={"min_page_chars": 123}))

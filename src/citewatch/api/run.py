@@ -79,6 +79,7 @@ def recheck(
     `budget` is the most URLs to re-check on that day, earlier rounds included. No past rate changes.
     """
     chosen, run_day = load_settings(config, **settings), day_of(day)
+    refuse_future_day(run_day)
     if budget is not None and budget < 0:
         raise BadInputError(f"The budget is a number of URLs, and cannot be {budget}.")
     Store.existing(chosen.store)
@@ -109,6 +110,7 @@ def backfill(
     chosen, names, warcs, run_day = load_settings(config, **settings), log_names(logs), log_names(warc), day_of(day)
     first, last = (day_of(each) if each else None for each in (first_day, last_day))
     # Bad input is refused before Prefect starts, and before it stores a password that is in `archive`.
+    refuse_future_day(run_day)
     days_between(first, last)
     checked_warcs(chosen, names, warcs, archive)
     what = {"logs": _for_prefect(names), "warcs": warcs, "archive": archive, "first_day": first, "last_day": last}

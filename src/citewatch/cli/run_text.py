@@ -42,7 +42,7 @@ def _stoppages(result: RunResult) -> Iterator[str]:
 
 
 def _may_be_calm(result: RunResult) -> bool:
-    return result.is_new and result.exit_status == 0
+    return result.is_new and result.exit_status == 0 and not result.logs_gone
 
 
 def _all_figures(result: RunResult, night: NightSummary) -> Iterator[str]:
@@ -134,11 +134,12 @@ def _open_ends(result: RunResult) -> Iterator[str]:
         changes = (
             f"{each.day} from {percent(each.before.share)} to {percent(each.after.share)}" for each in result.restated
         )
-        yield f"Second tries changed earlier rates: {', '.join(changes)}."
+        yield f"Second tries or late rows changed earlier rates: {', '.join(changes)}."
 
 
 def _warnings(result: RunResult) -> Iterator[str]:
     yield from (f"The source {down.source} is down: {down.cause}" for down in result.sources_down)
+    yield from map(str, result.logs_gone)
     if result.scores_failed:
         yield f"Not all scores reached Langfuse: {result.scores_failed}"
     if result.support_failed:

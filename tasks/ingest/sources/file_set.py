@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from datetime import date
 
 from citewatch.schemas.errors import CitewatchError
-from citewatch.schemas.log_rows import Cursor, Hint, LogItem, LogRow, Reject
+from citewatch.schemas.log_rows import Cursor, Hint, LogGone, LogItem, LogRow, Reject
 from citewatch.schemas.settings.logs import LogSettings, SourceSettings
 from citewatch.tasks.ingest.advice import CitesNothingError, EmptyLogError, NoCitationsError
 from citewatch.tasks.ingest.files import LogFile, find_files, on_disk
@@ -56,11 +56,7 @@ def pull(source: SourceSettings, settings: LogSettings, cursor: str | None, day:
     rotated, gone = find_rotated(old, files, known)
     for file in rotated:
         yield from read(file, None)
-    for name in gone:
-        yield Hint(
-            f"{name} was replaced or removed, and no file beside it starts with what it held. Rows that were written "
-            f"to it since the last run may be missing. Keep rotated files until the next run of {source.name}."
-        )
+    yield from (LogGone(source.name, name) for name in gone)
     if not listed and not rotated:  # as while a mount is missing
         checkpoints = old | checkpoints
     yield Cursor(source.name, json.dumps({"files": checkpoints}, separators=(",", ":")))

@@ -31,7 +31,7 @@ _PUBLIC_NOTICE = "The latest run published no figures."
 _TICK = f'<span class="tag under" id="standing">{words.STANDINGS[Standing.UNDER]}</span>'
 _NO_TICK = f'<span class="tag caution" id="standing">{words.NOT_UP_TO_DATE}</span>'
 # The alerts that take the tick away.
-_MISSING_FIGURES = {"gate", "no_citations", "own_outage", "run_failed", "source_down", "store_damaged"}
+_MISSING_FIGURES = {"gate", "no_citations", "own_outage", "rows_missing", "run_failed", "source_down", "store_damaged"}
 
 
 def render_page(destination: Destination, settings: Settings, data: Row, **content: object) -> bytes:

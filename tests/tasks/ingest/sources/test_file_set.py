@@ -6,6 +6,7 @@ from datetime import date
 
 import pytest
 
+from citewatch.schemas.log_rows import LogGone
 from citewatch.tasks.ingest.freeze import freeze
 from tests.support import provider_logs
 from tests.support.logs import OTHER_QUOTE, QUOTE, A, hints, json_lines, rejects
@@ -20,6 +21,10 @@ def lines(*quotes):
 def append(path, text):
     with path.open("a") as file:
         file.write(text)
+
+
+def gone(nights):
+    return [item.file for item in nights.items if isinstance(item, LogGone)]
 
 
 @pytest.fixture
@@ -98,7 +103,7 @@ def test_rotated_file_is_found_by_its_content_whatever_its_name(log, name, way):
     if way != "rename":
         log.write_text("")
     assert nights.pull() == ["b"]
-    assert "may be missing" not in hints(nights.items)
+    assert gone(nights) == []
     append(log, lines("c"))
     assert [nights.pull(), nights.pull(), hints(nights.items)] == [["c"], [], ""]
 
@@ -127,9 +132,8 @@ def test_log_whose_rotated_file_is_gone_is_reported_once_and_an_expired_file_is_
     expired.unlink()
     log.write_text(lines("later"))
     assert nights.pull() == ["later"]
-    assert hints(nights.items).count("may be missing") == 1
-    assert f"{log} was replaced" in hints(nights.items)
-    assert (nights.pull(), hints(nights.items)) == ([], "")
+    assert gone(nights) == [str(log)]
+    assert (nights.pull(), gone(nights)) == ([], [])
 
 
 def test_rewritten_file_is_read_from_its_start(log):
