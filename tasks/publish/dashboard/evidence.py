@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 
-import orjson
-
 from citewatch.schemas.settings import DashboardSettings, Settings
 from citewatch.tasks.publish.dashboard.counts import Nights, samples_of
-from citewatch.tasks.publish.dashboard.data_scripts import write_data
+from citewatch.tasks.publish.dashboard.data_scripts import write_data, write_rows
 from citewatch.tasks.publish.dashboard.destination import Destination, family_of
 from citewatch.tasks.publish.dashboard.items import CHANGE_ITEMS, LISTS, NIGHT_ITEMS, find_items, recipe
 from citewatch.tasks.publish.dashboard.page_texts import NIGHTLY, WHOLE, write_listed_pages
@@ -89,8 +87,8 @@ def _write_failures(views: Views, destination: Destination, family: str, setting
         rows = views.stream("reports/dashboard/failures", most_responses=settings.max_responses)
     parts = 0
     while part := list(islice(rows, _PART_FAILURES)):
-        write_data(destination, f"{family}-list-{parts}", [orjson.loads(row["entry"]) for row in part])
+        write_rows(destination, f"{family}-list-{parts}", (row["entry"] for row in part))
         if not settings.public:
-            write_data(destination, f"{family}-evidence-{parts}", [orjson.loads(row["evidence"]) for row in part])
+            write_rows(destination, f"{family}-evidence-{parts}", (row["evidence"] for row in part))
         parts += 1
     write_data(destination, family, {"parts": parts})
