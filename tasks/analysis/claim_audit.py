@@ -83,7 +83,7 @@ def draw(
         row |= {"drawn_at": datetime.now(UTC), "frozen_until": max(population["frozen_at"].to_pylist())}
         store.commit("review", [store.write_rows(CLAIM_DRAWS, [row])])
     return [
-        DrawnClaim(**row | {"period": period, "pages": [ClaimPage(**page) for page in row["pages"]]})
+        DrawnClaim(row["claim_id"], period, row["claim"], row["note"], [ClaimPage(**page) for page in row["pages"]])
         for row in evidence
     ]
 

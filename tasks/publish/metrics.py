@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
@@ -85,7 +85,7 @@ def _measure(store: Store, result: RunResult | None, undelivered: int) -> Iterat
 
 def _figures(night: NightSummary, threshold: float) -> Iterator[Metric]:
     rate = night.not_on_page_rate
-    day = datetime(night.day.year, night.day.month, night.day.day, tzinfo=UTC).timestamp()
+    day = _start_of(night.day)
     bounds = {"low": rate.low, "high": rate.high}
     rows = {"citation": night.citations, "duplicate": night.duplicates, "rejected": night.rejected}
     rows["ignored"] = night.ignored
@@ -135,7 +135,7 @@ def _claims(night: NightSummary) -> Iterator[Metric]:
     counts = {"likely_supported": doubt.of - doubt.count, "needs_review": doubt.count}
     counts = counts | {"not_judged": claims.claims - doubt.of} if claims else {}
     days = {"first": rate.first_day, "last": rate.last_day}
-    starts = {end: day and datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp() for end, day in days.items()}
+    starts = {end: _start_of(day) for end, day in days.items() if day}
     yield _gauges("claims", "The night's claims.", "support", counts)
     yield _gauge(
         "needs_review_ratio", "The share that the judge doubts. It is no rate of unsupported ones.", doubt.share
@@ -147,6 +147,10 @@ def _claims(night: NightSummary) -> Iterator[Metric]:
         "unsupported_interval_ratio", "The ends of its 95% interval.", "end", {"low": rate.low, "high": rate.high}
     )
     yield _gauges("unsupported_day_timestamp_seconds", "The start of that period's days.", "day", starts)
+
+
+def _start_of(day: date) -> float:
+    return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
 
 
 def _is_over(stands: KindStanding | None) -> bool:
