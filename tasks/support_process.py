@@ -18,11 +18,15 @@ class SupportProcess:
     def judge(self, cases: Sequence[ClaimCase]) -> list[JudgedCase]:
         results = self._process.run(judge_cases, cases) if cases else []
         return [
-            JudgedCase.unjudged(case, NotJudged.JUDGE_FAILED, f"the judge's process failed ({result.cause})")
-            if isinstance(result, ReaderFailure)
-            else result
+            _failed(case, result) if isinstance(result, ReaderFailure) else result
             for case, result in zip(cases, results, strict=True)
         ]
 
     def close(self) -> None:
         self._process.close()
+
+
+def _failed(case: ClaimCase, failure: ReaderFailure) -> JudgedCase:
+    """Nobody knows how many calls the process made, so all that it was allowed count."""
+    judged = JudgedCase.unjudged(case, NotJudged.JUDGE_FAILED, f"the judge's process failed ({failure.cause})")
+    return judged if case.retries is None else judged._replace(calls=1 + case.retries)

@@ -23,7 +23,7 @@ class SupportSettings(Section):
     request: dict[str, JsonValue] = Field(default_factory=dict)
     """More members for each request, as in `{temperature = 0}`."""
     budget_calls: NonNegativeInt = 200
-    """The most claims that `llm` is asked about in a night. A retry does not count again."""
+    """The most requests that `llm` makes in a night, with retries and those that fail."""
     seed: int = 0
     """Decides which claims are drawn when there are more than the budget allows."""
     max_page_chars: PositiveInt = 12_000

@@ -3,6 +3,7 @@
 It comes after the quotes are judged and has a process of its own, so no judge of claims can change a verdict.
 """
 
+import sys
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -10,8 +11,11 @@ from dataclasses import asdict
 from datetime import UTC, date, datetime
 from itertools import islice
 
+import orjson
+
 from citewatch.schemas.progress import Progress, log
 from citewatch.schemas.settings import Settings
+from citewatch.schemas.settings.support import SupportSettings
 from citewatch.schemas.supports import JudgedClaims, NotJudged, SupportFinding
 from citewatch.schemas.tables import ALL_SUPPORTS, CITATION_CLAIMS, PAGES
 from citewatch.tasks.checks.support.judges import JUDGES, ClaimCase, JudgedCase, support_version
@@ -24,6 +28,8 @@ from citewatch.warehouse.views import Row
 _WATCH_FOR_DAYS = 7  # longer than second tries go on
 _CLAIMS_A_ROUND = 2000
 _FAILURES_IN_A_ROW = 5
+_CALLS_CURSOR = "citewatch:support:calls"  # how many were made in the runs of each recent day
+_DAYS_OF_CALLS = 31
 _NO_ANSWER = (NotJudged.OVER_BUDGET, NotJudged.JUDGE_FAILED, NotJudged.PAGE_GONE)
 
 _Texts = dict[str, str]  # by fetch_id
@@ -44,7 +50,6 @@ def judge_claims(
     is_remote = JUDGES[support.judge].is_remote
     with store.views() as views:
         recent = {} if whole_store else views.row("steps/support/recent_samples", days=_WATCH_FOR_DAYS)
-        spent = views.row("steps/support/calls", day=day, judge=support.judge)["calls"] if is_remote else 0
     with store.views(None if whole_store else set(recent["samples"] or ())) as views:
         seed = support.seed if is_remote else None
         views.execute("steps/support/find_due", **judge, again=again, since=recent.get("since"), seed=seed)
@@ -52,12 +57,11 @@ def judge_claims(
         if not count:
             return JudgedClaims(name)
         due = views.stream("steps/support/due")
-        drawn = max(support.budget_calls - spent, 0) if is_remote else count
-        with closing(_SupportRecorder(store, settings, day)) as recorder:
-            with Progress("Claims judged", min(count, drawn)) as progress:
-                is_stopped = drawn > 0 and _judge_all(store, settings, islice(due, drawn), recorder, progress)
-            for claim in () if is_stopped else due:
-                recorder.add(claim, {}, NotJudged.OVER_BUDGET)
+        with (
+            closing(_SupportRecorder(store, settings, day)) as recorder,
+            Progress("Claims judged", min(count, recorder.calls_left)) as progress,
+        ):
+            _judge_all(store, settings, due, recorder, progress)
     if recorder.failure:
         log.warning("The judge `%s` failed on some claims: %s", support.judge, recorder.failure)
     return JudgedClaims(name, recorder.judged, recorder.failure)
@@ -73,28 +77,39 @@ def stored_claims(store: Store, sample: int) -> Iterator[Row]:
 
 def _judge_all(
     store: Store, settings: Settings, due: Iterator[Row], recorder: "_SupportRecorder", progress: Progress
-) -> bool:
-    """True if the judge kept failing, so that the rest is left to the next run."""
-    judge, support = JUDGES[settings.support.judge], settings.support
-    batch_claims = support.connections if judge.is_remote else judge.batch_claims
+) -> None:
+    """If the judge keeps failing, the rest is left to the next run."""
     failures = 0
     with closing(SupportProcess(settings)) as process:
         while claims := list(islice(due, _CLAIMS_A_ROUND)):
-            texts = page_texts(store, [page for claim in claims for page in claim["readable"]])
-            for start in range(0, len(claims), batch_claims):
-                batch = claims[start : start + batch_claims]
-                for claim, fetch_ids, judged in _judge_batch(process, batch, texts):
+            pages = [page for claim in claims for page in claim["readable"]]
+            texts = page_texts(store, pages) if recorder.calls_left else {}
+            while claims and recorder.calls_left:
+                size, retries = _next_batch(settings.support, recorder.calls_left)
+                batch, claims = claims[:size], claims[size:]
+                for claim, fetch_ids, judged in _judge_batch(process, batch, texts, retries):
+                    recorder.spend(judged.calls)
                     findings = dict(zip(fetch_ids, judged.findings, strict=True))
                     recorder.add(claim, findings, NotJudged.PAGE_GONE, judged.failure)
                     failures = failures + 1 if judged.failure else 0
                 progress.advance(len(batch))
                 if failures >= _FAILURES_IN_A_ROW:
-                    return True
-    return False
+                    return
+            for claim in claims:
+                recorder.add(claim, {}, NotJudged.OVER_BUDGET)
+
+
+def _next_batch(support: SupportSettings, calls_left: int) -> tuple[int, int | None]:
+    """How many claims to judge at once, and the retries of each, so that even the worst case keeps to the budget."""
+    judge = JUDGES[support.judge]
+    if not judge.is_remote:
+        return judge.batch_claims, None
+    retries = min(support.retries, calls_left - 1)
+    return min(support.connections, calls_left // (1 + retries)), retries
 
 
 def _judge_batch(
-    process: SupportProcess, claims: Sequence[Row], texts: _Texts
+    process: SupportProcess, claims: Sequence[Row], texts: _Texts, retries: int | None
 ) -> Iterator[tuple[Row, list[str], JudgedCase]]:
     """Each claim with the fetches whose text is still there, and the findings on those."""
     asked = []
@@ -105,7 +120,8 @@ def _judge_batch(
             yield claim, [], JudgedCase([])
             continue
         has_unread_page = len(set(read.values())) < claim["pages_cited"]
-        asked.append((claim, list(read), ClaimCase(claim["claim"], [texts[each] for each in read], has_unread_page)))
+        case = ClaimCase(claim["claim"], [texts[each] for each in read], has_unread_page, retries)
+        asked.append((claim, list(read), case))
     for (claim, fetch_ids, _), judged in zip(asked, process.judge([case for _, _, case in asked]), strict=True):
         yield claim, fetch_ids, judged
 
@@ -124,7 +140,7 @@ def page_texts(store: Store, pages: Collection[Row]) -> _Texts:
 
 
 class _SupportRecorder:
-    """Gathers rows of `all_supports`, and commits them now and then, so that a killed run loses few calls."""
+    """Gathers rows of `all_supports` and counts calls. It commits both now and then, so a killed run loses few."""
 
     def __init__(self, store: Store, settings: Settings, day: date) -> None:
         self._store = store
@@ -135,6 +151,17 @@ class _SupportRecorder:
         self._committed_at = time.monotonic()
         self.judged = 0
         self.failure: str | None = None
+        self._day = day.isoformat()
+        self._calls: dict[str, int] = orjson.loads(store.snapshot().cursors.get(_CALLS_CURSOR, "{}"))
+        self._budget = judge.budget_calls if JUDGES[judge.judge].is_remote else sys.maxsize
+
+    @property
+    def calls_left(self) -> int:
+        return max(self._budget - self._calls.get(self._day, 0), 0)
+
+    def spend(self, calls: int) -> None:
+        if calls:
+            self._calls[self._day] = self._calls.pop(self._day, 0) + calls
 
     def add(
         self, claim: Row, findings: dict[str, SupportFinding], otherwise: NotJudged, failure: str | None = None
@@ -150,7 +177,9 @@ class _SupportRecorder:
 
     def close(self) -> None:
         rows, self._rows, self._committed_at = self._rows, [], time.monotonic()
-        self._store.commit("support", [self._store.write_rows(ALL_SUPPORTS, rows)])
+        recent = dict(list(self._calls.items())[-_DAYS_OF_CALLS:])
+        cursors = {_CALLS_CURSOR: orjson.dumps(recent).decode()} if recent else {}
+        self._store.commit("support", [self._store.write_rows(ALL_SUPPORTS, rows)], cursors=cursors)
 
     def _rows_of(self, claim: Row, findings: dict[str, SupportFinding], otherwise: SupportFinding) -> Iterable[Row]:
         read = {cited["page"] for cited in claim["readable"] if cited["fetch_id"] in findings or not findings}

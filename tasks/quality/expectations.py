@@ -127,7 +127,7 @@ def soft_expectations(frames: Mapping[Frame, pa.Table], usual: Row, bounds: Qual
             "volume",
             False,
             {"citations": ("tallies", test)},
-            lambda seen: f"The sample has {counted(seen['citations'], 'citation')}; {suggested}.",
+            lambda seen: f"This run has {counted(seen['citations'], 'citation')}; {suggested}.",
         )
     most = usual["rejected"] + bounds.max_reject_rise
     test = gxe.ExpectColumnMaxToBeBetween(column="rejected_share", min_value=0, max_value=most)

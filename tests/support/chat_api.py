@@ -1,15 +1,21 @@
 """An OpenAI-compatible chat API on loopback."""
 
+import gzip
 import json
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+NO_QUOTA = "insufficient_quota"
+
 
 @contextmanager
 def chat_api(*answers):
-    """Gives the answers in turn, and then the last again. Each is a status, or the content of the model's message."""
+    """Gives the answers in turn, and then the last again. Each is a status, or the content of the model's message.
+
+    As OpenAI's does, it compresses a reply if it may, and gives a used-up quota the status of a rate limit.
+    """
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -18,11 +24,18 @@ def chat_api(*answers):
             requests.append(SimpleNamespace(path=self.path, headers=self.headers, body=body))
             answer = answers[min(len(requests), len(answers)) - 1]
             content = answer if isinstance(answer, str) else json.dumps(answer)
-            self.send_response(answer if isinstance(answer, int) else 200)
+            status, reply = answer if isinstance(answer, int) else 200, {"choices": [{"message": {"content": content}}]}
+            if answer == NO_QUOTA:
+                status, reply = 429, {"error": {"type": NO_QUOTA, "code": NO_QUOTA}}
+            self.send_response(status)
+            data = json.dumps(reply).encode()
+            if "gzip" in self.headers["Accept-Encoding"]:
+                data = gzip.compress(data)
+                self.send_header("Content-Encoding", "gzip")
             self.send_header("Content-Type", "application/json")
             self.send_header("Retry-After", "0")
             self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
+            self.wfile.write(data)
 
         def log_message(self, *_):
             pass

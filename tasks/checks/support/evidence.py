@@ -37,6 +37,8 @@ class Opinion(NamedTuple):
     score: float
     passages: Sequence[str | None] = ()  # one for each page, if the judge chose its own
     note: str | None = None
+    calls: int = 0  # to an API, with retries
+    failure: str | None = None  # why those calls brought no answer
 
 
 @dataclass(frozen=True)

@@ -47,11 +47,13 @@ class ClaimCase(NamedTuple):
     claim: str
     texts: Sequence[str]
     has_unread_page: bool = False
+    retries: int | None = None  # in place of the setting, where a budget leaves fewer
 
 
 class JudgedCase(NamedTuple):
     findings: Sequence[SupportFinding]  # one for each text
     failure: str | None = None
+    calls: int = 0  # to an API, with retries
 
     @classmethod
     def unjudged(cls, case: ClaimCase, reason: NotJudged, failure: str | None = None) -> "JudgedCase":
@@ -85,13 +87,22 @@ def judge_case(case: ClaimCase, settings: SupportSettings) -> JudgedCase:
     judge, evidence = JUDGES[settings.judge], ClaimEvidence(case.claim, case.texts)
     if len(evidence.terms - {NEGATION}) < _LEAST_TERMS:
         return JudgedCase.unjudged(case, NotJudged.NO_CONTENT)
-    foreign_pages = evidence.pages_in_other_language
-    if (foreign_pages == len(case.texts) and not judge.translates) or not judge.can_read(evidence, settings):
+    is_foreign = evidence.pages_in_other_language == len(case.texts)
+    if (is_foreign and not judge.translates) or not judge.can_read(evidence, settings):
         return JudgedCase.unjudged(case, NotJudged.OTHER_LANGUAGE)
+    if case.retries is not None:
+        settings = settings.model_copy(update={"retries": case.retries})
     try:
         opinion = judge.judge(evidence, settings)
     except CitewatchError as error:
-        return JudgedCase.unjudged(case, NotJudged.JUDGE_FAILED, str(error))
+        opinion = Opinion(False, 0, failure=str(error))
+    return _judged(case, evidence, opinion, judge)._replace(calls=opinion.calls)
+
+
+def _judged(case: ClaimCase, evidence: ClaimEvidence, opinion: Opinion, judge: SupportJudge) -> JudgedCase:
+    foreign_pages = evidence.pages_in_other_language
+    if opinion.failure is not None:
+        return JudgedCase.unjudged(case, NotJudged.JUDGE_FAILED, opinion.failure)
     if not opinion.is_supported and case.has_unread_page:
         return JudgedCase.unjudged(case, NotJudged.OTHER_PAGE_UNREADABLE)
     if not opinion.is_supported and foreign_pages and not judge.translates:

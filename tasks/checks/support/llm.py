@@ -43,13 +43,17 @@ def check_is_ready(settings: SupportSettings) -> None:
 
 
 def judge(evidence: ClaimEvidence, settings: SupportSettings) -> Opinion:
-    answer = _ask(evidence, settings)
+    client = _client(settings)
+    try:
+        answer = _ask(client, evidence, settings)
+    except CitewatchError as error:
+        return Opinion(False, 0, calls=client.requests, failure=str(error))
     passages, fault = _verified(evidence, (answer.passages or [])[:_MOST_PASSAGES])
     is_doubted = answer.verdict == "supported" and fault is not None
     verdict = "partly" if is_doubted else answer.verdict
     score = _SCORES[verdict] + _WEIGHT_OF_WORDS * lexical.score(evidence)
     note = f"The model called it supported, but {fault}." if is_doubted else None
-    return Opinion(verdict == "supported", score, passages, note)
+    return Opinion(verdict == "supported", score, passages, note, client.requests)
 
 
 def _client(settings: SupportSettings) -> EndpointClient:
@@ -58,14 +62,13 @@ def _client(settings: SupportSettings) -> EndpointClient:
     return EndpointClient(SourceSettings(name="support", url=url, **shared))
 
 
-def _ask(evidence: ClaimEvidence, settings: SupportSettings) -> _ModelAnswer:
+def _ask(client: EndpointClient, evidence: ClaimEvidence, settings: SupportSettings) -> _ModelAnswer:
     pages: list[list[str]] = [[] for _ in evidence.texts]
     for sentence in evidence.excerpt(settings.max_page_chars):
         pages[sentence.page].append(sentence.text)
     # As JSON strings, a page's words cannot end the data or pose as another message.
     data = orjson.dumps({"claim": evidence.claim, "pages": ["\n".join(page) for page in pages]}).decode()
     messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": data}]
-    client = _client(settings)
     reply = client.post(client.url, settings.request | {"model": settings.model, "messages": messages})
     try:
         content = orjson.loads(reply)["choices"][0]["message"]["content"].rpartition("</think>")[2]

@@ -29,6 +29,7 @@ from citewatch.tasks.ingest.sources.credentials import secret
 _URL_SIGNS = "%/:?#[]@!$&'()*+,;=~"
 _MAX_WAIT_S = 300
 _MAX_PAGE_BYTES = 4_000_000_000
+_ERROR_BYTES_READ = 4096
 
 
 def origin_of(url: str) -> tuple[str, str]:
@@ -55,6 +56,7 @@ class EndpointClient:
         if not url.startswith(("http://", "https://")):
             raise BadInputError("its URL must start with https:// or http://, unless it has a query")
         self.url = clean_url(url)
+        self.requests = 0  # made so far, with retries
         self._source = source
         self._headers = {"Accept": "application/json, */*", "Accept-Encoding": "gzip", "User-Agent": "citewatch"}
         parts = urlsplit(url)
@@ -75,7 +77,8 @@ class EndpointClient:
             yield reply
 
     def post(self, url: str, value: object) -> bytes:
-        with self._ask(url, "POST", {"Content-Type": "application/json"}, orjson.dumps(value)) as (headers, body):
+        own_headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}  # nothing unpacks this reply
+        with self._ask(url, "POST", own_headers, orjson.dumps(value)) as (headers, body):
             if headers.get_content_type() == "text/html":
                 raise CitewatchError("it answered with a web page. It may be a login page.")
             assert body
@@ -100,11 +103,14 @@ class EndpointClient:
         for attempt in range(1, attempts + 1):
             wait_s = self._source.retry_wait_s * 2 ** (attempt - 1)
             request = Request(quote(url, safe=_URL_SIGNS), data, self._headers | own_headers, method=method)
+            self.requests += 1
             with tempfile.TemporaryFile() as body:
                 try:
                     headers = self._download(request, body)
                 except HTTPError as error:
-                    error.close()
+                    with error:
+                        if _is_out_of_quota(error):
+                            raise CitewatchError("HTTP status 429: the account's quota is used up") from None
                     if error.code == absent:
                         yield error.headers, None
                         return
@@ -134,6 +140,14 @@ class EndpointClient:
             body.flush()
             headers: Message = reply.headers
             return headers
+
+
+def _is_out_of_quota(error: HTTPError) -> bool:
+    """OpenAI's API gives this the status of a rate limit, but no wait ends it."""
+    try:
+        return error.code == HTTPStatus.TOO_MANY_REQUESTS and b"insufficient_quota" in error.read(_ERROR_BYTES_READ)
+    except (OSError, HTTPException):
+        return False
 
 
 def _retry_after_s(headers: Message, default_s: float) -> float:

@@ -101,6 +101,26 @@ def test_budget_is_a_night_s_and_another_judge_is_paired_with_the_first(store, w
         citewatch.compare(judges=("lexical", "nli"), config=settings)
 
 
+@pytest.mark.parametrize(
+    ("answers", "budget", "requests", "judged"),
+    [((429, 503, APPROVAL), 6, [6, 6], 4), ((503,), 6, [6, 6], 0), ((400,), 7, [5, 7], 0), ((400,), 99, [5, 10], 0)],
+    ids=["retries", "retries that fail", "asked again", "five failures in a row"],
+)
+def test_every_request_counts_against_the_budget_and_a_judge_that_keeps_failing_is_left(
+    store, web, judge_here, answers, budget, requests, judged
+):
+    claims = [f"The ferry company adds evening crossings to pier {number}." for number in range(101, 113)]
+    night_result(store, settings_for(store, web), [citing(story(web, "http://a.test/ferry"), *claims)])
+    with chat_api(*answers) as api:
+        settings = settings_for(store, support=api.settings | {"budget_calls": budget, "connections": 1})
+        for so_far in requests:
+            judge_claims(store, settings, DAY, again=True)
+            assert len(api.requests) == so_far
+        assert query(store, STATE).count(YES) == judged
+        judge_claims(store, settings, DAY + timedelta(1), again=True)
+    assert len(api.requests) > requests[-1]
+
+
 def log_of(tmp_path, url, claims):
     rows = ({"url": url, "claim": claim, "timestamp": "2026-08-01T12:00:00Z"} for claim in claims)
     (tmp_path / "log.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))

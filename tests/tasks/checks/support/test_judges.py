@@ -6,7 +6,7 @@ from citewatch import BadInputError, load_settings
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.settings.support import SupportSettings
 from citewatch.tasks.checks.support.judges import ClaimCase, check_judge, judge_case
-from tests.support.chat_api import chat_api
+from tests.support.chat_api import NO_QUOTA, chat_api
 
 CROSSINGS = "The ferry company will add two evening crossings from 4 May 2026."
 FARES = "Harbour master Inès Okafor said that fares would stay at 1,250 crowns for the whole season."
@@ -80,6 +80,7 @@ def test_pages_count_together_and_one_that_was_not_understood_refutes_nothing(cl
         ({"verdict": "partly", "passages": [CROSSINGS]}, REVIEW, ""),
         ("Yes, I think so.", "judge_failed", ""),
         (401, "judge_failed", ""),
+        (NO_QUOTA, "judge_failed", ""),
     ],
 )
 def test_llm_is_believed_only_with_a_passage_that_is_on_the_page(answer, expected, said):
