@@ -73,6 +73,7 @@ class _Spool:
     rejected: int = 0
     ignored: int = 0
     days: set[date] = field(default_factory=set)
+    source_names: set[str] = field(default_factory=set)
     has_timeless_rows: bool = False
     has_claims: bool = False
     has_documents: bool = False
@@ -99,6 +100,9 @@ def _commit_new_rows(store: Store, views: Views, spool: _Spool, day: date, archi
     views.attach("spool", spool.rows_file)
     views.attach("spooled_details", spool.details_file)
     views.attach("spooled_rejects", spool.rejects_file)
+    sources = spool.source_names.union(spool.cursors, (down.source for down in spool.sources_down))
+    views.execute("steps/freeze/keyed_rows")
+    views.execute("steps/freeze/shared_rows", sources=list(sources))
     views.execute("steps/freeze/find_new_rows")
     count = views.row("steps/freeze/new_citation_count")["citations"]
     sample = views.snapshot.newest_sample + (1 if count else 0)
@@ -223,6 +227,8 @@ def _spooled(
     day, host = cited_at.date(), host_of(row.url)
     spool.rows += 1
     spool.days.add(day)
+    if row.source_name:
+        spool.source_names.add(row.source_name)
     spool.has_timeless_rows |= row.cited_at is None
     return (
         spool.rows,

@@ -139,3 +139,24 @@ def test_a_citation_keeps_its_alternatives_and_its_publishers_site(store):
         ([f"{URL}b"], True, "publisher.test"),
         (None, None, "news.test"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("readings", "counted"),
+    [
+        ([("chat", "help")], ["chat", "help"]),
+        ([("chat", "help"), ("help", "chat")], ["chat", "help"]),
+        ([("chat",), ("help", Cursor("chat", "end"))], ["chat", "help"]),
+        ([("chat", Cursor("help", "end")), ("renamed", Cursor("help", "end"))], ["chat"]),
+    ],
+    ids=["together", "read again", "one after the other", "renamed"],
+)
+def test_a_row_that_two_sources_hold_counts_once_for_each(store, readings, counted):
+    for reading in readings:
+        items = [
+            replace(log_row(URL, "one"), source=each, source_name=each) if isinstance(each, str) else each
+            for each in reading
+        ]
+        freeze(store, items, DAY)
+    assert [name for (name,) in query(store, "SELECT labels['source'] FROM occurrences ORDER BY ALL")] == counted
+    assert query(store, "SELECT count(*) FROM citations") == [(1,)]

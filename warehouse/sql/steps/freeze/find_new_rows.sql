@@ -1,8 +1,6 @@
 CREATE TEMP VIEW named_rows AS
-SELECT
-    position, row_key, cited_at, kind,
-    sha256(content_key || row_number() OVER (PARTITION BY source, content_key ORDER BY position)) AS occurrence_id
-FROM spool;
+SELECT position, row_key, cited_at, kind, coalesce(own_id, occurrence_id) AS occurrence_id
+FROM keyed_rows LEFT JOIN shared_rows USING (position);
 
 -- The log rows that the store has not seen, each with its citation. Only narrow keys are held here.
 CREATE TEMP TABLE new_rows AS
