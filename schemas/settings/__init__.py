@@ -111,7 +111,8 @@ class AlertSettings(Section):
     quiet_days: PositiveInt = 1
     """After how many days without a new citation to alert. Use 3 for a product that rests at weekends."""
     dashboard_url: str | None = Field(default=None, pattern=r"^https?://[^\s<>]+$")
-    """The link in each alert: the address at which your team opens the dashboard. The default is its path."""
+    """The link in each alert: the address at which your team opens the dashboard. The default is its path.
+    A token in it goes to the targets, and is not stored."""
     weekly_summary: Weekday | None = None
     """The day, such as `"monday"`, on which the targets get the summary of the seven days before."""
     timeout_s: PositiveFloat = 30

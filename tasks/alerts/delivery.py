@@ -11,7 +11,7 @@ from citewatch.schemas.progress import log
 from citewatch.schemas.settings import Settings
 from citewatch.schemas.summaries import Rate
 from citewatch.schemas.tables import DELIVERIES
-from citewatch.tasks.alerts.links import with_link
+from citewatch.tasks.alerts.links import with_link, with_token
 from citewatch.tasks.alerts.mutes import MuteHistory
 from citewatch.tasks.alerts.operational import SOURCE_RULES
 from citewatch.tasks.alerts.targets import Target, check_targets, targets_of
@@ -70,8 +70,16 @@ class _Outbox:
             return False
         if number in self._open:
             return True
-        was_meant = target.fingerprint in entry["targets"] and entry["raised_at"] >= self._oldest_retried
+        was_meant = target.fingerprint in entry["targets"] and self._is_still_tried(entry)
         return was_meant and not self._was_silenced(self._raised_by.get(number, entry), target)
+
+    def _is_still_tried(self, entry: Row) -> bool:
+        """For a message that a mute held back, the days of retries count from the mute's end."""
+        key, raised_at = entry["key"], entry["raised_at"]
+        was_held = self._mutes.at(key, raised_at) is not None
+        return raised_at >= self._oldest_retried or (
+            was_held and self._mutes.has_ended_since(key, self._oldest_retried)
+        )
 
     def _needs_own_message(self, part: Row, target: Target) -> bool:
         """Whether a change that another's message tells of must be sent, as the target will not get that message."""
@@ -103,13 +111,14 @@ def undelivered_count(store: Store, settings: Settings) -> int:
 
 def deliver_owed(store: Store, settings: Settings) -> None:
     for target, alerts in owed_alerts(store, settings).items():
-        for number in _accepted(target, alerts, settings.alerts.timeout_s):
+        for number in _accepted(target, alerts, settings):
             row = {"alert": number, "target": target.fingerprint, "delivered_at": datetime.now(UTC)}
             store.commit("deliver", [store.write_rows(DELIVERIES, [row])])
 
 
 def send_unrecorded(settings: Settings, alert: Alert) -> list[str]:
     """Tries each target once, without the store. Gives a sentence on each failure."""
+    alert = with_token(alert, settings)
     failures = ((target, target.send(alert, settings.alerts.timeout_s)) for target in targets_of(settings))
     return [f"An alert did not reach {target}: {why}." for target, why in failures if why]
 
@@ -127,12 +136,12 @@ def send_test_alert(settings: Settings) -> list[str]:
     return labels
 
 
-def _accepted(target: Target, alerts: dict[int, Alert], timeout_s: float) -> Iterator[int]:
+def _accepted(target: Target, alerts: dict[int, Alert], settings: Settings) -> Iterator[int]:
     held_keys: set[str] = set()  # a recovery must not overtake its alert
     for number, alert in alerts.items():
         if alert.key in held_keys or len(held_keys) == _MOST_FAILURES:
             continue
-        if why := target.send(alert, timeout_s):
+        if why := target.send(with_token(alert, settings), settings.alerts.timeout_s):
             held_keys.add(alert.key)
             log.warning("An alert did not reach %s: %s. It is kept, and the next run tries again.", target, why)
         else:

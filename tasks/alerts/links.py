@@ -14,9 +14,18 @@ def with_link(alert: Alert, settings: Settings) -> Alert:
     return replace(alert, link=link, body=f"{alert.body}\nDashboard: {link}")
 
 
+def with_token(alert: Alert, settings: Settings) -> Alert:
+    """The alert as its targets get it. Any token of `dashboard_url` is for them alone, and masked everywhere else."""
+    address, sign, fragment = (alert.link or "").partition("#")
+    if not (alert.link and settings.alerts.dashboard_url and address == _address(settings)):
+        return alert
+    link = settings.alerts.dashboard_url.partition("#")[0] + sign + fragment
+    return replace(alert, link=link, body=alert.body.replace(alert.link, link))
+
+
 def _address(settings: Settings) -> str:
     if settings.alerts.dashboard_url:
-        return settings.alerts.dashboard_url.partition("#")[0]
+        return mask_secrets(settings.alerts.dashboard_url.partition("#")[0])
     page = (settings.dashboard.location or settings.store.rstrip("/") + "/dashboard").rstrip("/") + "/index.html"
     # A browser would take a `#` after a bare path for part of the file's name.
     return mask_secrets(page) if "://" in page else Path(page).expanduser().absolute().as_uri()

@@ -1,5 +1,7 @@
 import json
+from datetime import datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -44,6 +46,18 @@ def test_what_is_sent_around_a_mute(store, web, settings, steps, messages):
     deliver_owed(store, settings)
     deliver_owed(store, settings)
     assert received(web) == [f"{state} {KEY}" for state in messages]
+
+
+def test_a_recovery_is_sent_after_a_mute_that_outlasts_the_retries(store, web, settings, monkeypatch):
+    days = settings.alerts.retry_days + 10
+    alerted(store, settings, BAD)
+    citewatch.mute(KEY, length=f"{days}d", config=settings)
+    for _ in range(2):
+        alerted(store, settings, GOOD)
+    later = SimpleNamespace(now=lambda zone: datetime.now(zone) + timedelta(days + 1))
+    monkeypatch.setattr("citewatch.tasks.alerts.mutes.datetime", later)
+    deliver_owed(store, settings)
+    assert received(web) == [f"raised {KEY}", f"recovered {KEY}"]
 
 
 def test_a_muted_site_does_not_silence_another_that_shares_its_message(store, web, settings):

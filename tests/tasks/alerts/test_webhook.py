@@ -52,6 +52,16 @@ def test_the_link_opens_the_failures_behind_the_alert(store, citations, filters)
     assert {name: value for name, (value,) in parse_qs(fragment).items()} == {"night": "2026-08-01"} | filters
 
 
+def test_the_token_that_opens_the_dashboard_reaches_the_targets_and_nothing_else(store, web):
+    address = "https://watch.example/?sig=s3cret"
+    settings = settings_for(store, webhook=web.serve("/hook", "ok"), alerts={"dashboard_url": address})
+    result = alerted(store, settings, cited(verbatim=30, missing=30))
+    (posted,) = (json.loads(visit.body) for visit in web.visits)
+    assert posted["link"].startswith(f"{address}#night=")
+    assert posted["link"] in posted["body"]
+    assert ("s3cret" in repr(result.alerts), files_with("s3cret", store.folder.root)) == (False, [])
+
+
 @pytest.mark.parametrize(
     ("reply", "cause"), [(Resource(status=302), "HTTP 302"), (Resource(delay_s=1), "no answer came")]
 )
