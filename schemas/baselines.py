@@ -34,5 +34,6 @@ class NewFailure:
 class BaselineComparison:
     figures: dict[str, BaselineFigure]  # by kind, for each that this check has a rate of
     new_failures: list[NewFailure]
+    not_compared: list[Kind]  # one side judged too few of these for a pass to mean anything
     is_worse: bool
     has_other_judge: bool  # the baseline was judged by another version or with other settings

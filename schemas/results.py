@@ -108,7 +108,8 @@ class CheckResult(Summary):
         figures = self.baseline.figures if self.baseline else {}
         headline = figures.get(self.kind) or figures.get(Kind.LINK)
         judged_few = self.not_on_page_rate.of * 2 < self.headline.unreadable.of
-        return judged_few or self.read_no_page or bool(headline and not headline.before.of)
+        lacks_a_side = (headline and not headline.before.of) or (self.baseline and self.baseline.not_compared)
+        return judged_few or self.read_no_page or bool(lacks_a_side)
 
     @property
     def exit_status(self) -> int:

@@ -1,8 +1,8 @@
 """Whether a check is provably worse than an earlier one.
 
 Citations of one URL in both checks are paired, and their losses are held against their gains. The check's other
-citations are held against the baseline's rate. Either is proof if its 95% interval, which allows for clustering by
-site, lies above 0, and an exact test agrees: the interval alone is too bold on small counts.
+citations are held against the baseline's rate, and so are all together. Each is proof if its 95% interval, which allows
+for clustering by site, lies above 0, and an exact test agrees: the interval alone is too bold on small counts.
 """
 
 from bisect import bisect_left
@@ -36,20 +36,38 @@ class _Trial(NamedTuple):
 
 def compare_with_baseline(views: Views, baseline: Sequence[Row], rows: Sequence[Row]) -> BaselineComparison:
     """Both are rows of `judgements`."""
-    figures, new_failures = {}, []
+    figures, new_failures, not_compared = {}, [], []
+    cited = {row["url"] for row in rows}
+    unread = {row["url"] for row in rows if row["verdict"] == Verdict.UNREADABLE}
     for kind in Kind:
         before, now = _trials(views, baseline, kind), _trials(views, rows, kind)
         if now:
-            figures[kind.value] = _figure(views, before, now)
+            unjudged = cited if kind == Kind.LINK else unread
+            figures[kind.value] = _figure(views, before, now, unjudged - {each.url for each in now})
             known = {(each.url, each.quote) for each in before if each.failed}
             new_failures += _failures(rows, kind, {(each.url, each.quote) for each in now if each.failed} - known)
+        if _lacks_a_side(kind, baseline, before, now, rows):
+            not_compared.append(kind)
     return BaselineComparison(
         figures=figures,
         new_failures=new_failures,
+        not_compared=not_compared,
         is_worse=any(figure.is_worse for figure in figures.values()),
         has_other_judge=not {row["judge_version"] for row in baseline}
         <= {None, *(row["judge_version"] for row in rows)},
     )
+
+
+def _lacks_a_side(
+    kind: Kind, baseline: Sequence[Row], before: Sequence[_Trial], now: Sequence[_Trial], rows: Sequence[Row]
+) -> bool:
+    """Whether failures have too little of the baseline to be held against, or the log has lost all its quotes."""
+    if kind == Kind.LINK:
+        return not before and any(each.failed for each in now)
+    if before and all(row["kind"] == Kind.LINK or row["verdict"] == Verdict.REFUSED for row in rows):
+        return True
+    cited = sum(row["kind"] == kind and row["verdict"] != Verdict.REFUSED for row in baseline)
+    return len(before) * 2 < max(cited, 1) and any(each.failed for each in now)
 
 
 def _trials(views: Views, rows: Sequence[Row], kind: Kind) -> list[_Trial]:
@@ -95,7 +113,8 @@ def _paired(before: Sequence[_Trial], now: Sequence[_Trial]) -> tuple[list[tuple
     return pairs, now
 
 
-def _figure(views: Views, before: Sequence[_Trial], now: Sequence[_Trial]) -> BaselineFigure:
+def _figure(views: Views, before: Sequence[_Trial], now: Sequence[_Trial], unjudged: set[str]) -> BaselineFigure:
+    """`unjudged` has the URLs that are still cited, but gave no answer this time."""
     pairs, unpaired = _paired(before, now)
     old, new, rest = (_rate(views, ((each.site, each.failed) for each in side)) for side in (before, now, unpaired))
     losses = _rate(views, ((b.site, b.failed and not a.failed) for a, b in pairs))
@@ -104,21 +123,25 @@ def _figure(views: Views, before: Sequence[_Trial], now: Sequence[_Trial]) -> Ba
     def lost_more(lost: Rate) -> bool:
         return _is_rise(net_change(lost, gains)) and _sign_test(lost.count, gains.count) <= _RISK
 
-    def rest_is_worse(rate: Rate) -> bool:
+    def is_over_old(rate: Rate) -> bool:
         return _is_rise(difference(rate, old)) and _fisher_test(rate, old) <= _RISK
 
     rises = []
     if least := _least_proof(views, losses, losses.of - gains.count, lost_more):
         rises.append(least - (gains.share or 0))
-    if least := _least_proof(views, rest, rest.of, rest_is_worse):
-        rises.append(least - (old.share or 0))
+    for rate in (rest, new) if pairs else (new,):
+        if least := _least_proof(views, rate, rate.of, is_over_old):
+            rises.append(least - (old.share or 0))
+    # Known failures that cannot be read now were not mended, and must not make up for new ones.
+    comparable = [each.failed for each in before if each.url not in unjudged] or [each.failed for each in before]
+    is_higher = new.count * len(comparable) > sum(comparable) * new.of
     return BaselineFigure(
         before=old,
         now=new,
         pairs=len(pairs),
         losses=losses.count,
         gains=gains.count,
-        is_worse=(new.share or 0) > (old.share or 0) and (lost_more(losses) or rest_is_worse(rest)),
+        is_worse=is_higher and (lost_more(losses) or is_over_old(rest) or is_over_old(new)),
         least_rise=min(rises, default=None),
     )
 

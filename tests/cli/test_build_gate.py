@@ -52,6 +52,12 @@ def test_a_baseline_excuses_known_failures_and_may_be_the_out_file_too(invoke, w
         assert words in output
 
 
+def test_a_log_that_lost_its_quotes_does_not_pass_against_a_baseline(invoke, web):
+    invoke("check", log_of(web, good=1), "--out", "old.jsonl")
+    status, output = invoke("check", write_log("new.jsonl", [("http://news.test/0", None)]), "--baseline", "old.jsonl")
+    assert (status, "The baseline has quotes, and this log has none" in output) == (4, True)
+
+
 def test_markdown_keeps_text_from_logs_as_text(invoke, web):
     quote = f"`` <img src=x> @team [a](http://b.test) **\n# {INVENTED} `"
     status, output = invoke(

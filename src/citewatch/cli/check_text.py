@@ -9,6 +9,7 @@ from citewatch.schemas.judgements import Judgement
 from citewatch.schemas.outlines import Escape, OutlinePart
 from citewatch.schemas.period_wording import FAILURES_OF
 from citewatch.schemas.results import CheckResult
+from citewatch.schemas.secret_urls import mask_secrets
 from citewatch.schemas.verdicts import Kind, Verdict
 from citewatch.schemas.wording import counted, percent, rate_in_words, standing_in_words
 
@@ -53,6 +54,11 @@ def _reasons(result: CheckResult, escape: Escape) -> Iterator[str]:
         yield standing_in_words(Kind.LINK, result.dead_link_standing, result.max_dead_links)
     if result.baseline:
         yield from (_against_baseline(Kind(kind), figure) for kind, figure in result.baseline.figures.items())
+        for kind in result.baseline.not_compared:
+            if kind not in result.baseline.figures:
+                yield f"The baseline has {kind}s, and this log has none that can be judged."
+            elif result.baseline.figures[kind].before.of:
+                yield f"The baseline judged under half of its {kind}s. Make it again."
         if result.baseline.has_other_judge:
             yield "The baseline was judged by another version of citewatch, or with other settings. Make it again."
     if result.support_failed:
@@ -104,7 +110,8 @@ def _failure(failure: NewFailure, escape: Escape) -> str:
 
 
 def _cut(text: str, escape: Escape) -> str:
-    return escape(text if len(text) <= _MOST_CHARS else text[: _MOST_CHARS - 1] + "…")
+    """A secret is masked before it is cut, as its first half might not be recognised."""
+    return escape(text if len(text) <= _MOST_CHARS else mask_secrets(text)[: _MOST_CHARS - 1] + "…")
 
 
 def _listing(heading: str, lines: Sequence[str]) -> Iterator[OutlinePart]:

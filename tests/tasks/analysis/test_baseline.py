@@ -32,6 +32,7 @@ CASES = {
     "the same, and a few bad new ones": (rows(USUAL) + rows("-" * 8, "b"), True, 8),
     "one new failure": (rows(USUAL) + rows("-", "b"), False, 1),
     "good pages now refuse us": (rows("-" * 20 + "?" * 40 + "+" * 40), False, 0),
+    "known failures refuse us, and fewer new ones come": (rows("?" * 20 + "-" * 15 + "+" * 65), True, 15),
     "links died": (rows("-" * 20 + "x" * 10 + "+" * 70), True, 10),
 }
 
@@ -41,6 +42,32 @@ def test_only_a_provable_rise_is_worse(store, now, is_worse, new):
     with store.views() as views:
         compared = compare_with_baseline(views, rows(USUAL), now)
     assert (compared.is_worse, len(compared.new_failures)) == (is_worse, new)
+
+
+def test_a_rise_that_is_split_between_pairs_and_other_pages_is_proof(store):
+    marks = "-" * 5 + "+" * 45
+    with store.views() as views:
+        assert compare_with_baseline(views, rows("+" * 50), rows(marks) + rows(marks, "b")).is_worse
+
+
+def as_kind(kind, some_rows):
+    return [row | {"kind": kind} for row in some_rows]
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "kinds"),
+    [
+        (rows("???++"), rows("--+++"), ["quote"]),
+        (rows("???++"), rows("+++++"), []),
+        (rows("??+++"), rows("--+++"), []),
+        (rows("++"), rows("++") + as_kind("snippet", rows("--", "b")), ["snippet"]),
+        (rows("++"), as_kind("link", rows("++")), ["quote"]),
+    ],
+    ids=["baseline hardly read", "no failure to excuse", "baseline mostly read", "new kind fails", "quotes are gone"],
+)
+def test_what_one_side_hardly_judged_is_not_compared(store, before, now, kinds):
+    with store.views() as views:
+        assert compare_with_baseline(views, before, now).not_compared == kinds
 
 
 @pytest.mark.parametrize("page", ["a", "b"], ids=["paired", "unpaired"])
