@@ -127,16 +127,19 @@ def _letters(texts: Sequence[str]) -> list[str]:
 def _is_made_of(letters: str, stretches: Sequence[str]) -> bool:
     """Whether the letters are the end of one stretch, some whole ones, and the start of another, in this order."""
     reached = {0}
+    opening, brief_openings = letters[:3], (letters[:1], letters[:2])
     for stretch in stretches:
-        for at in list(reached):
+        for at in [at for at in reached if letters[at] == stretch[0]]:
             if letters.startswith(stretch, at):
                 reached.add(at + len(stretch))
             elif stretch.startswith(letters[at:]):
                 return True
-        tail, start = stretch[-len(letters) :], -1
-        while (start := tail.find(letters[0], start + 1)) >= 0:
-            if letters.startswith(tail[start:]):
-                reached.add(len(tail) - start)
+        if stretch.endswith(brief_openings):
+            reached.update(len(brief) for brief in brief_openings if stretch.endswith(brief))
+        start = max(len(stretch) - len(letters), 0) - 1
+        while (start := stretch.find(opening, start + 1)) >= 0:
+            if letters.startswith(stretch[start:]):
+                reached.add(len(stretch) - start)
         if len(letters) in reached or len(reached) > _MOST_BREAKS_TRIED:
             return True
     return False

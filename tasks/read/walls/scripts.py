@@ -134,7 +134,8 @@ def _is_empty(node: LexborNode) -> bool:
 def _is_named_as_body(node: LexborNode) -> bool:
     """Whether an empty element's tag or names, or the word "loading" in it, say that the text goes there."""
     names = " ".join(node.attrs.get(field) or "" for field in ("class", "id", "role", "itemprop"))
-    return node.tag in ("article", "main") or _BODY_NAME.search(names) is not None or bool(_words(node))
+    is_an_apps = node.id in ("app", "root") or node.tag == "app-root"
+    return is_an_apps or node.tag in ("article", "main") or _BODY_NAME.search(names) is not None or bool(_words(node))
 
 
 def _waiting_chars(page: PageFacts) -> int:

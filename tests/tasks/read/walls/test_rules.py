@@ -117,6 +117,7 @@ WALLS = [
     ("unfilled_template", site_page("<p>{{ pear.name }} costs {{ pear.price }}</p>" * 4)),
     ("script_route", site_page(paragraphs(8), head="<script src=/app.js></script>")),
     ("empty_body_slot", site_page(f"<h1>Pears</h1><div class=entry-content></div>{ABOUT}<script src=/a.js></script>")),
+    ("empty_body_slot", site_page(f"<h1>Pears</h1><div id=app></div>{ABOUT}<script src=/a.js></script>")),
     ("empty_body_slot", site_page(f"<h1>Pears</h1><div>Cargando…</div>{ABOUT}<script src=/a.js></script>")),
     ("empty_body_slot", site_page(f"<h1>Pears</h1><div class=x7></div>{ABOUT}{STORY_DATA}")),
     ("rest_on_request", site_page(article(f"{paragraphs(9)}<button hx-get=/rest>Lire la suite</button>"))),
