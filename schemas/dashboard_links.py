@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal
 from urllib.parse import urlencode
 
-FailureList = Literal["not_on_page", "unreadable", "dead_link"]
+FailureList = Literal["not_on_page", "unreadable", "dead_link", "needs_review"]
 
 
 def dashboard_fragment(

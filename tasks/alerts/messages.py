@@ -24,6 +24,7 @@ _FAILURE_LISTS: dict[str, FailureList] = {
     "not_on_page": "not_on_page",
     "unreadable": "unreadable",
     "dead_links": "dead_link",
+    "needs_review": "needs_review",
 }
 _SCOPES = {"all": "{measure}", "label": "{measure} of {name}", "site": "{measure} on {name}"}
 

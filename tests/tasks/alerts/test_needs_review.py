@@ -40,4 +40,5 @@ def test_jump_accuses_nobody_and_recovers(store):
     assert raised.key == ended.key == "needs_review_jump:lexical-1"
     assert raised.title == "The share of claims that need review jumped from 20.0% to 60.0%"
     assert ("model=small (60 of 100)" in raised.body, "Outcomes" in raised.body) == (True, False)
+    assert raised.link.endswith("&list=needs_review")
     assert (waiting, ended.state) == ([], "recovered")

@@ -46,7 +46,7 @@
     history.replaceState({ isOurs: true }, "");
     await citewatch.show();
     const { list, evidence } = address.read();
-    if (isFromElsewhere && list && !evidence) moveTo(byId("failures"));
+    if (isFromElsewhere && list && !evidence) moveTo((list === "needs_review" && byId("claims")) || byId("failures"));
   }
 
   // A link to a section must not take the place of the period and the filters in the address.

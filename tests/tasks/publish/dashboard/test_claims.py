@@ -65,7 +65,8 @@ def test_claims_come_least_supported_first_and_the_rate_keeps_to_its_days(store,
     expect(page.locator("#unsupported-rate")).to_contain_text("no data")
     expect(part).to_contain_text("Another period: 6.2% of the 32 claims of 2026-08-01")
 
-    page.evaluate("location.hash = 'night=2026-08-01'")
+    page.evaluate("location.hash = 'night=2026-08-01&list=needs_review'")
+    expect(part).to_be_focused()
     expect(page.locator("#unsupported-rate strong")).to_have_text("6.3%")
     for words in ("2 of 32 claims", "unreadable 1", "1 claim: the supporting passage"):
         expect(part).to_contain_text(words)
