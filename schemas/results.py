@@ -95,6 +95,10 @@ class CheckResult(Summary):
         return all(judgement.page_unreadable for judgement in self.judgements)
 
     @property
+    def is_mostly_rejected(self) -> bool:
+        return self.rejected > self.citations + self.duplicates
+
+    @property
     def has_failed(self) -> bool:
         if Standing.OVER in (self.standing, self.dead_link_standing and self.dead_link_standing.standing):
             return True
@@ -109,7 +113,7 @@ class CheckResult(Summary):
         headline = figures.get(self.kind) or figures.get(Kind.LINK)
         judged_few = self.not_on_page_rate.of * 2 < self.headline.unreadable.of
         lacks_a_side = (headline and not headline.before.of) or (self.baseline and self.baseline.not_compared)
-        return judged_few or self.read_no_page or bool(lacks_a_side)
+        return judged_few or self.read_no_page or self.is_mostly_rejected or bool(lacks_a_side)
 
     @property
     def exit_status(self) -> int:

@@ -39,6 +39,13 @@ def test_the_rates_themselves_decide(invoke, web, log, flags, status):
     )
 
 
+def test_a_log_that_is_mostly_rejected_does_not_pass(invoke, web):
+    log = Path(log_of(web, good=1))
+    log.write_text(log.read_text() + '{"quote": "no address"}\n{"quote": "nor here"}\n')
+    status, output = invoke("check", str(log))
+    assert (status, "Most of the log could not be read: 2 rows." in output) == (4, True)
+
+
 def test_a_baseline_excuses_known_failures_and_may_be_the_out_file_too(invoke, web, monkeypatch):
     monkeypatch.setenv("CITEWATCH_THRESHOLD", "0.1")
     known = log_of(web, good=8, bad=2, dead=4)

@@ -59,7 +59,8 @@ def test_alert_bounds_are_one_sided_wilson_and_newcombes_difference(store, faile
     published(store, cited("one.example", missing=8, verbatim=192))
     second = judged(store, cited("one.example", missing=failed, verbatim=100 - failed))
     with recent_nights(store, AlertSettings(), nights_until(store, second)) as night:
-        evidence = weigh(night, AlertSettings(), [])[0]
+        weighed = weigh(night, AlertSettings(), [])
+    evidence = next(each for each in weighed if each.subject[:3] == ("not_on_page", "quote", "all"))
     for floor, counts in ((evidence.night_floor, (failed, 100)), (evidence.pool_floor, (failed + 8, 300))):
         assert floor == pytest.approx(binomtest(*counts, alternative="greater").proportion_ci(0.99, "wilson").low)
     low, _ = confint_proportions_2indep(failed, 100, 8, 200, method="newcomb", alpha=0.005)

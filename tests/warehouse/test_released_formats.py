@@ -15,7 +15,7 @@ import citewatch
 from citewatch.warehouse.commit_log import FORMAT
 from citewatch.warehouse.store import Store
 from tests.support.pages import mixed_pairs
-from tests.support.stores import log_row, night, query, settings_for
+from tests.support.stores import files_with, log_row, night, query, settings_for
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 RELEASED = json.loads((FIXTURES / "store-format-1.json").read_text())
@@ -61,7 +61,7 @@ def test_commands_that_only_read_show_an_older_store_whole_and_leave_it_as_it_is
     assert citewatch.compare(checks=("first", "latest"), **at)
     assert citewatch.prune(keep_days=0, erase_sites=["news.test"], dry_run=True, **at).bodies_erased
     citewatch.export(out=tmp_path / "record.csv", **at)
-    assert "wire.test" in Path(citewatch.report(out=tmp_path / "dashboard", **at)).read_text()
+    assert files_with("wire.test", Path(citewatch.report(out=tmp_path / "dashboard", **at)).parent)
     assert contents(store) == before
 
 

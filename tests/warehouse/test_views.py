@@ -43,7 +43,8 @@ def test_views_open_at_one_time_keep_their_own_rows(store, tmp_path):
 def test_no_statement_leaves_anything_in_the_shared_database():
     lasting = re.compile(r"CREATE (OR REPLACE )?(TABLE|VIEW|MACRO)")
     paths = [path for folder in ("steps", "reports") for path in (SQL / folder).rglob("*.sql")]
-    assert [path.name for path in paths if lasting.search(path.read_text())] == ["index_create.sql"]  # SQLite's
+    elsewhere = {"index_create.sql", "judgements_for_users.sql"}  # in SQLite, and in a user's own database
+    assert {path.name for path in paths if lasting.search(path.read_text())} == elsewhere
 
 
 def test_views_narrow_to_days(store):

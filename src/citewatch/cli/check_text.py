@@ -63,6 +63,8 @@ def _reasons(result: CheckResult, escape: Escape) -> Iterator[str]:
             yield "The baseline was judged by another version of citewatch, or with other settings. Make it again."
     if result.support_failed:
         yield f"Not all claims were judged: {escape(result.support_failed)}"
+    if result.is_mostly_rejected:
+        yield f"Most of the log could not be read: {counted(result.rejected, 'row')}."
     judged, cited = result.not_on_page_rate.of, result.headline.unreadable.of
     if not cited:
         yield "No quote was judged: " + ("all were refused." if result.rates else "the log has only links.")

@@ -1,4 +1,4 @@
--- Each fetch of these citations. One whose live page is no longer archived cannot be judged as a quote, and is left out.
+-- Each fetch of these citations. One whose deciding fetch is no longer archived cannot be judged as a quote, and is left out.
 CREATE TEMP TABLE stale AS
 WITH pruned AS (
     SELECT coalesce(further_to, fetch_id) AS fetch_id FROM fetches SEMI JOIN tombstones USING (body_sha256)
@@ -10,4 +10,4 @@ judged AS (
     FROM all_judgements JOIN fetches AS f USING (fetch_id)
     WHERE citation_id IN (SELECT unnest($citation_ids))
 )
-FROM judged QUALIFY NOT bool_or(is_pruned AND purpose = 'first') OVER (PARTITION BY citation_id);
+FROM judged ANTI JOIN (FROM deciding_fetches SEMI JOIN pruned USING (fetch_id)) AS unarchived USING (citation_id);

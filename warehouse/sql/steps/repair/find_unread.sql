@@ -10,13 +10,14 @@ WITH affected AS (
 pairs AS (
     SELECT f.fetch_id, f.purpose, c.sample, c.citation_id
     FROM fetches AS f
-    JOIN citations AS c ON c.url = f.url AND if(f.purpose = 'first', c.sample = f.sample, c.sample <= f.sample)
+    JOIN citations AS c ON c.url = f.url
+        AND if(f.purpose IN ('recheck', 'backfill'), c.sample <= f.sample, c.sample = f.sample)
         AND if(f.origin = 'log', c.document_sha256 = coalesce(f.body_sha256, c.document_sha256), c.document_sha256 IS NULL)
     WHERE c.sample IN (FROM affected) AND f.purpose NOT IN ('twin', 'further') AND f.fetch_id NOT IN (FROM erased_fetches)
 ),
 -- Counts that rest on a lost judgement of a later judge differ from those of the earlier judge, which remain.
 behind_their_counts AS (
-    SELECT sample, citation_id
+    SELECT sample, citation_id, fetch_id
     FROM deciding_fetches
     ANTI JOIN tallies USING (sample, judge_version)
     SEMI JOIN tallies USING (sample)
@@ -24,5 +25,5 @@ behind_their_counts AS (
 )
 SELECT * FROM pairs ANTI JOIN query_table($table_name) AS made USING (fetch_id)
 UNION
-SELECT * FROM pairs SEMI JOIN behind_their_counts USING (sample, citation_id)
-WHERE purpose = 'first' AND $table_name = 'all_judgements';
+SELECT * FROM pairs SEMI JOIN behind_their_counts USING (sample, citation_id, fetch_id)
+WHERE $table_name = 'all_judgements';
