@@ -17,12 +17,13 @@ from great_expectations.data_context.types import base
 
 from citewatch.schemas.results import GateResult
 from citewatch.schemas.settings import QualitySettings
-from citewatch.schemas.verdicts import VERDICT_OF, Verdict
+from citewatch.schemas.verdicts import VERDICT_OF, Outcome, Verdict
 from citewatch.schemas.wording import counted, percent
 from citewatch.warehouse.views import Row
 
 # Great Expectations is slow with a large set of values, and there are 900 `http_…` outcomes.
-_CLASS_PATTERN = "^(?:" + "|".join(f"{verdict}/{outcome}" for outcome, verdict in VERDICT_OF.items()) + ")$"
+_NAMED_CLASSES = "|".join(f"{VERDICT_OF[outcome]}/{outcome}" for outcome in Outcome)
+_CLASS_PATTERN = f"^(?:{_NAMED_CLASSES}|{Verdict.UNREADABLE}/http_[1-9][0-9][0-9])$"
 _ONE_AT_A_TIME = threading.Lock()  # Great Expectations keeps its context in a global
 
 Frame = Literal["judgements", "tallies", "sample"]
