@@ -63,18 +63,11 @@ def show_alerts(run: Run, alerts: list[Alert]) -> None:
 
 def problems_of(result: RunResult) -> Iterator[str]:
     yield from (f"The quality gate stopped publication: {check.message}" for check in result.stopped_by)
-    yield from (f"The source {down.source} is down: {down.cause}" for down in result.sources_down)
-    yield from map(str, result.logs_gone)
     if result.damaged_files:
         yield f"The store has {counted(len(result.damaged_files), 'lost or damaged file')}."
     if result.unfetched_urls:
         yield f"Our own network was down for {counted(result.unfetched_urls, 'page')}."
-    if result.scores_failed:
-        yield f"Not all scores reached Langfuse: {result.scores_failed}"
-    if result.support_failed:
-        yield f"Not all claims were judged: {result.support_failed}"
-    if result.rechecks_failed:
-        yield f"The re-checks failed: {result.rechecks_failed}"
+    yield from result.step_failures
 
 
 def _summary_lines(result: RunResult) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What `run` and `check` return."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -62,6 +63,18 @@ class RunResult(Summary):
     def stopped_by(self) -> list[GateResult]:
         """The hard expectations that failed, in this sample or in an older one."""
         return [result for result in self.gate if result.hard and not result.passed] + self.earlier_gate_failures
+
+    @property
+    def step_failures(self) -> Iterator[str]:
+        """One sentence for each step that failed without stopping the night."""
+        yield from (f"The source {down.source} is down: {down.cause}" for down in self.sources_down)
+        yield from map(str, self.logs_gone)
+        if self.scores_failed:
+            yield f"Not all scores reached Langfuse: {self.scores_failed}"
+        if self.support_failed:
+            yield f"Not all claims were judged: {self.support_failed}"
+        if self.rechecks_failed:
+            yield f"The re-checks failed: {self.rechecks_failed}"
 
     @property
     def is_published(self) -> bool:

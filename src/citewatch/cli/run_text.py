@@ -138,14 +138,7 @@ def _open_ends(result: RunResult) -> Iterator[str]:
 
 
 def _warnings(result: RunResult) -> Iterator[str]:
-    yield from (f"The source {down.source} is down: {down.cause}" for down in result.sources_down)
-    yield from map(str, result.logs_gone)
-    if result.scores_failed:
-        yield f"Not all scores reached Langfuse: {result.scores_failed}"
-    if result.support_failed:
-        yield f"Not all claims were judged: {result.support_failed}"
-    if result.rechecks_failed:
-        yield f"The re-checks failed: {result.rechecks_failed}"
+    yield from result.step_failures
     yield from (check.message for check in result.gate if not (check.hard or check.passed))
 
 
