@@ -17,6 +17,8 @@ from tests.support.pages import INVENTED, TRUE, mixed_pairs, story
 from tests.support.pasts import later
 from tests.support.stores import close_sample, log_row, night_result, query, settings_for
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("reader_here")]  # each test builds several nights
+
 BY_DAY = "SELECT day, kind, verdict, sum(citations) FROM tallies GROUP BY ALL ORDER BY ALL"
 
 

@@ -13,6 +13,8 @@ from tests.support.pages import TRUE, story
 from tests.support.pasts import WITH_QUOTE, later, past_night
 from tests.support.stores import log_row, night_result, query, settings_for
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("reader_here")]  # each test builds several nights
+
 
 @pytest.fixture
 def run_night(store, web):

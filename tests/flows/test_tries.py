@@ -16,6 +16,8 @@ from tests.support.pages import INVENTED, TRUE, story
 from tests.support.pasts import later
 from tests.support.stores import log_row, night_result, query, settings_for, write_log
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("reader_here")]  # each test builds several nights
+
 PAGE, DOWN = Resource(article(TRUE)), Resource("Back soon", 503)
 NO_RECHECKS = {"ages_days": []}
 

@@ -114,7 +114,7 @@ def test_a_night_whose_rows_are_lost_gives_no_figure_until_they_are_restored(fil
 
 def test_a_sample_whose_row_is_lost_keeps_its_number_and_gets_its_row_back(filled):
     store, web = filled
-    row = "SELECT * EXCLUDE (frozen_at) FROM samples WHERE sample = 2"
+    row = "SELECT * EXCLUDE (frozen_at, ignored) FROM samples WHERE sample = 2"  # no other table has these
     before = query(store, row)
     store.folder.delete(store.snapshot().files_of("samples")[-1].path)
     assert run_night(store, web, 2).sample == 3

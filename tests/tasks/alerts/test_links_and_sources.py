@@ -3,6 +3,8 @@ import pytest
 from tests.support.monitoring import alerted, cited, published
 from tests.support.stores import settings_for
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("reader_here")]  # each test builds several nights
+
 
 def told(result):
     return [f"{alert.state} {alert.key}" for alert in result.alerts]

@@ -10,6 +10,8 @@ from citewatch.tasks.alerts.delivery import deliver_owed
 from tests.support.monitoring import alerted, cited
 from tests.support.stores import night, settings_for
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("reader_here")]  # each test builds several nights
+
 KEY = "threshold:quote"
 GOOD, BAD = cited(verbatim=60), cited(labels={"model": "m"}, verbatim=30, missing=30)
 

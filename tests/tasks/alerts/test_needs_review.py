@@ -7,6 +7,8 @@ from citewatch.tasks.alerts.night import send_alerts
 from tests.support.monitoring import cited, day_of, judged, result_of
 from tests.support.stores import close_sample, query, settings_for
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("reader_here")]  # each test builds several nights
+
 
 def alerts_of_night(store, doubted, version="1"):
     """A night of 100 claims, each on a site of its own."""

@@ -9,6 +9,8 @@ from citewatch.tasks.alerts.night import send_alerts
 from tests.support.monitoring import alerted, cited
 from tests.support.stores import query, settings_for
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("reader_here")]  # each test builds several nights
+
 
 @pytest.mark.parametrize(
     ("days", "weeks_ending"),

@@ -15,6 +15,8 @@ from tests.support.claims import claim_night, claim_row, claim_rows
 from tests.support.pages import INVENTED, TRUE
 from tests.support.stores import DAY, query
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("reader_here")]  # each test builds several nights
+
 LATER = DAY + timedelta(10)
 
 

@@ -19,6 +19,8 @@ from tests.support.logs import rows
 from tests.support.pages import TRUE, story
 from tests.support.stores import DAY, night, night_result, settings_for
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("reader_here")]  # each test builds several nights
+
 FALSE = "The council has voted to close the harbour to all traffic for good"
 
 
