@@ -25,7 +25,7 @@ _COMMIT_ROWS = 20_000
 
 
 @dataclass
-class _Pending:
+class _Uncommitted:
     fetches: list[Row] = field(default_factory=list)
     pages: list[Row] = field(default_factory=list)
     checked: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))  # by the check's name
@@ -46,7 +46,7 @@ class Recorder:
         self._judge_version = judge_version
         self._archive = archive
         self._keeps_texts = archive or bool(store.snapshot().files_of(CITATION_CLAIMS.name))
-        self._pending = _Pending()
+        self._pending = _Uncommitted()
         self._adding = threading.Lock()
         self._committing = threading.Lock()
         self._earlier_bodies: ArchivedBodies | None = None
@@ -93,7 +93,7 @@ class Recorder:
             if only_if_full and not self.is_full:
                 return
             with self._adding:
-                pending, self._pending = self._pending, _Pending()
+                pending, self._pending = self._pending, _Uncommitted()
             new_hashes = self._unarchived(pending.bodies)
             files = [
                 self._store.write(BODIES, _body_batches(new_hashes, pending.bodies)),
